@@ -1,0 +1,38 @@
+package io.bloomgate;
+
+import java.util.UUID;
+
+/**
+ * Turns keys or values into bytes and back.
+ *
+ * <p>A codec is thread-safe, deterministic and one-to-one. Its bytes are a stored format, and their
+ * unsigned order is the order of a scan. What it cannot convert faithfully it refuses with an
+ * {@link IllegalArgumentException}.
+ */
+public interface Codec<T> {
+  /** Returns the bytes of {@code value}. Bloomgate neither changes nor keeps the array. */
+  byte[] encode(T value);
+
+  /** Returns the value that {@code bytes} stand for. The codec may keep the array. */
+  T decode(byte[] bytes);
+
+  /** Byte arrays as they are. */
+  static Codec<byte[]> bytes() {
+    return Codecs.BYTES;
+  }
+
+  /** Text as UTF-8. Refuses an unpaired surrogate, and bytes that are not UTF-8. */
+  static Codec<String> utf8() {
+    return Codecs.UTF8;
+  }
+
+  /** Eight big-endian bytes with the sign bit flipped, which sort numerically. */
+  static Codec<Long> int64() {
+    return Codecs.INT64;
+  }
+
+  /** Sixteen big-endian bytes. */
+  static Codec<UUID> uuid() {
+    return Codecs.UUIDS;
+  }
+}
