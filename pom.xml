@@ -15,6 +15,7 @@
   <modules>
     <module>core</module>
     <module>store</module>
+    <module>bench</module>
   </modules>
 
   <properties>

@@ -1,0 +1,98 @@
+package io.bloomgate.bench.data;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import io.bloomgate.bench.harness.Units;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.SplittableRandom;
+import java.util.function.LongFunction;
+
+/**
+ * Entries numbered in key order, with an absent key between each two. Nothing is stored: each key
+ * and value is computed from its index and the seed.
+ */
+public final class Dataset {
+  /** A value starts with its index, so that an answer can be checked in one comparison. */
+  public static final int MIN_VALUE_BYTES = Integer.BYTES;
+
+  private static final VarHandle STAMP =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final int NOISE_BYTES = 1 << 20;
+
+  private final KeyShape shape;
+  private final int size;
+  private final int valueBytes;
+  private final long seed;
+  private final LongFunction<byte[]> keys;
+  private final byte[] noise;
+
+  public Dataset(KeyShape shape, int size, int valueBytes, long seed) {
+    checkArgument(size >= 2, "an absent key needs two stored ones to fall between");
+    checkArgument(valueBytes >= MIN_VALUE_BYTES, "a value must have room for its index");
+    this.shape = shape;
+    this.size = size;
+    this.valueBytes = valueBytes;
+    this.seed = seed;
+    this.keys = shape.keys(2L * size, seed);
+    this.noise = new byte[NOISE_BYTES + valueBytes];
+    new SplittableRandom(seed).nextBytes(noise);
+  }
+
+  public int size() {
+    return size;
+  }
+
+  public int valueBytes() {
+    return valueBytes;
+  }
+
+  public long seed() {
+    return seed;
+  }
+
+  public byte[] key(int index) {
+    return keys.apply(2L * index);
+  }
+
+  /** Returns a key that is never stored, and sorts between {@code index} and the next. */
+  public byte[] absentKey(int index) {
+    return keys.apply(2L * index + 1);
+  }
+
+  /** Returns a value whose second half repeats its first, so that it compresses by about half. */
+  public byte[] value(int index) {
+    byte[] value = new byte[valueBytes];
+    int from = (int) Mix.below(NOISE_BYTES, seed + 3, index);
+    System.arraycopy(noise, from, value, 0, valueBytes / 2);
+    System.arraycopy(noise, from, value, valueBytes / 2, valueBytes - valueBytes / 2);
+    STAMP.set(value, 0, index);
+    return value;
+  }
+
+  /** Returns a number in {@code [0, 1)} for each entry, by which to deal the entries into parts. */
+  public double lot(int index) {
+    return (double) (Mix.bits(seed + 4, index) >>> 11) / (1L << 53);
+  }
+
+  /** Returns the mean size of a key and its value, from a sample. */
+  public int entryBytes() {
+    int samples = 100;
+    int keyBytes = 0;
+    for (int i = 0; i < samples; i++) {
+      keyBytes += key((int) ((long) size * i / samples)).length;
+    }
+    return keyBytes / samples + valueBytes;
+  }
+
+  static int indexIn(byte[] value) {
+    return (int) STAMP.get(value, 0);
+  }
+
+  @Override
+  public String toString() {
+    return "%s %s keys of about %s bytes, values of %s bytes, seed %s"
+        .formatted(Units.count(size), shape, entryBytes() - valueBytes, valueBytes, seed);
+  }
+}

@@ -1,0 +1,108 @@
+package io.bloomgate.bench.data;
+
+import io.bloomgate.bench.harness.BenchException;
+import java.util.HexFormat;
+import java.util.SplittableRandom;
+import java.util.function.IntUnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keys to look up, and the answer that each must get. The keys are made beforehand, in the order of
+ * their use, so that fetching and checking one costs a timed loop no cache miss.
+ */
+public final class Lookups {
+  private static final int ABSENT = -1;
+
+  private final byte[][] keys;
+  private final int[] answers;
+  private final int valueBytes;
+
+  private Lookups(Dataset data, int count) {
+    keys = new byte[count][];
+    answers = new int[count];
+    valueBytes = data.valueBytes();
+  }
+
+  /** Looks up stored keys: at each step, the one whose index {@code indexes} gives. */
+  public static Lookups present(Dataset data, int count, IntUnaryOperator indexes) {
+    return mixed(data, count, 0, indexes);
+  }
+
+  /** Looks up the absent keys that follow the stored ones that {@code indexes} gives. */
+  public static Lookups absent(Dataset data, int count, IntUnaryOperator indexes) {
+    return mixed(data, count, 1, indexes);
+  }
+
+  /** Looks up keys that were stored and have been deleted. */
+  public static Lookups deleted(Dataset data, int count, IntUnaryOperator indexes) {
+    Lookups lookups = new Lookups(data, count);
+    for (int step = 0; step < count; step++) {
+      lookups.keys[step] = data.key(indexes.applyAsInt(step));
+      lookups.answers[step] = ABSENT;
+    }
+    return lookups;
+  }
+
+  /** Looks up all over the stored range, and repeats no key until the range is used up. */
+  public static Lookups uniform(Dataset data, int count, double absentShare) {
+    int gaps = data.size() - 1;
+    Shuffle shuffle = new Shuffle(gaps, data.seed() + 5);
+    return mixed(data, count, absentShare, step -> shuffle.applyAsInt(step % gaps));
+  }
+
+  /** Looks up, at each step, either the stored key of an index or the absent key after it. */
+  public static Lookups mixed(
+      Dataset data, int count, double absentShare, IntUnaryOperator indexes) {
+    Lookups lookups = new Lookups(data, count);
+    SplittableRandom random = new SplittableRandom(data.seed() + 6);
+    for (int step = 0; step < count; step++) {
+      int index = indexes.applyAsInt(step);
+      boolean absent = random.nextDouble() < absentShare;
+      lookups.keys[step] = absent ? data.absentKey(index) : data.key(index);
+      lookups.answers[step] = absent ? ABSENT : index;
+    }
+    return lookups;
+  }
+
+  public int size() {
+    return keys.length;
+  }
+
+  public byte[] key(int step) {
+    return keys[step];
+  }
+
+  public boolean isAbsent(int step) {
+    return answers[step] == ABSENT;
+  }
+
+  /** Throws unless {@code value}, null for "absent", is the answer to this step. */
+  public void check(int step, byte @Nullable [] value) {
+    if (value == null) {
+      checkAbsent(step);
+    } else {
+      checkFound(step, value, value.length);
+    }
+  }
+
+  /** Throws unless the key of this step is absent. */
+  public void checkAbsent(int step) {
+    if (answers[step] != ABSENT) {
+      throw wrong(step, "is stored, but was reported absent");
+    }
+  }
+
+  /** Throws unless {@code buffer} starts with the value of this step, {@code length} long. */
+  public void checkFound(int step, byte[] buffer, int length) {
+    if (answers[step] == ABSENT) {
+      throw wrong(step, "is absent, but was found");
+    }
+    if (length != valueBytes || Dataset.indexIn(buffer) != answers[step]) {
+      throw wrong(step, "got a value that is not its own");
+    }
+  }
+
+  private BenchException wrong(int step, String how) {
+    return new BenchException("wrong answer: key %s %s", HexFormat.of().formatHex(keys[step]), how);
+  }
+}
