@@ -1,0 +1,35 @@
+package io.bloomgate.internal;
+
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+
+/** Executors for upkeep, whose daemon threads end when they have been idle for a second. */
+public final class UpkeepThreads {
+  /** For backends whose scans are local: a quarter of the cores, from one to four threads. */
+  public static final ScheduledExecutorService SHARED =
+      create(Math.max(1, Math.min(4, Runtime.getRuntime().availableProcessors() / 4)));
+
+  private UpkeepThreads() {}
+
+  /** Returns a new executor, for a backend whose scans may hang and must not hold up others. */
+  public static ScheduledExecutorService dedicated() {
+    return create(1);
+  }
+
+  private static ScheduledExecutorService create(int threads) {
+    ScheduledThreadPoolExecutor executor =
+        new ScheduledThreadPoolExecutor(
+            threads,
+            task -> {
+              // An inherited thread-local could carry a caller's transaction into a scan.
+              Thread thread = new Thread(null, task, "bloomgate-upkeep", 0, false);
+              thread.setDaemon(true);
+              return thread;
+            });
+    executor.setKeepAliveTime(1, TimeUnit.SECONDS);
+    executor.allowCoreThreadTimeOut(true);
+    executor.setRemoveOnCancelPolicy(true);
+    return executor;
+  }
+}
