@@ -49,8 +49,8 @@ final class Observations {
     long samples = skipSamples.sum() - windowSamples;
     windowFalsePositives += wasted;
     windowSamples += samples;
-    double rate = wasted / (wasted + SAMPLE * (samples + 2 + 2 * Math.sqrt(samples)));
-    if (rate > Math.max(targetRate, expectedRate * (1.1 + 3 / Math.sqrt(wasted)))) {
+    double rate = wasted / (wasted + SAMPLE * (samples + 2 + 2 * Math.sqrt((double) samples)));
+    if (rate > Math.max(targetRate, expectedRate * (1.1 + 3 / Math.sqrt((double) wasted)))) {
       poor = true;
     } else {
       patience = 0;
