@@ -157,7 +157,7 @@ final class LiveTable {
     replace(Table.unscanned());
   }
 
-  private void replace(Table next) {
+  private synchronized void replace(Table next) {
     table = next;
     show();
     version = version + 1;

@@ -78,6 +78,7 @@ public final class Segments implements AutoCloseable {
     this.live = new LiveTable(policy, table);
     this.upkeep = new Upkeep(config, policy, live, hasher);
     this.budget = config.budget;
+    budget.join(upkeep);
   }
 
   /** Returns segments that pass everything through until upkeep has built them. */
@@ -96,10 +97,9 @@ public final class Segments implements AutoCloseable {
     return new Segments(config, seed, TableFormat.read(in, available, config.budget.free()));
   }
 
-  /** Joins the budget and starts the upkeep. Until then the source is not called. */
+  /** Starts the upkeep. Until then the source is not called. */
   public void start() {
-    budget.join(upkeep);
-    upkeep.wake();
+    upkeep.start();
   }
 
   /** Writes the filters. They cover every write that began before this call. */

@@ -42,6 +42,7 @@ final class Upkeep {
   final AtomicLong cpuNanos = new AtomicLong();
 
   // Guarded by this.
+  private boolean started;
   private boolean active;
   private boolean woken;
   private boolean retryAtOnce;
@@ -75,10 +76,15 @@ final class Upkeep {
     return failure;
   }
 
+  synchronized void start() {
+    started = true;
+    wake();
+  }
+
   /** Makes sure that the table is looked at again. */
   synchronized void wake() {
     woken = true;
-    if (!active && !closed) {
+    if (started && !active && !closed) {
       cancelTimer();
       config.executor().execute(this::step);
       active = true;
