@@ -1,0 +1,24 @@
+package io.bloomgate.store;
+
+/** A write to one key. A delete's value is empty. */
+@SuppressWarnings("ArrayRecordComponent") // Never compared.
+record Change(Family family, Kind kind, byte[] key, long hash, byte[] value) {
+  static final byte[] NO_VALUE = {};
+
+  enum Kind {
+    PUT,
+    MERGE,
+    DELETE
+  }
+
+  static Change of(Family family, Kind kind, byte[] key, byte[] value) {
+    // In a batch RocksDB would log such a merge, and then fail to replay its log past it.
+    if (kind == Kind.MERGE && !family.column.traits.merges()) {
+      throw StoreException.refused(
+          "Column family \""
+              + family.column.name()
+              + "\" has no merge operator; set one with the builder's mergeOperator(...)");
+    }
+    return new Change(family, kind, key, family.segments.hash(key), value);
+  }
+}

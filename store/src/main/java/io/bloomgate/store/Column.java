@@ -1,0 +1,184 @@
+package io.bloomgate.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.bloomgate.internal.KeySource;
+import io.bloomgate.store.Traits.Order;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.ColumnFamilyHandle;
+import org.rocksdb.ColumnFamilyOptions;
+import org.rocksdb.CompactRangeOptions;
+import org.rocksdb.LevelMetaData;
+import org.rocksdb.Options;
+import org.rocksdb.ReadOptions;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.SstFileMetaData;
+import org.rocksdb.WriteBatch;
+
+/** A column family as RocksDB has it: the backend of a {@link Family}, with no filter or cache. */
+final class Column implements KeySource {
+  private static final byte[] NO_BYTES = {};
+  private static final int MULTI_GET_KEYS = 1024;
+
+  final Rocks rocks;
+  final byte[] nameBytes;
+  final ColumnFamilyHandle handle;
+  final int id;
+  final Traits traits;
+
+  private final ColumnFamilyOptions options;
+
+  Column(Rocks rocks, byte[] name, ColumnFamilyHandle handle, RocksOptions.ForFamily family) {
+    this.rocks = rocks;
+    this.nameBytes = name;
+    this.handle = handle;
+    this.id = handle.getID();
+    this.traits = family.traits();
+    this.options = family.options();
+  }
+
+  String name() {
+    return new String(nameBytes, UTF_8);
+  }
+
+  /** Returns options for reading or writing this family's SST files. The caller closes them. */
+  Options fileOptions() {
+    return rocks.call("read the options of", () -> new Options(rocks.options, options));
+  }
+
+  byte @Nullable [] get(ReadOptions read, byte[] key) {
+    return rocks.call("read from", () -> rocks.db.get(handle, read, key));
+  }
+
+  /** Copies no value. RocksDB's {@code keyExists} would not do, as it hides errors. */
+  boolean contains(ReadOptions read, byte[] key) {
+    return rocks.call(
+        "read from", () -> rocks.db.get(handle, read, key, NO_BYTES) != RocksDB.NOT_FOUND);
+  }
+
+  List<byte @Nullable []> getAll(ReadOptions read, List<byte[]> keys) {
+    return rocks.call(
+        "read from",
+        () -> {
+          List<byte @Nullable []> values = new ArrayList<>(keys.size());
+          for (int start = 0; keys.size() > 1 && start < keys.size(); start += MULTI_GET_KEYS) {
+            List<byte[]> part = keys.subList(start, Math.min(keys.size(), start + MULTI_GET_KEYS));
+            values.addAll(
+                rocks.db.multiGetAsList(read, Collections.nCopies(part.size(), handle), part));
+          }
+          if (keys.size() == 1) {
+            values.add(null);
+          }
+          // multiGet gives null for an error too. Behind the filter, nulls are rare.
+          for (int i = 0; i < keys.size(); i++) {
+            if (values.get(i) == null) {
+              values.set(i, rocks.db.get(handle, read, keys.get(i)));
+            }
+          }
+          return values;
+        });
+  }
+
+  void write(Change change, boolean sync) {
+    rocks.write(
+        sync,
+        write -> {
+          switch (change.kind()) {
+            case PUT -> rocks.db.put(handle, write, change.key(), change.value());
+            case MERGE -> rocks.db.merge(handle, write, change.key(), change.value());
+            case DELETE -> rocks.db.delete(handle, write, change.key());
+          }
+        });
+  }
+
+  void addTo(WriteBatch batch, Change change) throws RocksDBException {
+    switch (change.kind()) {
+      case PUT -> batch.put(handle, change.key(), change.value());
+      case MERGE -> batch.merge(handle, change.key(), change.value());
+      case DELETE -> batch.delete(handle, change.key());
+    }
+  }
+
+  /** For a descending family, no other write may run meanwhile. */
+  void deleteRange(byte[] from, byte[] to, boolean sync) {
+    rocks.write(
+        sync,
+        write -> {
+          if (traits.order() != Order.DESCENDING) {
+            rocks.db.deleteRange(handle, write, from, to);
+            return;
+          }
+          // RocksDB includes the start, here the high end, so start at the highest key in range.
+          try (RangeIterator range = new RangeIterator(this, new ReadOptions(), from, to, false);
+              WriteBatch batch = new WriteBatch()) {
+            if (range.next()) {
+              batch.deleteRange(handle, range.key(), from);
+            }
+            batch.delete(handle, from);
+            rocks.db.write(write, batch);
+          }
+        });
+  }
+
+  void compact() {
+    rocks.requireWritable();
+    rocks.call(
+        "compact",
+        () -> {
+          try (CompactRangeOptions all = new CompactRangeOptions()) {
+            all.setBottommostLevelCompaction(
+                CompactRangeOptions.BottommostLevelCompaction.kForceOptimized);
+            rocks.db.compactRange(handle, null, null, all);
+            return true;
+          }
+        });
+  }
+
+  @Override
+  public void scan(byte[] from, byte @Nullable [] to, Sink sink) {
+    rocks.call(
+        "scan the keys of",
+        () -> {
+          ReadOptions read = new ReadOptions().setFillCache(false);
+          try (RangeIterator range = new RangeIterator(this, read, from, to, true)) {
+            boolean wanted = true;
+            while (wanted && range.next()) {
+              wanted = sink.accept(range.keyBuffer(), range.keyLength());
+            }
+            return wanted;
+          }
+        });
+  }
+
+  /**
+   * Takes its boundaries from the level with the most keys, and spreads the others' keys evenly.
+   */
+  @Override
+  public List<Span> layout() {
+    List<LevelMetaData> levels =
+        rocks.call("list the files of", () -> rocks.db.getColumnFamilyMetaData(handle).levels());
+    List<SstFileMetaData> largest = List.of();
+    long total = 0;
+    for (LevelMetaData level : levels) {
+      total += keys(level.files());
+      largest = keys(level.files()) > keys(largest) ? level.files() : largest;
+    }
+    double scale = (double) total / Math.max(1, keys(largest));
+    boolean descending = traits.order() == Order.DESCENDING;
+    return largest.stream()
+        .map(
+            file ->
+                new Span(
+                    descending ? file.largestKey() : file.smallestKey(),
+                    (long) (scale * keys(List.of(file)))))
+        .toList();
+  }
+
+  private static long keys(List<SstFileMetaData> files) {
+    return files.stream().mapToLong(file -> file.numEntries() - file.numDeletions()).sum();
+  }
+}

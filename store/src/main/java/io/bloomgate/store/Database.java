@@ -1,0 +1,254 @@
+package io.bloomgate.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.bloomgate.Codec;
+import io.bloomgate.internal.ReadCache;
+import io.bloomgate.internal.Segments;
+import io.bloomgate.internal.UpkeepThreads;
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.ColumnFamilyDescriptor;
+import org.rocksdb.ColumnFamilyHandle;
+import org.rocksdb.DBOptions;
+import org.rocksdb.FlushOptions;
+import org.rocksdb.Options;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+
+/** Opens and closes one database with its column families and their saved filters. */
+final class Database {
+  static final String DEFAULT_FAMILY = "default";
+  static final System.Logger LOG = System.getLogger("io.bloomgate.store");
+
+  private static final double FALSE_POSITIVE_RATE = 0.01;
+
+  final Rocks rocks;
+  final KeyLocks locks = new KeyLocks();
+
+  private final Settings settings;
+  private final RocksOptions options;
+  private final @Nullable ReadCache<byte[]> cache;
+  private final List<Family> families = new CopyOnWriteArrayList<>();
+
+  private Database(Settings settings, RocksOptions options, Rocks rocks) {
+    this.settings = settings;
+    this.options = options;
+    this.rocks = rocks;
+    this.cache =
+        settings.cacheBytes() == 0
+            ? null
+            : new ReadCache<>(settings.cacheBytes(), value -> value.length);
+  }
+
+  static Database open(Settings settings) {
+    RocksDB.loadLibrary();
+    try {
+      Path directory = Directory.claim(settings.path(), settings.readOnly());
+      RocksOptions options = null;
+      try {
+        options = new RocksOptions(settings, directory);
+        return open(settings, directory, options);
+      } catch (Throwable e) {
+        if (options != null) {
+          options.close();
+        }
+        Directory.release(directory, settings.readOnly());
+        throw e;
+      }
+    } catch (IOException | RocksDBException | StoreException e) {
+      throw StoreException.of("open " + settings.path(), e);
+    }
+  }
+
+  private static Database open(Settings settings, Path directory, RocksOptions options)
+      throws IOException, RocksDBException {
+    DBOptions dbOptions = options.forDatabase();
+    Path walDirectory = walDirectory(directory, dbOptions);
+    options.requireReplayable(walDirectory);
+    List<ColumnFamilyDescriptor> descriptors = new ArrayList<>();
+    List<RocksOptions.ForFamily> familyOptions = new ArrayList<>();
+    for (byte[] name : familyNames(directory)) {
+      RocksOptions.ForFamily family = options.forFamily(name);
+      familyOptions.add(family);
+      descriptors.add(new ColumnFamilyDescriptor(name, family.options()));
+    }
+
+    SavedFilters saved = SavedFilters.beforeOpen(directory, walDirectory);
+    String path = Directory.nativeName(directory);
+    List<ColumnFamilyHandle> handles = new ArrayList<>();
+    RocksDB db =
+        settings.readOnly()
+            ? RocksDB.openReadOnly(dbOptions, path, descriptors, handles)
+            : RocksDB.open(dbOptions, path, descriptors, handles);
+    try {
+      Rocks rocks = new Rocks(db, dbOptions, options, directory, settings.readOnly());
+      Database database = new Database(settings, options, rocks);
+      List<Column> columns = new ArrayList<>();
+      for (int i = 0; i < handles.size(); i++) {
+        columns.add(
+            new Column(rocks, descriptors.get(i).getName(), handles.get(i), familyOptions.get(i)));
+      }
+      if (!settings.readOnly()) {
+        BulkLoad.removeLeftovers(directory);
+      }
+      Map<Column, Segments> loaded = saved.load(rocks, columns, database::config);
+      columns.forEach(column -> database.addFamily(column, loaded.get(column)));
+      return database;
+    } catch (Throwable e) {
+      db.close();
+      throw e;
+    }
+  }
+
+  private static Path walDirectory(Path directory, DBOptions options) {
+    return options.walDir().isEmpty() ? directory : Path.of(options.walDir());
+  }
+
+  private static List<byte[]> familyNames(Path directory) throws RocksDBException {
+    List<byte[]> names = List.of();
+    if (Directory.holdsDatabase(directory)) {
+      try (Options plain = new Options()) {
+        names = RocksDB.listColumnFamilies(plain, Directory.nativeName(directory));
+      }
+    }
+    // An unreadable MANIFEST also lists nothing; opening then reports the cause.
+    return names.isEmpty() ? List.of(RocksDB.DEFAULT_COLUMN_FAMILY) : names;
+  }
+
+  private Segments.Config config(Column column) {
+    return new Segments.Config(
+        "Column family \"" + column.name() + "\" of " + rocks.directory,
+        column,
+        settings.segmentKeys(),
+        FALSE_POSITIVE_RATE,
+        settings.budget(),
+        UpkeepThreads.SHARED,
+        settings.steps());
+  }
+
+  private Family addFamily(Column column, @Nullable Segments saved) {
+    Segments segments = saved != null ? saved : Segments.create(config(column));
+    String whyUngated = column.traits.whyUngated();
+    if (whyUngated == null) {
+      segments.start();
+    } else {
+      segments.suspend(whyUngated);
+      LOG.log(Level.INFO, () -> config(column).name() + " passes through: " + whyUngated);
+    }
+    boolean cached = column.traits.cacheable();
+    Family family =
+        new Family(this, column, segments, cache != null && cached ? cache.sibling() : null);
+    families.add(family);
+    return family;
+  }
+
+  List<Family> families() {
+    return List.copyOf(families);
+  }
+
+  List<String> familyNames() {
+    return families.stream().map(family -> family.column.name()).toList();
+  }
+
+  Family family(String name) {
+    Family family = find(name);
+    if (family == null) {
+      throw new IllegalArgumentException(
+          "No column family is named \"" + name + "\"; there are " + familyNames());
+    }
+    return family;
+  }
+
+  private @Nullable Family find(String name) {
+    rocks.guard.checkOpen();
+    byte[] bytes = Codec.utf8().encode(name);
+    return families.stream()
+        .filter(family -> Arrays.equals(family.column.nameBytes, bytes))
+        .findAny()
+        .orElse(null);
+  }
+
+  synchronized Family createFamily(String name) {
+    Family existing = find(name);
+    if (existing != null) {
+      return existing;
+    }
+    rocks.requireWritable();
+    byte[] bytes = name.getBytes(UTF_8);
+    return rocks.call(
+        "create a column family in",
+        () -> {
+          RocksOptions.ForFamily family = options.forFamily(bytes);
+          ColumnFamilyHandle handle =
+              rocks.db.createColumnFamily(new ColumnFamilyDescriptor(bytes, family.options()));
+          return addFamily(new Column(rocks, bytes, handle, family), null);
+        });
+  }
+
+  void flush() {
+    rocks.requireWritable();
+    rocks.call("flush", this::flushAll);
+  }
+
+  private boolean flushAll() throws RocksDBException {
+    try (FlushOptions flush = new FlushOptions().setWaitForFlush(true).setAllowWriteStall(true)) {
+      rocks.db.flush(flush, families.stream().map(family -> family.column.handle).toList());
+    }
+    return true;
+  }
+
+  synchronized void close() {
+    if (rocks.guard.isClosed()) {
+      return;
+    }
+    // Upkeep goes first, so that a scan gives up the guard at once.
+    families.forEach(family -> family.segments.close());
+    rocks.guard.close();
+    rocks.dependents.forEach(Rocks.Dependent::release);
+    try {
+      SavedFilters.Stamp stamp = rocks.readOnly ? null : flushAndStamp();
+      rocks.db.closeE();
+      if (stamp != null) {
+        saveFilters(stamp);
+      }
+    } catch (RocksDBException e) {
+      throw rocks.failure("close", e);
+    } finally {
+      options.close();
+      if (cache != null) {
+        cache.clear();
+      }
+      Directory.release(rocks.directory, rocks.readOnly);
+    }
+  }
+
+  // Saved filters are only a cache, and the WAL has every write, so neither failure is fatal.
+
+  private SavedFilters.@Nullable Stamp flushAndStamp() {
+    try {
+      flushAll();
+      long sequence = rocks.db.getLatestSequenceNumber();
+      return rocks.mayHideWrites() ? null : SavedFilters.stamp(rocks.directory, sequence, sequence);
+    } catch (IOException | RocksDBException e) {
+      LOG.log(Level.WARNING, "Cannot flush " + rocks.directory + ", so filters are not saved", e);
+      return null;
+    }
+  }
+
+  private void saveFilters(SavedFilters.Stamp stamp) {
+    try {
+      SavedFilters.save(
+          rocks.directory, walDirectory(rocks.directory, rocks.options), stamp, families);
+    } catch (IOException e) {
+      LOG.log(Level.WARNING, "Cannot save the filters of " + rocks.directory, e);
+    }
+  }
+}

@@ -1,0 +1,268 @@
+package io.bloomgate.store;
+
+import io.bloomgate.internal.Flight;
+import io.bloomgate.internal.ReadCache;
+import io.bloomgate.internal.Segment;
+import io.bloomgate.internal.Segments;
+import io.bloomgate.store.Change.Kind;
+import io.bloomgate.store.Traits.Order;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.Lock;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** A column family behind its filters and cache: the path of every read and write, in bytes. */
+final class Family {
+  /** Above this, an ingest that dwarfs the family is cheaper to scan afterwards than to read. */
+  private static final long LARGE_INGEST_KEYS = 100_000;
+
+  final Database database;
+  final Column column;
+  final Segments segments;
+  final boolean gated;
+
+  private final Rocks rocks;
+  private final @Nullable ReadCache<byte[]> cache;
+
+  /** A lookup that the filter and the cache could not answer. */
+  private record Miss(int index, long hash, Segment segment, long ticket) {}
+
+  Family(Database database, Column column, Segments segments, @Nullable ReadCache<byte[]> cache) {
+    this.database = database;
+    this.column = column;
+    this.segments = segments;
+    this.gated = column.traits.whyUngated() == null;
+    this.rocks = column.rocks;
+    this.cache = cache;
+  }
+
+  /** Returns an array that the caller owns. */
+  byte @Nullable [] get(byte[] key, Moment moment) {
+    long hash = segments.hash(key);
+    Segment segment = segments.admit(key, hash, moment.version());
+    return segment == null ? null : load(key, hash, segment, moment, true);
+  }
+
+  boolean contains(byte[] key, Moment moment) {
+    long hash = segments.hash(key);
+    Segment segment = segments.admit(key, hash, moment.version());
+    return segment != null && load(key, hash, segment, moment, false) != null;
+  }
+
+  /** Without {@code wantValue}, a result that is not null means only that the key is there. */
+  private byte @Nullable [] load(
+      byte[] key, long hash, Segment segment, Moment moment, boolean wantValue) {
+    ReadCache.Entry<byte[]> hit = cached(key, hash, segment, moment);
+    if (hit != null) {
+      return wantValue ? copy(hit.value()) : hit.value();
+    }
+    long ticket = ticket(hash, moment);
+    byte[] value;
+    if (wantValue || ticket != ReadCache.NO_TICKET) {
+      value = moment.read(read -> column.get(read, key));
+    } else {
+      value = moment.read(read -> column.contains(read, key)) ? Change.NO_VALUE : null;
+    }
+    loaded(key, hash, segment, ticket, value);
+    return value;
+  }
+
+  byte[][] getAll(byte[][] keys, Moment moment) {
+    rocks.guard.checkOpen();
+    // Hashing first leaves the probes close together, so that their cache misses overlap.
+    long[] hashes = new long[keys.length];
+    for (int i = 0; i < keys.length; i++) {
+      hashes[i] = segments.hash(keys[i]);
+    }
+    byte[][] values = new byte[keys.length][];
+    List<Miss> misses = new ArrayList<>();
+    for (int i = 0; i < keys.length; i++) {
+      Segment segment = segments.admit(keys[i], hashes[i], moment.version());
+      if (segment != null) {
+        ReadCache.Entry<byte[]> hit = cached(keys[i], hashes[i], segment, moment);
+        if (hit != null) {
+          values[i] = copy(hit.value());
+        } else {
+          misses.add(new Miss(i, hashes[i], segment, ticket(hashes[i], moment)));
+        }
+      }
+    }
+    if (!misses.isEmpty()) {
+      loadAll(keys, misses, moment, values);
+    }
+    return values;
+  }
+
+  private void loadAll(byte[][] keys, List<Miss> misses, Moment moment, byte[][] values) {
+    List<byte[]> wanted = new ArrayList<>(misses.size());
+    misses.forEach(miss -> wanted.add(keys[miss.index]));
+    List<byte @Nullable []> found = moment.read(read -> column.getAll(read, wanted));
+    for (int i = 0; i < misses.size(); i++) {
+      Miss miss = misses.get(i);
+      values[miss.index] = found.get(i);
+      loaded(keys[miss.index], miss.hash, miss.segment, miss.ticket, found.get(i));
+    }
+  }
+
+  private ReadCache.@Nullable Entry<byte[]> cached(
+      byte[] key, long hash, Segment segment, Moment moment) {
+    rocks.guard.checkOpen();
+    ReadCache.Entry<byte[]> hit = cache == null || !moment.isNow() ? null : cache.get(key, hash);
+    if (hit != null) {
+      segments.answered(segment, hit.value() != null, true);
+    }
+    return hit;
+  }
+
+  private long ticket(long hash, Moment moment) {
+    return cache == null || !moment.isNow() ? ReadCache.NO_TICKET : cache.ticket(hash);
+  }
+
+  private void loaded(
+      byte[] key, long hash, Segment segment, long ticket, byte @Nullable [] value) {
+    if (cache != null && ticket != ReadCache.NO_TICKET) {
+      cache.put(key, hash, ticket, copy(value));
+    }
+    segments.answered(segment, value != null, false);
+  }
+
+  private static byte @Nullable [] copy(byte @Nullable [] value) {
+    return value == null ? null : value.clone();
+  }
+
+  void write(Change change, boolean sync) {
+    Lock lock = lock(change.hash(), false);
+    try {
+      apply(change, sync);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  boolean putIfAbsent(Change put, Moment now, boolean sync) {
+    Lock lock = lock(put.hash(), true);
+    try {
+      Segment segment = segments.admit(put.key(), put.hash(), Segments.NOW);
+      if (segment != null && load(put.key(), put.hash(), segment, now, false) != null) {
+        return false;
+      }
+      apply(put, sync);
+      return true;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /**
+   * Replaces the value, null for absent, by the function's result, unless that is the very array
+   * {@link Change#NO_VALUE}. Returns the old value.
+   */
+  byte @Nullable [] update(
+      byte[] key, UnaryOperator<byte @Nullable []> function, Moment now, boolean sync) {
+    // The function could change an array that the caller passed as the key.
+    byte[] owned = key.clone();
+    Lock lock = lock(segments.hash(owned), true);
+    try {
+      byte[] old = get(owned, now);
+      byte[] next = database.locks.callBack(() -> function.apply(old));
+      if (next != null && next != Change.NO_VALUE) {
+        apply(Change.of(this, Kind.PUT, owned, next), sync);
+      } else if (next == null && old != null) {
+        apply(Change.of(this, Kind.DELETE, owned, Change.NO_VALUE), sync);
+      }
+      return old;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private Lock lock(long hash, boolean exclusive) {
+    rocks.requireWritable();
+    return database.locks.lock(stripe(hash), exclusive);
+  }
+
+  int stripe(long hash) {
+    return column.traits.order() == Order.CUSTOM ? 0 : (int) hash & (KeyLocks.STRIPES - 1);
+  }
+
+  private void apply(Change change, boolean sync) {
+    Flight flight = segments.begin();
+    try {
+      announce(change);
+      try {
+        column.write(change, sync);
+      } finally {
+        conclude(change);
+      }
+    } finally {
+      flight.end();
+    }
+  }
+
+  /** Call within a flight, before RocksDB sees the change, and then call {@link #conclude}. */
+  void announce(Change change) {
+    if (change.kind() != Kind.DELETE) {
+      segments.add(change.key(), change.hash());
+    }
+    if (cache != null) {
+      cache.beginWrite(change.key(), change.hash());
+    }
+  }
+
+  void conclude(Change change) {
+    if (cache != null) {
+      cache.endWrite(change.hash());
+    }
+    if (change.kind() == Kind.DELETE) {
+      segments.deleted(change.key(), change.hash());
+    }
+  }
+
+  void deleteRange(byte[] from, byte[] to, boolean sync) {
+    rocks.requireWritable();
+    boolean exclusive = column.traits.order() == Order.DESCENDING;
+    writeToAll(exclusive, () -> column.deleteRange(from, to, sync));
+    if (gated) {
+      segments.rangeDeleted(from, to);
+    }
+  }
+
+  void ingest(SstFiles files) {
+    if (!gated || files.entries() > Math.max(LARGE_INGEST_KEYS, 4 * segments.stats().keys())) {
+      Runnable resume = segments.suspend("files are being ingested");
+      try {
+        writeToAll(false, files::ingest);
+      } finally {
+        segments.invalidate();
+        resume.run();
+      }
+      return;
+    }
+    Flight flight = segments.begin();
+    try {
+      files.forEachKey(key -> segments.add(key, segments.hash(key)));
+      writeToAll(false, files::ingest);
+    } finally {
+      flight.end();
+    }
+  }
+
+  /** Runs a write that may change any key. */
+  private void writeToAll(boolean exclusive, Runnable write) {
+    database.locks.withAllStripes(
+        exclusive,
+        () -> {
+          if (cache != null) {
+            cache.beginWriteToAll();
+          }
+          try {
+            write.run();
+          } finally {
+            if (cache != null) {
+              cache.endWriteToAll();
+            }
+          }
+        });
+  }
+}

@@ -1,0 +1,264 @@
+package io.bloomgate.store;
+
+import static java.util.Objects.requireNonNull;
+
+import io.bloomgate.Codec;
+import io.bloomgate.GateStats;
+import io.bloomgate.SegmentInfo;
+import io.bloomgate.store.Change.Kind;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One column family of a RocksDB database, behind Bloom filters and a cache.
+ *
+ * <pre>{@code
+ * try (KeyValueStore<String, String> db =
+ *     KeyValueStore.builder(path).open(Codec.utf8(), Codec.utf8())) {
+ *   db.put("ada", "Lovelace");
+ *   db.get("bob"); // null, nearly always without reaching RocksDB
+ * }
+ * }</pre>
+ *
+ * <p>Every method is thread-safe, and reads and writes of a key are linearizable. A write that has
+ * returned survives the death of the process; a {@linkplain #synced synced} one survives power
+ * loss. The caller may reuse its arrays as soon as a call returns. Keys and values may be empty but
+ * not null. {@link StoreReader} has the reads and the exceptions.
+ */
+public final class KeyValueStore<K, V> extends StoreReader<K, V> implements AutoCloseable {
+  private final Database database;
+  private final boolean sync;
+  private final boolean ownsDatabase;
+
+  KeyValueStore(Family family, Codec<K> keys, Codec<V> values, boolean sync, boolean ownsDatabase) {
+    super(family, keys, values, Moment.now(family.column.rocks));
+    this.database = family.database;
+    this.sync = sync;
+    this.ownsDatabase = ownsDatabase;
+  }
+
+  /** Opens, adopts or creates a store of byte arrays, with the default settings. */
+  public static KeyValueStore<byte[], byte[]> open(Path directory) {
+    return builder(directory).open();
+  }
+
+  /** Returns a builder for the store in {@code directory}. */
+  public static StoreBuilder builder(Path directory) {
+    return new StoreBuilder(directory);
+  }
+
+  /** Sets the key's value. */
+  public void put(K key, V value) {
+    family.write(Change.of(family, Kind.PUT, encodeKey(key), encodeValue(value)), sync);
+  }
+
+  /** Sets the key's value if it has none, atomically. Returns whether it did. */
+  public boolean putIfAbsent(K key, V value) {
+    Change put = Change.of(family, Kind.PUT, encodeKey(key), encodeValue(value));
+    return family.putIfAbsent(put, moment, sync);
+  }
+
+  /** Removes the key, if it is there. */
+  public void delete(K key) {
+    family.write(Change.of(family, Kind.DELETE, encodeKey(key), Change.NO_VALUE), sync);
+  }
+
+  /**
+   * Gives an operand to the column family's merge operator.
+   *
+   * @throws StoreException if the family has none
+   */
+  public void merge(K key, V operand) {
+    family.write(Change.of(family, Kind.MERGE, encodeKey(key), encodeValue(operand)), sync);
+  }
+
+  /**
+   * Replaces the key's value by the function's result, atomically, and returns that. Null stands
+   * for absent, both ways. The function runs once, under a lock that some other keys share, so it
+   * should be short. It may read the store but not write to it. If it throws, nothing changes.
+   */
+  public @Nullable V compute(
+      K key, BiFunction<? super K, ? super @Nullable V, ? extends @Nullable V> function) {
+    requireNonNull(function, "function is null");
+    AtomicReference<@Nullable V> result = new AtomicReference<>();
+    update(
+        key,
+        old -> {
+          V value = function.apply(key, decode(old));
+          result.set(value);
+          return value == null ? null : encodeValue(value);
+        });
+    return result.get();
+  }
+
+  byte @Nullable [] update(K key, UnaryOperator<byte @Nullable []> function) {
+    return family.update(encodeKey(key), function, moment, sync);
+  }
+
+  /**
+   * Removes the keys with {@code from <= key < to} by their encoded bytes, atomically. This also
+   * empties the column family's cache.
+   *
+   * @throws IllegalArgumentException if {@code from} is above {@code to}
+   */
+  public void deleteRange(K from, K to) {
+    byte[] low = encodeKey(from);
+    byte[] high = encodeKey(to);
+    requireOrdered(low, high);
+    database.rocks.requireWritable();
+    if (!Arrays.equals(low, high)) {
+      family.deleteRange(low, high, sync);
+    }
+  }
+
+  /** Returns an empty batch, for {@link #write}. */
+  public Batch<K, V> batch() {
+    return new Batch<>(this, new ArrayList<>());
+  }
+
+  /** Applies a batch of this store atomically. */
+  public void write(Batch<?, ?> batch) {
+    batch.writeTo(database, sync);
+  }
+
+  /**
+   * Adds entries that are in the order of a scan, atomically and past the WAL and memtable. They
+   * replace entries with the same keys. Returns their number.
+   *
+   * @throws IllegalArgumentException if a key repeats or is out of order; nothing is loaded then
+   */
+  public long bulkLoad(Iterator<? extends Map.Entry<? extends K, ? extends V>> entries) {
+    return new BulkLoad<>(this, requireNonNull(entries, "entries is null")).run();
+  }
+
+  /** Copies in files that RocksDB's {@code SstFileWriter} made, atomically. */
+  public void ingest(List<Path> sstFiles) {
+    database.rocks.requireWritable();
+    if (!sstFiles.isEmpty()) {
+      family.ingest(new SstFiles(family.column, List.copyOf(sstFiles), false));
+    }
+  }
+
+  /** Returns a view of this column family whose writes are on disk before they return. */
+  public KeyValueStore<K, V> synced() {
+    return new KeyValueStore<>(family, keys, values, true, false);
+  }
+
+  /**
+   * Returns a view of this column family as a map without nulls. Keys and values are compared by
+   * their encoded bytes. {@code size} scans every key, and iterators are weakly consistent.
+   */
+  public ConcurrentMap<K, V> asMap() {
+    return new MapView<>(this);
+  }
+
+  /** Returns the names of the database's column families. */
+  public List<String> families() {
+    database.rocks.guard.checkOpen();
+    return database.familyNames();
+  }
+
+  /**
+   * Returns a view of another column family, which has its own filters and statistics.
+   *
+   * @throws IllegalArgumentException if there is none of that name
+   */
+  public <K2, V2> KeyValueStore<K2, V2> family(String name, Codec<K2> keys, Codec<V2> values) {
+    return new KeyValueStore<>(database.family(name), keys, values, sync, false);
+  }
+
+  /** As {@link #family}, but creates the column family if there is none of that name. */
+  public <K2, V2> KeyValueStore<K2, V2> createFamily(
+      String name, Codec<K2> keys, Codec<V2> values) {
+    return new KeyValueStore<>(database.createFamily(name), keys, values, sync, false);
+  }
+
+  /** Returns the store as it is now, for the caller to close. */
+  public Snapshot<K, V> snapshot() {
+    return new Snapshot<>(family, keys, values, PinnedState.of(database));
+  }
+
+  /**
+   * Makes a copy of the whole database that opens with its filters ready. On the same file system
+   * its data files are hard links. Writes may go on meanwhile.
+   *
+   * @param directory must not exist yet
+   */
+  public void checkpoint(Path directory) {
+    Checkpoints.create(database, directory);
+  }
+
+  /** Writes the memtables of all column families to disk, so every write so far is durable. */
+  public void flush() {
+    database.flush();
+  }
+
+  /** Compacts this column family fully, and waits for it. */
+  public void compact() {
+    family.column.compact();
+  }
+
+  /**
+   * Waits for the upkeep that is due now in this column family. Answers are right without it.
+   *
+   * @throws StoreException if a rebuild fails, or the thread is interrupted
+   */
+  public void awaitFilters() {
+    database.rocks.guard.checkOpen();
+    try {
+      family.segments.await();
+    } catch (ExecutionException e) {
+      throw database.rocks.failure("build the filters of", requireNonNull(e.getCause()));
+    } catch (InterruptedException e) {
+      throw interrupted(e);
+    }
+  }
+
+  /** As {@link #awaitFilters()}, but waits through retries, and returns false on a time-out. */
+  public boolean awaitFilters(Duration timeout) {
+    database.rocks.guard.checkOpen();
+    try {
+      return family.segments.await(timeout);
+    } catch (InterruptedException e) {
+      throw interrupted(e);
+    }
+  }
+
+  private StoreException interrupted(InterruptedException cause) {
+    Thread.currentThread().interrupt();
+    return database.rocks.failure("wait for the filters of", cause);
+  }
+
+  /** Returns this column family's statistics. Works after close too. */
+  public GateStats stats() {
+    return family.segments.stats();
+  }
+
+  /** Returns this column family's segments, in key order. */
+  public List<SegmentInfo> segments() {
+    return family.segments.describe();
+  }
+
+  /**
+   * Waits for calls in progress, closes all cursors and snapshots, flushes, and saves the filters.
+   * Closing twice is harmless. Closing a view, such as {@link #family} gives, does nothing: it ends
+   * with the store that it came from.
+   */
+  @Override
+  public void close() {
+    if (ownsDatabase) {
+      database.close();
+    }
+  }
+}

@@ -1,0 +1,325 @@
+package io.bloomgate.store;
+
+import static java.util.Objects.requireNonNull;
+
+import io.bloomgate.store.Traits.Order;
+import java.util.AbstractCollection;
+import java.util.AbstractMap;
+import java.util.AbstractSet;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.Map;
+import java.util.NoSuchElementException;
+import java.util.Set;
+import java.util.Spliterator;
+import java.util.Spliterators;
+import java.util.concurrent.ConcurrentMap;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** A store as a {@link ConcurrentMap}. Keys and values are compared by their encoded bytes. */
+final class MapView<K, V> extends AbstractMap<K, V> implements ConcurrentMap<K, V> {
+  /** A map's iterator is never closed, so it holds a cursor only while it reads a page. */
+  private static final int PAGE_ENTRIES = 512;
+
+  private static final int PAGE_BYTES = 1 << 20;
+
+  private final KeyValueStore<K, V> store;
+
+  MapView(KeyValueStore<K, V> store) {
+    this.store = store;
+  }
+
+  /** A key of another type fails in its codec with the exception that {@link Map} allows. */
+  @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
+  private static <T> T cast(Object object) {
+    return (T) object;
+  }
+
+  @Override
+  public @Nullable V get(Object key) {
+    return store.get(cast(key));
+  }
+
+  @Override
+  public boolean containsKey(Object key) {
+    return store.contains(cast(key));
+  }
+
+  @Override
+  public @Nullable V put(K key, V value) {
+    return store.decode(exchange(key, old -> true, store.encodeValue(value)));
+  }
+
+  @Override
+  public void putAll(Map<? extends K, ? extends V> map) {
+    map.forEach(store::put);
+  }
+
+  @Override
+  public @Nullable V remove(Object key) {
+    return store.decode(exchange(cast(key), old -> true, null));
+  }
+
+  @Override
+  public @Nullable V putIfAbsent(K key, V value) {
+    return store.decode(exchange(key, old -> old == null, store.encodeValue(value)));
+  }
+
+  @Override
+  public @Nullable V replace(K key, V value) {
+    return store.decode(exchange(key, old -> old != null, store.encodeValue(value)));
+  }
+
+  @Override
+  public boolean replace(K key, V expected, V value) {
+    return compareAndSet(key, expected, store.encodeValue(value));
+  }
+
+  @Override
+  public boolean remove(Object key, @Nullable Object expected) {
+    return expected != null && compareAndSet(cast(key), cast(expected), null);
+  }
+
+  private boolean compareAndSet(K key, V expected, byte @Nullable [] value) {
+    byte[] wanted = store.encodeValue(expected);
+    return Arrays.equals(wanted, exchange(key, old -> Arrays.equals(wanted, old), value));
+  }
+
+  /** Stores {@code value}, or deletes for null, if the old one passes. Returns the old one. */
+  private byte @Nullable [] exchange(
+      K key, Predicate<byte @Nullable []> test, byte @Nullable [] value) {
+    return store.update(key, old -> test.test(old) ? value : Change.NO_VALUE);
+  }
+
+  @Override
+  public @Nullable V compute(
+      K key, BiFunction<? super K, ? super @Nullable V, ? extends @Nullable V> function) {
+    return store.compute(key, function);
+  }
+
+  @Override
+  public @Nullable V computeIfAbsent(K key, Function<? super K, ? extends @Nullable V> function) {
+    requireNonNull(function, "function is null");
+    V value = store.get(key);
+    return value != null ? value : compute(key, (k, old) -> old != null ? old : function.apply(k));
+  }
+
+  @Override
+  public @Nullable V computeIfPresent(
+      K key, BiFunction<? super K, ? super V, ? extends @Nullable V> function) {
+    requireNonNull(function, "function is null");
+    return compute(key, (k, old) -> old == null ? null : function.apply(k, old));
+  }
+
+  @Override
+  public @Nullable V merge(
+      K key, V value, BiFunction<? super V, ? super V, ? extends @Nullable V> function) {
+    requireNonNull(value, "value is null");
+    requireNonNull(function, "function is null");
+    return compute(key, (k, old) -> old == null ? value : function.apply(old, value));
+  }
+
+  @Override
+  public int size() {
+    int count = 0;
+    try (Cursor<K, V> cursor = store.scan()) {
+      while (count < Integer.MAX_VALUE && cursor.next()) {
+        count++;
+      }
+    }
+    return count;
+  }
+
+  @Override
+  public boolean isEmpty() {
+    try (Cursor<K, V> cursor = store.scan()) {
+      return !cursor.next();
+    }
+  }
+
+  @Override
+  public boolean containsValue(@Nullable Object value) {
+    if (value == null) {
+      return false;
+    }
+    byte[] wanted = store.encodeValue(cast(value));
+    try (Cursor<K, V> cursor = store.scan()) {
+      while (cursor.next()) {
+        if (Arrays.equals(wanted, cursor.valueBytes())) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  @Override
+  public Set<K> keySet() {
+    return new View<>(Entry::getKey) {
+      @Override
+      public boolean contains(Object key) {
+        return containsKey(key);
+      }
+
+      @Override
+      public boolean remove(Object key) {
+        return MapView.this.remove(key) != null;
+      }
+    };
+  }
+
+  @Override
+  public Set<Entry<K, V>> entrySet() {
+    return new View<>(entry -> entry) {
+      @Override
+      public boolean contains(@Nullable Object object) {
+        if (!(object instanceof Entry<?, ?> e) || e.getKey() == null || e.getValue() == null) {
+          return false;
+        }
+        V value = get(e.getKey());
+        return value != null
+            && Arrays.equals(store.encodeValue(value), store.encodeValue(cast(e.getValue())));
+      }
+
+      @Override
+      public boolean remove(@Nullable Object object) {
+        return object instanceof Entry<?, ?> e
+            && e.getKey() != null
+            && MapView.this.remove(e.getKey(), e.getValue());
+      }
+    };
+  }
+
+  @Override
+  public Collection<V> values() {
+    return new AbstractCollection<>() {
+      @Override
+      public Iterator<V> iterator() {
+        return new Pages<>(Entry::getValue);
+      }
+
+      @Override
+      public Spliterator<V> spliterator() {
+        return unsized(iterator());
+      }
+
+      @Override
+      public int size() {
+        return MapView.this.size();
+      }
+    };
+  }
+
+  /** A stream must not count on the size, which takes a scan and may change. */
+  private static <T> Spliterator<T> unsized(Iterator<T> iterator) {
+    return Spliterators.spliteratorUnknownSize(
+        iterator, Spliterator.CONCURRENT | Spliterator.NONNULL | Spliterator.ORDERED);
+  }
+
+  private abstract class View<T> extends AbstractSet<T> {
+    private final Function<Entry<K, V>, T> part;
+
+    View(Function<Entry<K, V>, T> part) {
+      this.part = part;
+    }
+
+    @Override
+    public Iterator<T> iterator() {
+      return new Pages<>(part);
+    }
+
+    @Override
+    public Spliterator<T> spliterator() {
+      return unsized(iterator());
+    }
+
+    @Override
+    public int size() {
+      return MapView.this.size();
+    }
+
+    @Override
+    public boolean isEmpty() {
+      return MapView.this.isEmpty();
+    }
+  }
+
+  private final class Pages<T> implements Iterator<T> {
+    private final Function<Entry<K, V>, T> part;
+    private final Deque<Entry<K, V>> page = new ArrayDeque<>();
+    private byte @Nullable [] lastRead;
+    private boolean ended;
+    private @Nullable K removable;
+
+    Pages(Function<Entry<K, V>, T> part) {
+      this.part = part;
+    }
+
+    @Override
+    public boolean hasNext() {
+      if (page.isEmpty() && !ended) {
+        readPage();
+      }
+      return !page.isEmpty();
+    }
+
+    private void readPage() {
+      boolean descending = store.family.column.traits.order() == Order.DESCENDING;
+      try (Cursor<K, V> cursor =
+          descending ? store.scanBytes(null, lastRead) : store.scanBytes(lastRead, null)) {
+        for (long bytes = 0; page.size() < PAGE_ENTRIES && bytes < PAGE_BYTES; ) {
+          if (!cursor.next()) {
+            ended = true;
+            return;
+          }
+          byte[] key = cursor.keyBytes();
+          if (!Arrays.equals(key, lastRead)) {
+            byte[] value = cursor.valueBytes();
+            bytes += key.length + value.length;
+            page.add(new LiveEntry(cursor.key(), store.values.decode(value)));
+            lastRead = key;
+          }
+        }
+      }
+    }
+
+    @Override
+    public T next() {
+      if (!hasNext()) {
+        throw new NoSuchElementException();
+      }
+      Entry<K, V> entry = page.remove();
+      removable = entry.getKey();
+      return part.apply(entry);
+    }
+
+    @Override
+    public void remove() {
+      if (removable == null) {
+        throw new IllegalStateException("remove() must follow next()");
+      }
+      store.delete(removable);
+      removable = null;
+    }
+  }
+
+  private final class LiveEntry extends SimpleEntry<K, V> {
+    private static final long serialVersionUID = 1;
+
+    LiveEntry(K key, V value) {
+      super(key, value);
+    }
+
+    @Override
+    public V setValue(V value) {
+      store.put(getKey(), value);
+      return super.setValue(value);
+    }
+  }
+}

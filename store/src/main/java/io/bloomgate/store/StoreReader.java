@@ -1,0 +1,138 @@
+package io.bloomgate.store;
+
+import static java.util.Objects.requireNonNull;
+
+import io.bloomgate.Codec;
+import io.bloomgate.store.Traits.Order;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.ReadOptions;
+
+/**
+ * The reads of a {@link KeyValueStore} or a {@link Snapshot}.
+ *
+ * <p>All are thread-safe. They keep none of the caller's arrays, and the caller owns what they
+ * return. A null key gives a {@link NullPointerException}, data that cannot be read a {@link
+ * StoreException}, and use after close an {@link IllegalStateException}.
+ */
+public sealed class StoreReader<K, V> permits KeyValueStore, Snapshot {
+  final Family family;
+  final Codec<K> keys;
+  final Codec<V> values;
+  final Moment moment;
+
+  StoreReader(Family family, Codec<K> keys, Codec<V> values, Moment moment) {
+    this.family = family;
+    this.keys = requireNonNull(keys, "key codec is null");
+    this.values = requireNonNull(values, "value codec is null");
+    this.moment = moment;
+  }
+
+  /** Returns the key's value, or null if it is absent. */
+  public final @Nullable V get(K key) {
+    moment.check();
+    return decode(family.get(encodeKey(key), moment));
+  }
+
+  /** Returns whether the key is there. */
+  public final boolean contains(K key) {
+    moment.check();
+    return family.contains(encodeKey(key), moment);
+  }
+
+  /**
+   * Returns the values in the order of the keys, with null for the absent. Each is as by {@link
+   * #get}; to read them all at one moment, use a snapshot.
+   */
+  public final List<@Nullable V> getAll(Collection<? extends K> wanted) {
+    moment.check();
+    byte[][] encoded = new byte[wanted.size()][];
+    int count = 0;
+    for (K key : wanted) {
+      encoded[count++] = encodeKey(key);
+    }
+    List<@Nullable V> result = new ArrayList<>(count);
+    for (byte[] value : family.getAll(encoded, moment)) {
+      result.add(decode(value));
+    }
+    return result;
+  }
+
+  /** Scans every entry. */
+  public final Cursor<K, V> scan() {
+    return scanBytes(null, null);
+  }
+
+  /**
+   * Scans the entries with {@code from <= key < to} by their encoded bytes, where null is no bound.
+   * They come in encoded order, or descending from a column family that is stored in reverse.
+   *
+   * @throws IllegalArgumentException if {@code from} is above {@code to}
+   */
+  public final Cursor<K, V> scan(@Nullable K from, @Nullable K to) {
+    byte[] low = from == null ? null : encodeKey(from).clone();
+    byte[] high = to == null ? null : encodeKey(to).clone();
+    if (low != null && high != null) {
+      requireOrdered(low, high);
+    }
+    return scanBytes(low, high);
+  }
+
+  /** Scans the entries whose encoded key starts with the encoded {@code prefix}. */
+  public final Cursor<K, V> scanPrefix(K prefix) {
+    if (family.column.traits.order() == Order.CUSTOM) {
+      throw StoreException.refused("Under a custom comparator a prefix is not a range");
+    }
+    byte[] from = encodeKey(prefix).clone();
+    int length = from.length;
+    while (length > 0 && from[length - 1] == -1) {
+      length--;
+    }
+    if (length == 0) {
+      return scanBytes(from, null);
+    }
+    byte[] to = Arrays.copyOf(from, length);
+    to[length - 1]++;
+    return scanBytes(from, to);
+  }
+
+  final Cursor<K, V> scanBytes(byte @Nullable [] from, byte @Nullable [] to) {
+    Rocks rocks = moment.rocks();
+    return rocks.call(
+        "scan",
+        () -> {
+          RangeIterator range =
+              moment.read(
+                  read -> new RangeIterator(family.column, new ReadOptions(read), from, to, false));
+          return new Cursor<>(rocks, range, keys, values);
+        });
+  }
+
+  final void requireOrdered(byte[] from, byte[] to) {
+    if (family.column.traits.order() != Order.CUSTOM && Arrays.compareUnsigned(from, to) > 0) {
+      throw new IllegalArgumentException("The range's start is above its end, in encoded order");
+    }
+  }
+
+  final void requireIn(Database database) {
+    if (family.database != database) {
+      throw new IllegalArgumentException("The column family belongs to another store");
+    }
+  }
+
+  final byte[] encodeKey(K key) {
+    return keys.encode(requireNonNull(key, "key is null"));
+  }
+
+  final byte[] encodeValue(V value) {
+    return requireNonNull(
+        values.encode(requireNonNull(value, "value is null")), "the value codec returned null");
+  }
+
+  final @Nullable V decode(byte @Nullable [] value) {
+    return value == null ? null : values.decode(value);
+  }
+}

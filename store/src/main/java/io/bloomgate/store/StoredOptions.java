@@ -1,0 +1,107 @@
+package io.bloomgate.store;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The text of a database's newest OPTIONS file.
+ *
+ * <p>RocksDB's own loader drops what it cannot rebuild and does not say so. Only the text shows
+ * what was there. Values keep RocksDB's escapes.
+ */
+final class StoredOptions {
+  private static final Pattern SECTION =
+      Pattern.compile("\\[(\\w+)(?:/\\w+)?(?: \"(.*)\")?]", Pattern.DOTALL);
+  private static final Pattern ESCAPE = Pattern.compile("\\\\(.)");
+
+  /** By kind, then for a family a colon and its name with one character for each byte. */
+  private final Map<String, Map<String, String>> sections = new HashMap<>();
+
+  private StoredOptions() {}
+
+  /** Returns null if the directory has no OPTIONS file. */
+  static @Nullable StoredOptions read(Path directory) throws IOException {
+    List<Path> files = Directory.list(directory, Directory.OPTIONS);
+    if (files.isEmpty()) {
+      return null;
+    }
+    Path file = files.get(files.size() - 1);
+    StoredOptions options = new StoredOptions();
+    Map<String, String> section = null;
+    for (String untrimmed : Files.readAllLines(file, ISO_8859_1)) {
+      String line = untrimmed.trim();
+      if (line.isEmpty() || line.startsWith("#")) {
+        continue;
+      }
+      Matcher header = SECTION.matcher(line);
+      int equals = line.indexOf('=');
+      if (header.matches()) {
+        String family = header.group(2) == null ? "" : ":" + unescape(header.group(2));
+        section = new LinkedHashMap<>();
+        options.sections.put(header.group(1) + family, section);
+      } else if (section != null && equals > 0) {
+        String value = new String(line.substring(equals + 1).getBytes(ISO_8859_1), UTF_8);
+        section.put(line.substring(0, equals).trim(), value.trim());
+      } else {
+        throw damaged(file);
+      }
+    }
+    if (options.database().isEmpty()
+        || !options.family("default".getBytes(UTF_8)).containsKey("merge_operator")) {
+      throw damaged(file);
+    }
+    return options;
+  }
+
+  private static StoreException damaged(Path file) {
+    return new StoreException(
+        StoreException.Reason.CORRUPTION,
+        "its stored options in " + file.getFileName() + " are corrupt",
+        null);
+  }
+
+  static String unescape(String text) {
+    return ESCAPE
+        .matcher(text)
+        .replaceAll(
+            match ->
+                switch (match.group(1)) {
+                  case "n" -> "\n";
+                  case "r" -> "\r";
+                  default -> Matcher.quoteReplacement(match.group(1));
+                });
+  }
+
+  /** Returns the version of RocksDB that wrote the file. */
+  String version() {
+    return section("Version").getOrDefault("rocksdb_version", "0");
+  }
+
+  Map<String, String> database() {
+    return section("DBOptions");
+  }
+
+  /** Returns an empty map for a family that the file does not know. */
+  Map<String, String> family(byte[] name) {
+    return section("CFOptions:" + new String(name, ISO_8859_1));
+  }
+
+  Map<String, String> table(byte[] family) {
+    return section("TableOptions:" + new String(family, ISO_8859_1));
+  }
+
+  private Map<String, String> section(String key) {
+    return new LinkedHashMap<>(sections.getOrDefault(key, Map.of()));
+  }
+}
