@@ -1,8 +1,22 @@
 package io.bloomgate.bench;
 
 import com.google.common.base.Throwables;
+import com.google.common.collect.ObjectArrays;
+import io.bloomgate.bench.command.BudgetCommand;
+import io.bloomgate.bench.command.CacheCommand;
+import io.bloomgate.bench.command.GrowthCommand;
+import io.bloomgate.bench.command.InspectCommand;
+import io.bloomgate.bench.command.JmhCommand;
+import io.bloomgate.bench.command.LookupsCommand;
+import io.bloomgate.bench.command.PutsCommand;
+import io.bloomgate.bench.command.RebuildCommand;
+import io.bloomgate.bench.command.ReopenCommand;
+import io.bloomgate.bench.command.ScaleCommand;
+import io.bloomgate.bench.command.TurnoverCommand;
 import io.bloomgate.bench.harness.BenchException;
+import io.bloomgate.store.StoreException;
 import java.io.PrintWriter;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -19,7 +33,19 @@ import picocli.CommandLine.ScopeType;
     sortOptions = false,
     abbreviateSynopsis = true,
     usageHelpWidth = 100,
-    subcommands = {})
+    subcommands = {
+      LookupsCommand.class,
+      CacheCommand.class,
+      PutsCommand.class,
+      ReopenCommand.class,
+      RebuildCommand.class,
+      GrowthCommand.class,
+      TurnoverCommand.class,
+      BudgetCommand.class,
+      ScaleCommand.class,
+      InspectCommand.class,
+      JmhCommand.class,
+    })
 public final class Main {
   @Option(
       names = {"-h", "--help"},
@@ -41,12 +67,13 @@ public final class Main {
         new CommandLine(new Main())
             .setOut(out)
             .setErr(err)
+            .setExpandAtFiles(false)
             .setCaseInsensitiveEnumValuesAllowed(true)
             .setParameterExceptionHandler((e, unused) -> fail(err, e.getMessage(), ExitCode.USAGE))
             .setExecutionExceptionHandler(
                 (e, command, parsed) -> fail(err, describe(e), ExitCode.SOFTWARE));
     try {
-      return line.execute(args);
+      return line.execute(withDefaultCommand(args));
     } catch (OutOfMemoryError e) {
       return fail(
           err, "out of memory: give java a larger -Xmx, or use fewer keys", ExitCode.SOFTWARE);
@@ -56,8 +83,20 @@ public final class Main {
     }
   }
 
+  private static String[] withDefaultCommand(String[] args) {
+    boolean hasCommand =
+        args.length > 0 && (!args[0].startsWith("-") || Set.of("-h", "--help").contains(args[0]));
+    return hasCommand ? args : ObjectArrays.concat(LookupsCommand.NAME, args);
+  }
+
   private static @Nullable String describe(Exception e) {
-    return e instanceof BenchException ? e.getMessage() : Throwables.getRootCause(e).toString();
+    // A library may report an interrupt as any exception, and leaves the flag set.
+    if (e instanceof InterruptedException || Thread.currentThread().isInterrupted()) {
+      return "interrupted";
+    }
+    return e instanceof BenchException || e instanceof StoreException
+        ? e.getMessage()
+        : Throwables.getRootCause(e).toString();
   }
 
   private static int fail(PrintWriter err, @Nullable String cause, int exitCode) {

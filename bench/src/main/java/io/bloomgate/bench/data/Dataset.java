@@ -40,6 +40,11 @@ public final class Dataset {
     new SplittableRandom(seed).nextBytes(noise);
   }
 
+  /** Returns a dataset like this one, of another size. */
+  public Dataset resized(int size) {
+    return new Dataset(shape, size, valueBytes, seed);
+  }
+
   public int size() {
     return size;
   }

@@ -1,6 +1,7 @@
 package io.bloomgate.bench.data;
 
 import io.bloomgate.bench.harness.BenchException;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.SplittableRandom;
 import java.util.function.IntUnaryOperator;
@@ -66,6 +67,15 @@ public final class Lookups {
 
   public int size() {
     return keys.length;
+  }
+
+  public int valueBytes() {
+    return valueBytes;
+  }
+
+  /** Returns how many of the steps before {@code end} look up an absent key. */
+  public long absentBefore(int end) {
+    return Arrays.stream(answers, 0, end).filter(answer -> answer == ABSENT).count();
   }
 
   public byte[] key(int step) {

@@ -1,6 +1,7 @@
 package io.bloomgate.bench.harness;
 
 import java.io.PrintWriter;
+import java.util.concurrent.Callable;
 import me.tongfei.progressbar.ProgressBar;
 import me.tongfei.progressbar.ProgressBarBuilder;
 import me.tongfei.progressbar.ProgressBarStyle;
@@ -29,6 +30,15 @@ public final class Progress {
             .setUpdateIntervalMillis(500)
             .clearDisplayOnFinish()
             .build());
+  }
+
+  /** Runs a stage that cannot tell how far it is. */
+  public <T> T during(String name, Callable<T> work) throws Exception {
+    try (Stage stage = start(name, 1)) {
+      T result = work.call();
+      stage.advance(1);
+      return result;
+    }
   }
 
   /** One stage of a command. Any thread may advance it. */

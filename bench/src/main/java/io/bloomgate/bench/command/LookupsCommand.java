@@ -1,0 +1,168 @@
+package io.bloomgate.bench.command;
+
+import io.bloomgate.bench.contender.Contender;
+import io.bloomgate.bench.contender.Lineup;
+import io.bloomgate.bench.contender.Testbed;
+import io.bloomgate.bench.data.Dataset;
+import io.bloomgate.bench.data.Lookups;
+import io.bloomgate.bench.experiment.LookupCounts;
+import io.bloomgate.bench.experiment.LookupTimes;
+import io.bloomgate.bench.experiment.LookupTimes.Entrant;
+import io.bloomgate.bench.harness.BenchException;
+import io.bloomgate.bench.harness.Progress;
+import io.bloomgate.bench.harness.Table;
+import io.bloomgate.bench.harness.Units;
+import io.bloomgate.bench.harness.Workspace;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** The disk-avoidance benchmark. */
+@Command(
+    name = LookupsCommand.NAME,
+    description = "Time and disk reads of the same lookups through each contender (the default).")
+public final class LookupsCommand extends DatasetCommand {
+  public static final String NAME = "lookups";
+
+  /** A filter has a cache line for about 50 keys, so a tenth as many lookups touch nearly all. */
+  private static final int KEYS_A_LOOKUP = 10;
+
+  private static final int MIN_LOOKUPS = 1_000_000;
+
+  /** Where RocksDB's reads go while lookups are timed. */
+  enum Reads {
+    CACHED,
+    DIRECT;
+
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  @Option(
+      names = "--absent",
+      split = ",",
+      paramLabel = "PERCENT",
+      description = "Share of lookups whose key is absent.")
+  List<Double> absentPercents = List.of(100.0);
+
+  @Option(names = "--contenders", split = ",", paramLabel = "NAME", description = "Who takes part.")
+  List<Contender> contenders = List.of(Contender.values());
+
+  @Option(
+      names = "--reads",
+      split = ",",
+      paramLabel = "MODE",
+      description = "Time with the data in the page cache, or without: ${COMPLETION-CANDIDATES}.")
+  List<Reads> readModes = List.of(Reads.CACHED);
+
+  @Option(names = "--times-only", description = "Skip the pass that counts reads.")
+  boolean timesOnly;
+
+  @Mixin TreeOption tree = new TreeOption();
+  @Mixin TimingOptions timing = new TimingOptions();
+
+  LookupsCommand() {
+    super(100, 10_000_000);
+  }
+
+  @Override
+  void validate() {
+    require(
+        absentPercents.stream().allMatch(percent -> percent >= 0 && percent <= 100),
+        "--absent must be from 0 to 100");
+    timing.validate(this);
+  }
+
+  @Override
+  void measure(Dataset data, Workspace workspace) throws Exception {
+    Testbed testbed = tree.testbed(this, data, settings(), workspace);
+    boolean direct = testbed.supportsDirectReads();
+    if (!direct && readModes.contains(Reads.DIRECT)) {
+      throw new BenchException("%s does not support direct reads: choose another --dir", parent);
+    }
+    Set<Contender> chosen = EnumSet.copyOf(contenders);
+    testbed.prepare(chosen);
+    int count = Math.min(data.size() - 1, Math.max(MIN_LOOKUPS, data.size() / KEYS_A_LOOKUP));
+    for (double absentPercent : absentPercents) {
+      Lookups lookups = Lookups.uniform(data, count, absentPercent / 100);
+      Map<Contender, LookupCounts> counts =
+          timesOnly ? Map.of() : count(testbed, chosen, lookups, direct);
+      for (Reads reads : readModes) {
+        LookupTimes.Result times;
+        try (Lineup lineup =
+            new Lineup(testbed, chosen, settings().withDirectReads(reads == Reads.DIRECT))) {
+          times =
+              new LookupTimes(lineup, lookups, progress())
+                  .measure(timing.threadCounts(), timing.pace());
+        }
+        println(
+            "Lookups: %s absent, timed %s; every answer was checked"
+                .formatted(
+                    Units.percent(absentPercent / 100),
+                    reads == Reads.DIRECT ? "with direct reads" : "from the page cache"));
+        print(times, counts, direct);
+      }
+    }
+  }
+
+  private Map<Contender, LookupCounts> count(
+      Testbed testbed, Set<Contender> chosen, Lookups lookups, boolean direct) throws Exception {
+    Map<Contender, LookupCounts> counts = new EnumMap<>(Contender.class);
+    try (Progress.Stage stage = progress().start("Counting reads", chosen.size())) {
+      for (Contender contender : chosen) {
+        counts.put(contender, LookupCounts.measure(testbed, contender, lookups, direct));
+        stage.advance(1);
+      }
+    }
+    return counts;
+  }
+
+  private void print(
+      LookupTimes.Result times, Map<Contender, LookupCounts> counts, boolean direct) {
+    Table<Entrant> table = TimeColumns.of(times, timing.threadCounts());
+    if (!counts.isEmpty()) {
+      countColumns()
+          .forEach(
+              column ->
+                  table.figure(
+                      column.getKey(),
+                      row ->
+                          column
+                              .getValue()
+                              .apply(Objects.requireNonNull(counts.get(row.contender())))));
+      println("Counts: " + countingNote(counts, direct));
+    }
+    TimeColumns.print(table, times, out());
+  }
+
+  private static List<Map.Entry<String, Function<LookupCounts, String>>> countColumns() {
+    return List.of(
+        Map.entry("lookups\ncounted", c -> Units.count(c.lookups())),
+        Map.entry("reached\nRocksDB", c -> Units.percent(c.each((double) c.reachedRocksDb()))),
+        Map.entry("blocks\nper 1,000", c -> Units.number(1_000 * c.each((double) c.blocks()))),
+        Map.entry("bytes each\n(RocksDB)", c -> Units.number(c.each((double) c.fileBytes()))),
+        Map.entry("bytes each\n(OS)", c -> Units.number(c.each(c.diskBytes()))),
+        Map.entry("false\npositives", c -> Units.percent(c.falsePositiveRate())),
+        Map.entry("segments", c -> c.segments() == 0 ? "-" : Units.count(c.segments())),
+        Map.entry("filter\nmemory", c -> Units.bytes((double) c.filterBytes())));
+  }
+
+  private static String countingNote(Map<Contender, LookupCounts> counts, boolean direct) {
+    if (!direct) {
+      return "this file system has no direct reads, so RocksDB's may have come from the page cache";
+    }
+    return counts.values().stream().anyMatch(c -> Double.isNaN(c.diskBytes()))
+        ? "from a pass with direct reads, which this system does not count"
+        : "from a pass with direct reads, so each byte came from the disk";
+  }
+}

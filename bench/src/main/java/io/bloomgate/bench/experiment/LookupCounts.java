@@ -1,0 +1,84 @@
+package io.bloomgate.bench.experiment;
+
+import io.bloomgate.GateStats;
+import io.bloomgate.bench.contender.Contender;
+import io.bloomgate.bench.contender.Database;
+import io.bloomgate.bench.contender.Testbed;
+import io.bloomgate.bench.data.Lookups;
+import java.time.Duration;
+import org.rocksdb.Statistics;
+import org.rocksdb.TickerType;
+
+/**
+ * What one contender read for a stream of lookups. Counting slows RocksDB, so nothing is timed.
+ *
+ * @param lookups how far the contender got in the stream, from its start
+ * @param reachedRocksDb lookups that RocksDB saw
+ * @param blocks data blocks that were not in RocksDB's block cache
+ * @param fileBytes bytes that RocksDB read from its files
+ * @param diskBytes bytes that the system read from a disk; NaN where it cannot tell
+ * @param falsePositiveRate of the first filter that a lookup meets; NaN without one. RocksDB has a
+ *     filter in each file, so its rate is over probes, of which a lookup makes several
+ * @param segments Bloomgate's segments; 0 for a peer
+ * @param filterBytes RocksDB's filters and those in front of it
+ */
+public record LookupCounts(
+    long lookups,
+    long reachedRocksDb,
+    long blocks,
+    long fileBytes,
+    double diskBytes,
+    double falsePositiveRate,
+    int segments,
+    long filterBytes) {
+
+  /** With direct reads, a contender that reads the disk for every lookup would take minutes. */
+  private static final Duration LIMIT = Duration.ofSeconds(4);
+
+  /** Opens the contender with empty caches, and counts one pass over {@code lookups}. */
+  public static LookupCounts measure(
+      Testbed testbed, Contender contender, Lookups lookups, boolean directReads) throws Exception {
+    try (Statistics tickers = new Statistics();
+        Database db =
+            testbed.open(
+                contender,
+                testbed.settings().withDirectReads(directReads).withStatistics(tickers))) {
+      tickers.reset();
+      double diskBefore = DiskCounter.bytesRead();
+      int done = new LookupLoop(db, lookups).run(lookups.size(), LIMIT);
+      double diskBytes = DiskCounter.bytesRead() - diskBefore;
+
+      long reached = tickers.getTickerCount(TickerType.NUMBER_KEYS_READ);
+      long fileBytes =
+          tickers.getTickerCount(TickerType.LAST_LEVEL_READ_BYTES)
+              + tickers.getTickerCount(TickerType.NON_LAST_LEVEL_READ_BYTES);
+      // A file system in memory accepts direct reads, and no disk ever sees them.
+      boolean diskCounted = directReads && (diskBytes > 0 || fileBytes == 0);
+      long absent = lookups.absentBefore(done);
+      return new LookupCounts(
+          done,
+          reached,
+          tickers.getTickerCount(TickerType.BLOCK_CACHE_DATA_MISS),
+          fileBytes,
+          diskCounted ? diskBytes : Double.NaN,
+          db.frontFilterBytes() > 0
+              ? (double) (reached - (done - absent)) / (double) absent
+              : rocksRate(tickers),
+          db.gateStats().map(GateStats::segments).orElse(0),
+          testbed.rocksFilterBytes(contender) + db.frontFilterBytes());
+    }
+  }
+
+  /** Returns {@code total} for one lookup. */
+  public double each(double total) {
+    return total / (double) lookups;
+  }
+
+  private static double rocksRate(Statistics tickers) {
+    long falsePositives =
+        tickers.getTickerCount(TickerType.BLOOM_FILTER_FULL_POSITIVE)
+            - tickers.getTickerCount(TickerType.BLOOM_FILTER_FULL_TRUE_POSITIVE);
+    long skipped = tickers.getTickerCount(TickerType.BLOOM_FILTER_USEFUL);
+    return (double) falsePositives / (double) (falsePositives + skipped);
+  }
+}

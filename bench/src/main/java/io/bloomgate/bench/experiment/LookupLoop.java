@@ -1,0 +1,78 @@
+package io.bloomgate.bench.experiment;
+
+import io.bloomgate.bench.contender.Database;
+import io.bloomgate.bench.data.Lookups;
+import io.bloomgate.bench.harness.BenchException;
+import io.bloomgate.bench.harness.Parallel;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicLong;
+import org.rocksdb.RocksDBException;
+
+/**
+ * One contender's way through a stream of lookups. Each run goes on where the last one stopped, so
+ * that no contender is timed on keys that it has just seen.
+ */
+final class LookupLoop {
+  /** Enough lookups to hide a read of the clock, and few enough to stop near a deadline. */
+  private static final int CHUNK = 512;
+
+  private final Database db;
+  private final Lookups lookups;
+  private final long chunks;
+  private final AtomicLong nextChunk = new AtomicLong();
+
+  LookupLoop(Database db, Lookups lookups) {
+    this.db = db;
+    this.lookups = lookups;
+    this.chunks = (lookups.size() - 1L) / CHUNK + 1;
+  }
+
+  /** Runs about {@code count} lookups, or until the time is up. Returns how many it ran. */
+  int run(int count, Duration limit) throws RocksDBException {
+    long deadline = System.nanoTime() + limit.toNanos();
+    int done = 0;
+    do {
+      BenchException.throwIfInterrupted();
+      done += runChunk();
+    } while (done < count && System.nanoTime() - deadline < 0);
+    return done;
+  }
+
+  /**
+   * Returns the nanoseconds between two answers, all threads together. The first quarter of the
+   * turn is not timed: it refills the CPU's caches, which the previous contender has taken over.
+   */
+  double time(int threads, Duration turn) throws Exception {
+    long now = System.nanoTime();
+    long timedFrom = now + turn.toNanos() / 4;
+    long end = now + turn.toNanos();
+    Callable<Double> lookupsPerNano =
+        () -> {
+          runUntil(timedFrom);
+          long start = System.nanoTime();
+          long done = runUntil(end);
+          return (double) done / (double) (System.nanoTime() - start);
+        };
+    return 1
+        / Parallel.run(threads, Collections.nCopies(threads, lookupsPerNano)).stream()
+            .mapToDouble(Double::doubleValue)
+            .sum();
+  }
+
+  private long runUntil(long deadline) throws RocksDBException {
+    long done = 0;
+    do {
+      done += runChunk();
+    } while (System.nanoTime() - deadline < 0);
+    return done;
+  }
+
+  private int runChunk() throws RocksDBException {
+    int from = (int) (nextChunk.getAndIncrement() % chunks) * CHUNK;
+    int to = Math.min(from + CHUNK, lookups.size());
+    db.lookUp(lookups, from, to);
+    return to - from;
+  }
+}
