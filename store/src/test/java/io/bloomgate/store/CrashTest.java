@@ -1,0 +1,190 @@
+package io.bloomgate.store;
+
+import static java.util.concurrent.TimeUnit.HOURS;
+import static java.util.concurrent.TimeUnit.MICROSECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
+
+import io.bloomgate.Codec;
+import io.bloomgate.store.CrashVictim.Activity;
+import io.bloomgate.store.CrashVictim.Progress;
+import io.bloomgate.store.CrashVictim.Write;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Kills a child JVM that is using a store, and checks what it left. The check runs on a copy, so
+ * the next child starts from the crash and may be killed while it recovers.
+ *
+ * <p>{@code -Dbloomgate.crashRounds=N} sets the number of kills, and {@code -Dbloomgate.seed} the
+ * writes and delays.
+ */
+@DisabledOnOs(value = OS.WINDOWS, disabledReason = "a mapped file cannot be deleted")
+class CrashTest {
+  private static final int SPARE_ROUNDS = 20;
+
+  /** Where a kill can land, with the longest delay between seeing the phase and killing. */
+  enum Phase {
+    CREATING(40_000),
+    WRITING(10_000),
+    SPLITTING(300),
+    CLOSING(8_000),
+    SAVING(100),
+    REOPENING(30_000);
+
+    final int micros;
+
+    Phase(int micros) {
+      this.micros = micros;
+    }
+  }
+
+  @RegisterExtension final Warnings warnings = new Warnings();
+  @TempDir Path root;
+
+  private final long seed = Long.getLong("bloomgate.seed", 1);
+  private final Random random = new Random(seed);
+  private ChildJvm jvm;
+  private Path directory;
+  private Progress progress;
+  private boolean creating;
+  private boolean partialLeftOver;
+
+  @Test
+  @Timeout(value = 12, unit = HOURS)
+  void everyAcknowledgedWriteSurvivesAKill() throws Exception {
+    jvm = new ChildJvm(root.resolve("jvm"));
+    directory = root.resolve("db");
+    progress = new Progress(root.resolve("progress"));
+    Map<Phase, Integer> kills = new EnumMap<>(Phase.class);
+    List.of(Phase.values()).forEach(phase -> kills.put(phase, 0));
+    int rounds = Integer.getInteger("bloomgate.crashRounds", kills.size());
+    for (int round = 0;
+        round < rounds || (kills.containsValue(0) && round < rounds + SPARE_ROUNDS);
+        round++) {
+      Phase target = Collections.min(kills.keySet(), Comparator.comparing(kills::get));
+      try {
+        kills.merge(killDuring(target), 1, Integer::sum);
+        checkSurvivors();
+      } catch (AssertionError | RuntimeException e) {
+        throw new AssertionError("Round " + round + " of -Dbloomgate.seed=" + seed, e);
+      }
+    }
+    System.out.println("Kills survived: " + kills);
+    assumeFalse(kills.containsValue(0), "this machine let no kill land in some phase");
+  }
+
+  /** Returns the phase in which the child really died. */
+  private Phase killDuring(Phase target) throws Exception {
+    if (target == Phase.CREATING) {
+      Directory.delete(directory);
+      progress.set(Progress.ACKNOWLEDGED, 0);
+    }
+    creating = !Files.exists(directory);
+    partialLeftOver = partialExists();
+    progress.begin(Activity.STARTING);
+    progress.set(Progress.REBUILDING, 0);
+    progress.set(Progress.CLOSES, 0);
+    int closesFirst = target == Phase.CREATING ? 0 : random.nextInt(2);
+    Process child = jvm.start(CrashVictim.class, directory, root.resolve("progress"), seed);
+    try {
+      while (child.isAlive() && !reached(target, closesFirst)) {
+        LockSupport.parkNanos(MICROSECONDS.toNanos(progress.is(Activity.CLOSING) ? 50 : 500));
+      }
+      LockSupport.parkNanos(MICROSECONDS.toNanos(random.nextInt(target.micros)));
+      assertThat(child.isAlive()).as(jvm.output()).isTrue();
+    } finally {
+      child.destroyForcibly().waitFor();
+    }
+    return phase();
+  }
+
+  /** Gives up on a phase that is too short to be seen. */
+  private boolean reached(Phase target, int closesFirst) {
+    long closes = progress.get(Progress.CLOSES);
+    return closes > 5
+        || (closes >= closesFirst && !progress.is(Activity.STARTING) && phase() == target);
+  }
+
+  private Phase phase() {
+    boolean closedBefore = progress.get(Progress.CLOSES) > 0;
+    if (progress.is(Activity.WRITING)) {
+      return progress.get(Progress.REBUILDING) == 1 ? Phase.SPLITTING : Phase.WRITING;
+    }
+    if (progress.is(Activity.CLOSING)) {
+      return partialExists() && (closedBefore || !partialLeftOver) ? Phase.SAVING : Phase.CLOSING;
+    }
+    return creating && !closedBefore ? Phase.CREATING : Phase.REOPENING;
+  }
+
+  private boolean partialExists() {
+    return Files.exists(directory.resolve(FilterFile.NAME + ".partial"));
+  }
+
+  private void checkSurvivors() throws IOException {
+    List<Map<Long, Long>> before = List.of(new HashMap<>(), new HashMap<>());
+    List<Map<Long, Long>> after = List.of(new HashMap<>(), new HashMap<>());
+    long acknowledged = progress.get(Progress.ACKNOWLEDGED);
+    replay(acknowledged, before);
+    replay(acknowledged + 1, after);
+
+    Path copy = root.resolve("copy");
+    if (Files.exists(directory)) {
+      Disk.copy(directory, copy);
+    }
+    try (KeyValueStore<Long, Long> first =
+        CrashVictim.builder(copy).open(Codec.int64(), Codec.int64())) {
+      List<KeyValueStore<Long, Long>> families =
+          List.of(
+              first, first.createFamily(CrashVictim.SECOND_FAMILY, Codec.int64(), Codec.int64()));
+      List<Map<Long, Long>> atOnce = lookUp(families, acknowledged);
+      // The step that was under way is there whole, or not at all.
+      assertThat(atOnce).isEqualTo(atOnce.equals(after) ? after : before);
+      families.forEach(KeyValueStore::awaitFilters);
+      assertThat(first.stats().filteredSegments()).isEqualTo(first.stats().segments());
+      assertThat(lookUp(families, acknowledged)).isEqualTo(atOnce);
+    }
+    assertThat(warnings.take()).allMatch(warning -> warning.contains("it is stale"));
+    assertThat(Disk.list(copy, "BLOOMGATE.*")).containsExactly(copy.resolve(FilterFile.NAME));
+    Directory.delete(copy);
+  }
+
+  private void replay(long steps, List<Map<Long, Long>> model) {
+    for (long number = 0; number < steps; number++) {
+      for (Write write : CrashVictim.step(seed, number)) {
+        model.get(write.family()).compute(write.key(), (k, v) -> valueOf(write));
+      }
+    }
+  }
+
+  private static Long valueOf(Write write) {
+    return write.value() < 0 ? null : write.value();
+  }
+
+  private static List<Map<Long, Long>> lookUp(
+      List<KeyValueStore<Long, Long>> families, long steps) {
+    List<Map<Long, Long>> found = List.of(new HashMap<>(), new HashMap<>());
+    for (int family = 0; family < 2; family++) {
+      KeyValueStore<Long, Long> store = families.get(family);
+      for (long key = 0; key < CrashVictim.keyLimit(steps); key++) {
+        found.get(family).compute(key, (k, v) -> store.get(k));
+      }
+    }
+    return found;
+  }
+}
