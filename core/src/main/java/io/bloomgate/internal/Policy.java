@@ -97,13 +97,14 @@ final class Policy {
   Shape shape(long keys, boolean growing, long maxBytes) {
     long maxWords = Math.min(maxBytes / 8, Bits.MAX_WORDS);
     long wanted = capacity(keys, growing ? GROWING_ROOM : SETTLED_ROOM);
-    long blocks = (long) Math.ceil(wanted * fullBits / (64 * fullProbes));
-    if (blocks <= maxWords / fullProbes) {
-      return new Shape(fullProbes, blocks, wanted, Origin.FITTED);
-    }
-    long fitting = (long) (maxWords / fullProbes * fullProbes * 64 / fullBits);
-    if (fitting >= capacity(keys, SETTLED_ROOM)) {
-      return new Shape(fullProbes, maxWords / fullProbes, fitting, Origin.FITTED);
+    double keysABlock = 64 * fullProbes / fullBits;
+    long least = (long) Math.ceil(Math.max(1, keys) / keysABlock);
+    long wantedBlocks = Math.max(least, (long) (wanted / keysABlock));
+    long settledBlocks = Math.max(least, (long) (capacity(keys, SETTLED_ROOM) / keysABlock));
+    long blocks = Math.min(wantedBlocks, maxWords / fullProbes);
+    if (blocks >= settledBlocks) {
+      long capacity = Math.min(wanted, (long) (blocks * keysABlock));
+      return new Shape(fullProbes, blocks, capacity, Origin.FITTED);
     }
     double bitsPerKey = 64.0 * maxWords / Math.max(1, keys);
     int probes = Math.min(fullProbes, Sizing.probes(Math.max(1, bitsPerKey)));

@@ -156,7 +156,8 @@ public final class Segments implements AutoCloseable {
     tally.increment(!judged ? Tally.PASSED_THROUGH : found ? Tally.FOUND : Tally.FALSE_POSITIVES);
     if (cached) {
       tally.increment(Tally.CACHE_HITS);
-    } else if (!found) {
+    } else if (!found || segment.origin == Origin.UNSCANNED) {
+      // Any lookup shows that a range is being read, and so should be built soon.
       wasted(segment, judged);
     }
   }

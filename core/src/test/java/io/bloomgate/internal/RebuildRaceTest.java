@@ -1,0 +1,193 @@
+package io.bloomgate.internal;
+
+import static io.bloomgate.internal.MemoryBackend.bytes;
+import static io.bloomgate.internal.MemoryBackend.evens;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.bloomgate.internal.Segments.Step;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.LongStream;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Holds a rebuild at each of its steps while writes arrive. */
+class RebuildRaceTest {
+  private static final long KEYS = 1500;
+
+  /** Spread over the key space, and enough that false positives cannot hide a loss. */
+  private static final List<Long> RACERS =
+      LongStream.range(0, 30).map(n -> 100 * n + 1).boxed().toList();
+
+  /** The kinds of rebuild, each set off by changes that it has yet to hear of. */
+  enum Kind {
+    FIRST_BUILD,
+    REFIT,
+    SPLIT,
+    MERGE;
+
+    MemoryBackend prepare() {
+      MemoryBackend backend = new MemoryBackend(this == REFIT ? 100_000 : 1000);
+      evens(KEYS).forEach(backend::commit);
+      return this == FIRST_BUILD ? backend : backend.startWith(LongStream.empty());
+    }
+
+    void trigger(MemoryBackend backend) {
+      switch (this) {
+        case FIRST_BUILD -> backend.segments.start();
+        case REFIT -> {}
+        case SPLIT -> LongStream.range(-900, 0).forEach(backend::commit);
+        case MERGE -> evens(KEYS - 10).forEach(backend::deleteSilently);
+      }
+      backend.segments.rangeDeleted(bytes(Long.MIN_VALUE), bytes(Long.MAX_VALUE));
+    }
+  }
+
+  static Stream<Arguments> kindsAndSteps() {
+    return Arrays.stream(Kind.values())
+        .flatMap(kind -> Arrays.stream(Step.values()).map(step -> Arguments.of(kind, step)));
+  }
+
+  /** Runs the action on the upkeep's thread, the first time that a rebuild is at the step. */
+  private static void at(MemoryBackend backend, Step step, Runnable action) {
+    AtomicBoolean done = new AtomicBoolean();
+    backend.onStep =
+        reached -> {
+          if (reached == step && !done.getAndSet(true)) {
+            action.run();
+          }
+        };
+  }
+
+  @ParameterizedTest
+  @MethodSource("kindsAndSteps")
+  void keyWrittenDuringRebuildIsFound(Kind kind, Step step) {
+    try (MemoryBackend backend = kind.prepare()) {
+      // Every rebuild gets keys of its own, which are checked before a later scan can repair them.
+      long[] rounds = {0};
+      AtomicBoolean lost = new AtomicBoolean();
+      backend.onStep =
+          reached -> {
+            if (rounds[0] > 0
+                && !RACERS.stream().allMatch(k -> backend.contains(k + 2 * rounds[0]))) {
+              lost.set(true);
+            }
+            if (reached == step && rounds[0] < 4) {
+              rounds[0]++;
+              RACERS.forEach(key -> backend.put(key + 2 * rounds[0]));
+            }
+          };
+      kind.trigger(backend);
+      backend.settle().assertAllFound();
+      assertThat(rounds[0]).isPositive();
+      assertThat(lost).isFalse();
+      assertThat(backend.segments.stats().failedRebuilds()).isZero();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void writeInFlightBeforeARebuildIsFound(Kind kind) throws InterruptedException {
+    try (MemoryBackend backend = kind.prepare()) {
+      List<Flight> flights = RACERS.stream().map(backend::announce).toList();
+      kind.trigger(backend);
+      // A rebuild that did not wait would have scanned by the end of this.
+      boolean finishedEarly = backend.segments.await(Duration.ofMillis(150));
+      RACERS.forEach(backend::commit);
+      flights.forEach(Flight::end);
+      backend.settle().assertAllFound();
+      assertThat(finishedEarly).isFalse();
+    }
+  }
+
+  @Test
+  void writeThatOutlastsSeveralAttemptsIsFound() throws Exception {
+    try (MemoryBackend backend = Kind.FIRST_BUILD.prepare()) {
+      List<Flight> flights = RACERS.stream().map(backend::announce).toList();
+      CompletableFuture<Void> first = new CompletableFuture<>();
+      CompletableFuture<Void> second = new CompletableFuture<>();
+      backend.onStep =
+          step -> {
+            if (step == Step.RECORDING && !first.complete(null)) {
+              second.complete(null);
+            }
+          };
+      backend.segments.start();
+      second.get(1, TimeUnit.MINUTES);
+      assertThat(backend.segments.await(Duration.ofMillis(100))).isFalse();
+      RACERS.forEach(backend::commit);
+      flights.forEach(Flight::end);
+      backend.settle().assertAllFound();
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("kindsAndSteps")
+  void writeThatBeginsDuringARebuildAndLandsAfterItIsFound(Kind kind, Step step) {
+    try (MemoryBackend backend = kind.prepare()) {
+      CompletableFuture<List<Flight>> flights = new CompletableFuture<>();
+      at(backend, step, () -> flights.complete(RACERS.stream().map(backend::announce).toList()));
+      long rebuilds = backend.segments.stats().rebuilds();
+      kind.trigger(backend);
+      CompletableFuture<?> settled = CompletableFuture.runAsync(backend::settle);
+      while (backend.segments.stats().rebuilds() == rebuilds) {
+        LockSupport.parkNanos(100_000);
+      }
+      RACERS.forEach(backend::commit);
+      assertThat(RACERS).allMatch(backend::contains);
+      flights.join().forEach(Flight::end);
+      settled.join();
+      backend.assertAllFound();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void invalidationCallsOffARebuildThatHasBegun(Step step) {
+    try (MemoryBackend backend = Kind.REFIT.prepare()) {
+      at(
+          backend,
+          step,
+          () -> {
+            Runnable resume = backend.segments.suspend("unknown keys");
+            RACERS.forEach(backend::commit);
+            assertThat(RACERS).allMatch(backend::contains);
+            backend.segments.invalidate();
+            resume.run();
+          });
+      Kind.REFIT.trigger(backend);
+      backend.settle().assertAllFound();
+      assertThat(backend.segments.whyPassingThrough()).isNull();
+    }
+  }
+
+  @Test
+  void writesBeyondTheLogOfWholeKeysAreFound() {
+    try (MemoryBackend backend = Kind.SPLIT.prepare()) {
+      AtomicBoolean lost = new AtomicBoolean();
+      at(
+          backend,
+          Step.SCANNED,
+          () -> {
+            // One key often enough to use up the log's room for keys, and then the racers.
+            LongStream.range(0, Runtime.getRuntime().maxMemory() / 3000)
+                .forEach(n -> backend.put(0));
+            RACERS.forEach(backend::put);
+            backend.onStep =
+                step -> lost.compareAndSet(false, !RACERS.stream().allMatch(backend::contains));
+          });
+      Kind.SPLIT.trigger(backend);
+      backend.settle().assertAllFound();
+      assertThat(lost).isFalse();
+    }
+  }
+}
