@@ -2,7 +2,12 @@ package io.bloomgate.internal;
 
 import static org.jetbrains.lincheck.datastructures.ManagedStrategyGuaranteeKt.forClasses;
 
+import java.lang.reflect.Method;
+import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
+import org.jetbrains.kotlinx.lincheck.Actor;
+import org.jetbrains.kotlinx.lincheck.execution.ExecutionScenario;
 import org.jetbrains.lincheck.datastructures.ModelCheckingOptions;
 import org.jetbrains.lincheck.datastructures.Operation;
 import org.junit.jupiter.api.Test;
@@ -44,15 +49,34 @@ public class ReadCacheLincheckTest {
     }
   }
 
+  private static Actor call(String name, Object... arguments) {
+    Method method =
+        Arrays.stream(Cached.class.getMethods())
+            .filter(candidate -> candidate.getName().equals(name))
+            .findAny()
+            .orElseThrow();
+    return new Actor(method, List.of(arguments));
+  }
+
+  /** A stale answer takes several thread switches, so a few scenarios are explored deeply. */
   @Test
   void cacheIsLinearizable() {
-    new ModelCheckingOptions()
-        .threads(2)
-        .actorsBefore(1)
-        .actorsPerThread(2)
-        .actorsAfter(1)
-        .iterations(25)
-        .invocationsPerIteration(250)
+    Actor get = call("get");
+    List<Actor> before = List.of(call("put", 1));
+    ModelCheckingOptions options =
+        new ModelCheckingOptions().iterations(0).invocationsPerIteration(2000);
+    for (Actor write : List.of(call("put", 2), call("deleteAll"))) {
+      options.addCustomScenario(
+          new ExecutionScenario(
+              before, List.of(List.of(get), List.of(write, get)), List.of(get), null));
+      options.addCustomScenario(
+          new ExecutionScenario(
+              List.of(before.get(0), get),
+              List.of(List.of(get, get), List.of(write)),
+              List.of(get),
+              null));
+    }
+    options
         .addGuarantee(
             forClasses((String name) -> name.startsWith("com.github.benmanes"))
                 .allMethods()
