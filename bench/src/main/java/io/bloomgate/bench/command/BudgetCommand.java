@@ -35,7 +35,7 @@ public final class BudgetCommand extends DatasetCommand {
       paramLabel = "N",
       converter = Count.class,
       description = "Periods of lookups. Upkeep catches up between two.")
-  int periods = 8;
+  int periods = 4;
 
   @Mixin TreeOption tree = new TreeOption();
 

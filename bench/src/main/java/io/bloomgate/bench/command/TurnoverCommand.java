@@ -32,7 +32,7 @@ public final class TurnoverCommand extends DatasetCommand {
   List<Pattern> patterns = List.of(Pattern.values());
 
   TurnoverCommand() {
-    super(Dataset.MIN_VALUE_BYTES, 1_000_000);
+    super(Dataset.MIN_VALUE_BYTES, 500_000);
   }
 
   @Override
@@ -61,6 +61,7 @@ public final class TurnoverCommand extends DatasetCommand {
         .figure("bits a\nlive key", row -> bitsPerKey(row.stats().filterBytes(), live.size()))
         .figure("not skipped\nnever stored", row -> Units.percent(row.neverStored().rate()))
         .figure("not skipped\njust deleted", row -> Units.percent(row.deleted().rate()))
+        .figure("the same,\nasked again", row -> Units.percent(row.deletedAgain().rate()))
         .figure("rebuilds", row -> Units.count(row.stats().rebuilds()))
         .figure("upkeep\nCPU", row -> Units.time((double) row.stats().upkeepNanos()))
         .print(out(), rows);

@@ -146,9 +146,9 @@ final class Loader {
         String path = directory.resolve(fromLot + "-" + file + ".sst").toString();
         tasks.add(() -> writeFile(path, dealtTo(fromLot, toLot, from, to).iterator()));
       }
-      return Parallel.run(Runtime.getRuntime().availableProcessors(), tasks).stream()
-          .flatMap(List::stream)
-          .toList();
+      try (Parallel cores = new Parallel(Runtime.getRuntime().availableProcessors())) {
+        return cores.run(tasks).stream().flatMap(List::stream).toList();
+      }
     }
 
     /** Returns the path, or nothing without entries: RocksDB refuses an empty file. */

@@ -63,6 +63,7 @@ public record Growth(
         }
         db.awaitFilters();
         GateStats stats = db.store().stats();
+        peakBits = Math.max(peakBits, 8.0 * (double) stats.filterBytes() / size);
         IntUnaryOperator distinct = indexAt.compose(Order.RANDOM.over(size, data.seed() + 1));
         Lookups lookups =
             Lookups.mixed(data, Math.min(MAX_SETTLED_LOOKUPS, size), ABSENT_SHARE, distinct);

@@ -44,7 +44,7 @@ final class LookupLoop {
    * Returns the nanoseconds between two answers, all threads together. The first quarter of the
    * turn is not timed: it refills the CPU's caches, which the previous contender has taken over.
    */
-  double time(int threads, Duration turn) throws Exception {
+  double time(Parallel helpers, int threads, Duration turn) throws Exception {
     long now = System.nanoTime();
     long timedFrom = now + turn.toNanos() / 4;
     long end = now + turn.toNanos();
@@ -56,7 +56,7 @@ final class LookupLoop {
           return (double) done / (double) (System.nanoTime() - start);
         };
     return 1
-        / Parallel.run(threads, Collections.nCopies(threads, lookupsPerNano)).stream()
+        / helpers.run(Collections.nCopies(threads, lookupsPerNano)).stream()
             .mapToDouble(Double::doubleValue)
             .sum();
   }

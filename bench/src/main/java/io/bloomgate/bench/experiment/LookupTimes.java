@@ -3,11 +3,13 @@ package io.bloomgate.bench.experiment;
 import io.bloomgate.bench.contender.Contender;
 import io.bloomgate.bench.contender.Lineup;
 import io.bloomgate.bench.data.Lookups;
+import io.bloomgate.bench.harness.Parallel;
 import io.bloomgate.bench.harness.Progress;
 import io.bloomgate.bench.harness.Rounds;
 import io.bloomgate.bench.harness.Timing;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -62,14 +64,16 @@ public final class LookupTimes {
   public Result measure(Collection<Integer> threadCounts, Pace pace) throws Exception {
     PageCacheGuard guard = new PageCacheGuard(lineup);
     Map<Entrant, Rounds.Task<Double>> tasks = new LinkedHashMap<>();
-    loops.forEach(
-        (contender, loop) -> {
-          for (int threads : threadCounts) {
-            tasks.put(
-                new Entrant(contender, threads),
-                () -> guard.run(() -> loop.time(threads, pace.turn())));
-          }
-        });
-    return new Result(pace.rounds().time(tasks, progress), guard.turnsFromDisk());
+    try (Parallel helpers = new Parallel(Math.max(1, Collections.max(threadCounts) - 1))) {
+      loops.forEach(
+          (contender, loop) -> {
+            for (int threads : threadCounts) {
+              tasks.put(
+                  new Entrant(contender, threads),
+                  () -> guard.run(() -> loop.time(helpers, threads, pace.turn())));
+            }
+          });
+      return new Result(pace.rounds().time(tasks, progress), guard.turnsFromDisk());
+    }
   }
 }

@@ -44,9 +44,15 @@ public final class Turnover {
    *
    * @param neverStored lookups of keys between the live ones
    * @param deleted lookups of keys that the last turnover deleted
+   * @param deletedAgain more such lookups, after the rebuilds that the first ones provoked
    */
   public record Result(
-      Pattern pattern, int turnovers, GateStats stats, Leak neverStored, Leak deleted) {}
+      Pattern pattern,
+      int turnovers,
+      GateStats stats,
+      Leak neverStored,
+      Leak deleted,
+      Leak deletedAgain) {}
 
   private final GateDatabase db;
   private final Dataset data;
@@ -99,8 +105,11 @@ public final class Turnover {
   private Result settle(int turnovers) {
     db.awaitFilters();
     int lookups = Math.min(MAX_SETTLED_LOOKUPS, liveKeys);
-    return new Result(
-        pattern, turnovers, db.store().stats(), probeAmongLive(lookups), probeDeleted(lookups));
+    GateStats stats = db.store().stats();
+    Leak neverStored = probeAmongLive(lookups);
+    Leak deleted = probeDeleted(lookups);
+    db.awaitFilters();
+    return new Result(pattern, turnovers, stats, neverStored, deleted, probeDeleted(lookups));
   }
 
   private Leak probeAmongLive(int count) {

@@ -10,27 +10,43 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 
-/** Runs tasks on several threads, none of which outlives the call. */
-public final class Parallel {
-  private Parallel() {}
+/**
+ * Threads that help the caller. They are kept between runs, because a new thread can get another
+ * native memory arena, and a block cache would then pay for moving there.
+ */
+public final class Parallel implements AutoCloseable {
+  private final ExecutorService pool;
 
-  /** Returns the results in the order of the tasks, or throws what the first to fail threw. */
-  public static <T> List<T> run(int threads, List<Callable<T>> tasks) throws Exception {
-    ExecutorService pool = Executors.newFixedThreadPool(threads);
+  public Parallel(int threads) {
+    pool = Executors.newFixedThreadPool(threads);
+  }
+
+  /**
+   * Runs the first task on this thread and the others beside it. Returns their results in order, or
+   * throws what the first to fail threw.
+   */
+  public <T> List<T> run(List<Callable<T>> tasks) throws Exception {
+    List<Future<T>> others = tasks.stream().skip(1).map(pool::submit).toList();
+    List<T> results = new ArrayList<>();
+    if (!tasks.isEmpty()) {
+      results.add(tasks.get(0).call());
+    }
     try {
-      List<T> results = new ArrayList<>();
-      for (Future<T> result : pool.invokeAll(tasks)) {
-        results.add(result.get());
+      for (Future<T> other : others) {
+        results.add(other.get());
       }
-      return results;
     } catch (ExecutionException e) {
       Throwable cause = e.getCause() == null ? e : e.getCause();
       Throwables.throwIfInstanceOf(cause, Error.class);
       throw (Exception) cause;
-    } finally {
-      pool.shutdownNow();
-      // The caller may free native handles next, and a task still using one would crash the JVM.
-      Uninterruptibles.awaitTerminationUninterruptibly(pool);
     }
+    return results;
+  }
+
+  /** Waits for every task: one that outlived its database would crash the JVM. */
+  @Override
+  public void close() {
+    pool.shutdownNow();
+    Uninterruptibles.awaitTerminationUninterruptibly(pool);
   }
 }
