@@ -53,7 +53,7 @@ public record LookupCounts(
           tickers.getTickerCount(TickerType.LAST_LEVEL_READ_BYTES)
               + tickers.getTickerCount(TickerType.NON_LAST_LEVEL_READ_BYTES);
       // A file system in memory accepts direct reads, and no disk ever sees them.
-      boolean diskCounted = directReads && (diskBytes > 0 || fileBytes == 0);
+      boolean diskCounted = directReads && diskBytes >= fileBytes / 2.0;
       long absent = lookups.absentBefore(done);
       return new LookupCounts(
           done,

@@ -2,6 +2,7 @@ package io.bloomgate.bench.harness;
 
 import java.io.PrintWriter;
 import java.util.concurrent.Callable;
+import me.tongfei.progressbar.ConsoleProgressBarConsumer;
 import me.tongfei.progressbar.ProgressBar;
 import me.tongfei.progressbar.ProgressBarBuilder;
 import me.tongfei.progressbar.ProgressBarStyle;
@@ -9,6 +10,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Shows how far a command is: a bar on a terminal, and otherwise one line for each stage. */
 public final class Progress {
+  /** Fixed, because the library would ask JLine, which makes Ctrl-C skip the shutdown hooks. */
+  private static final int BAR_WIDTH = 79;
+
   private final PrintWriter err;
 
   public Progress(PrintWriter err) {
@@ -27,6 +31,7 @@ public final class Progress {
             .setTaskName(name)
             .setInitialMax(steps)
             .setStyle(ProgressBarStyle.ASCII)
+            .setConsumer(new ConsoleProgressBarConsumer(System.err, BAR_WIDTH))
             .setUpdateIntervalMillis(500)
             .clearDisplayOnFinish()
             .build());
