@@ -2,9 +2,8 @@ package io.bloomgate.filter;
 
 import static java.util.Objects.requireNonNull;
 
-import com.dynatrace.hash4j.hashing.Hasher64;
-import com.dynatrace.hash4j.hashing.Hashing;
 import io.bloomgate.internal.Bits;
+import io.bloomgate.internal.KeyHasher;
 import io.bloomgate.internal.Sizing;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
@@ -29,13 +28,11 @@ public final class BloomFilter {
   private static final long DEFAULT_SEED = 0;
   private static final int BATCH = 64;
 
-  private final long seed;
-  private final Hasher64 hasher;
+  private final KeyHasher hasher;
   private final Bits bits;
 
   private BloomFilter(long seed, Bits bits) {
-    this.seed = seed;
-    this.hasher = Hashing.xxh3_64(seed);
+    this.hasher = new KeyHasher(seed);
     this.bits = bits;
   }
 
@@ -110,7 +107,7 @@ public final class BloomFilter {
    * @throws IllegalArgumentException if {@code other} has another seed or size
    */
   public void union(BloomFilter other) {
-    if (other.seed != seed) {
+    if (other.hasher.seed() != hasher.seed()) {
       throw new IllegalArgumentException("Cannot unite filters that have different seeds");
     }
     if (other.bits.probes() != bits.probes() || other.bits.blocks() != bits.blocks()) {
@@ -141,7 +138,7 @@ public final class BloomFilter {
     DataOutputStream data = new DataOutputStream(new CheckedOutputStream(out, checksum));
     data.writeInt(MAGIC);
     data.writeInt(VERSION);
-    data.writeLong(seed);
+    data.writeLong(hasher.seed());
     data.writeInt(bits.probes());
     data.writeInt(bits.blocks());
     data.writeInt((int) checksum.getValue());
@@ -191,6 +188,6 @@ public final class BloomFilter {
   }
 
   private long hash(byte[] key) {
-    return hasher.hashBytesToLong(requireNonNull(key, "key is null"));
+    return hasher.hash(key, requireNonNull(key, "key is null").length);
   }
 }

@@ -7,6 +7,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A blocked Bloom filter over 64-bit hashes.
@@ -69,13 +70,18 @@ public final class Bits {
     return 8L * blocks * probes;
   }
 
+  /** Returns the words if a block is a cache line, for {@link #mightContain(long[], long)}. */
+  long @Nullable [] lines() {
+    return probes == 8 ? words : null;
+  }
+
   /** Reads with plain loads: the caller supplies the edge from the add that it must see. */
   public boolean mightContain(long hash) {
-    if (probes != 8) {
-      return mightContainWithAnyProbes(hash);
-    }
-    long[] w = words;
-    int at = PAD + 8 * block(hash);
+    return probes == 8 ? mightContain(words, hash) : mightContainWithAnyProbes(hash);
+  }
+
+  static boolean mightContain(long[] w, long hash) {
+    int at = PAD + 8 * block(hash, w.length >>> 3);
     long mix = hash * REMIX;
     // The last word goes first so that the JIT folds the bounds checks.
     long all =
@@ -91,7 +97,7 @@ public final class Bits {
   }
 
   private boolean mightContainWithAnyProbes(long hash) {
-    int at = PAD + probes * block(hash);
+    int at = PAD + probes * block(hash, blocks);
     long all = 1;
     for (int i = 0; i < probes; i++) {
       all &= words[at + i] >>> position(hash, i);
@@ -101,7 +107,7 @@ public final class Bits {
 
   /** Adds a key while no other thread does. Returns whether that set a new bit. */
   boolean addExclusively(long hash) {
-    int at = PAD + probes * block(hash);
+    int at = PAD + probes * block(hash, blocks);
     long fresh = 0;
     for (int i = 0; i < probes; i++) {
       long bit = 1L << position(hash, i);
@@ -114,7 +120,7 @@ public final class Bits {
 
   /** Adds a key while other threads may. Returns whether that set a new bit. */
   public boolean addAtomically(long hash) {
-    int at = PAD + probes * block(hash);
+    int at = PAD + probes * block(hash, blocks);
     boolean changed = false;
     for (int i = 0; i < probes; i++) {
       changed |= or(at + i, 1L << position(hash, i));
@@ -134,8 +140,8 @@ public final class Bits {
         && ((long) WORD.getAndBitwiseOr(words, index, bits) & bits) != bits;
   }
 
-  private int block(long hash) {
-    return (int) Math.multiplyHigh(hash >>> 1, 2L * blocks);
+  private static int block(long hash, int blocks) {
+    return (int) (((hash >>> 32) * blocks) >>> 32);
   }
 
   /** Returns the bit of one probe in the low six bits, which is all that a shift looks at. */

@@ -1,6 +1,5 @@
 package io.bloomgate.internal;
 
-import com.dynatrace.hash4j.hashing.Hasher64;
 import io.bloomgate.internal.Policy.Shape;
 import io.bloomgate.internal.Segment.Origin;
 import java.util.Arrays;
@@ -21,7 +20,7 @@ final class Piece implements KeySource.Sink {
     Shape reserve(long keys, boolean replacesAll);
   }
 
-  private final Hasher64 hasher;
+  private final KeyHasher hasher;
   private final Memory memory;
   private final BooleanSupplier mayContinue;
   private final long estimatedKeys;
@@ -42,7 +41,7 @@ final class Piece implements KeySource.Sink {
   private @Nullable Bits bits;
 
   Piece(
-      Hasher64 hasher,
+      KeyHasher hasher,
       Policy policy,
       long estimatedKeys,
       boolean growing,
@@ -63,7 +62,7 @@ final class Piece implements KeySource.Sink {
     if (count >= earliestCut - 1 && !full) {
       considerCut(key, length);
     }
-    return acceptHash(hasher.hashBytesToLong(key, 0, length));
+    return acceptHash(hasher.hash(key, length));
   }
 
   /** Keeps the shortest separator near the target, as short boundaries are the fastest to route. */

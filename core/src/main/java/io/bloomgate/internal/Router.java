@@ -26,18 +26,15 @@ final class Router {
   private final int first;
   private final int end;
   private final int prefixOffset;
-
-  /** Pairs of a mask and the value that the masked word must have. */
-  private final long[] prefix;
-
   private final int offset;
 
-  /** The distinct next words, padded with at least one larger word to a power of two. */
+  /** The prefix between those offsets, as pairs of a mask and what the masked word must be. */
+  private final long[] prefix;
+
+  /** Each boundary's next word, padded with at least one larger word to a power of two. */
   private final long[] words;
 
-  /** For each word, the boundaries below it. */
-  private final int[] below;
-
+  /** For the first of several boundaries with one word, the node that tells them apart. */
   private final @Nullable Router[] children;
 
   /** Takes one or more boundaries, in ascending order. */
@@ -52,49 +49,67 @@ final class Router {
     this.prefixOffset = prefixOffset;
 
     byte[] lowest = boundaries[first];
-    // A lone boundary keeps its last word for the search, as that is where keys differ from it.
-    int shared =
-        end - first == 1 ? lowest.length - WORD : Arrays.mismatch(lowest, boundaries[end - 1]);
-    offset = Math.max(prefixOffset, shared);
+    int longest = Arrays.stream(boundaries, first, end).mapToInt(b -> b.length).max().orElseThrow();
+    int shared = end - first == 1 ? longest : Arrays.mismatch(lowest, boundaries[end - 1]);
+    // A prefix costs a check, so it is no longer than it takes to fit the boundaries into the word.
+    offset = Math.max(prefixOffset, Math.min(shared, longest - WORD));
     prefix = new long[2 * ((offset - prefixOffset + WORD - 1) / WORD)];
     for (int i = 0, at = prefixOffset; i < prefix.length; i += 2, at += WORD) {
       prefix[i] = -1L << (8 * Math.max(0, at + WORD - offset));
       prefix[i + 1] = word(lowest, at) & prefix[i];
     }
 
-    int size = 2 * Integer.highestOneBit(end - first);
-    words = new long[size];
-    below = new int[size];
-    children = new Router[size];
-    Arrays.fill(words, 1L << (8 * WORD));
-    Arrays.fill(below, end);
-    for (int i = 0, from = first; from < end; i++) {
-      words[i] = word(boundaries[from], offset);
-      below[i] = from;
-      int to = from + 1;
-      while (to < end && word(boundaries[to], offset) == words[i]) {
-        to++;
+    int count = end - first;
+    words = new long[Math.max(4, 2 * Integer.highestOneBit(count))];
+    children = new Router[count];
+    Arrays.setAll(words, i -> i < count ? word(boundaries[first + i], offset) : 1L << (8 * WORD));
+    for (int i = 0, tied; i < count; i += tied) {
+      tied = 1;
+      while (words[i + tied] == words[i]) {
+        tied++;
       }
-      if (to - from > 1 && depth < MAX_DEPTH) {
-        children[i] = new Router(boundaries, from, to, offset + WORD, depth + 1);
+      if (tied > 1 && depth < MAX_DEPTH) {
+        children[i] = new Router(boundaries, first + i, first + i + tied, offset + WORD, depth + 1);
       }
-      from = to;
     }
   }
 
+  /** The usual case runs no loop: a loop's set-up would cost more than its work. */
   int route(byte[] key) {
-    for (int i = 0, at = prefixOffset; i < prefix.length; i += 2, at += WORD) {
-      long difference = (word(key, at) & prefix[i]) - prefix[i + 1];
+    if (prefix.length != 0) {
+      long difference = (word(key, prefixOffset) & prefix[0]) - prefix[1];
+      if (difference == 0 && prefix.length > 2) {
+        difference = compareRestOfPrefix(key);
+      }
       if (difference != 0) {
         return difference < 0 ? first : end;
       }
     }
     long word = word(key, offset);
+    long[] w = words;
     int i = 0;
-    for (int step = words.length >> 1; step > 0; step >>= 1) {
+    if (w.length > 4) {
+      i = w.length > 8 ? narrowToEight(word) : 0;
+      i += 4 * (int) ((w[i + 3] - word) >>> 63);
+    }
+    i += (int) (((w[i + 2] - word) >>> 63) + ((w[i] - word) >>> 63) + ((w[i + 1] - word) >>> 63));
+    return w[i] == word ? breakTie(key, i) : first + i;
+  }
+
+  private long compareRestOfPrefix(byte[] key) {
+    long difference = 0;
+    for (int i = 2; i < prefix.length && difference == 0; i += 2) {
+      difference = (word(key, prefixOffset + i / 2 * WORD) & prefix[i]) - prefix[i + 1];
+    }
+    return difference;
+  }
+
+  private int narrowToEight(long word) {
+    int i = 0;
+    for (int step = words.length >> 1; step >= 8; step >>= 1) {
       i += step & (int) ((words[i + step - 1] - word) >> 63);
     }
-    return words[i] == word ? breakTie(key, i) : below[i];
+    return i;
   }
 
   private int breakTie(byte[] key, int i) {
@@ -102,18 +117,19 @@ final class Router {
     if (child != null) {
       return child.route(key);
     }
-    int found =
-        Arrays.binarySearch(boundaries, below[i], below[i + 1], key, Arrays::compareUnsigned);
+    int to = words[i + 1] == words[i] ? end : first + i + 1;
+    int found = Arrays.binarySearch(boundaries, first + i, to, key, Arrays::compareUnsigned);
     return found >= 0 ? found + 1 : -found - 1;
   }
 
   private static long word(byte[] key, int at) {
+    return at <= key.length - 8 ? (long) LONG.get(key, at) >>> 8 : wordAtEnd(key, at);
+  }
+
+  private static long wordAtEnd(byte[] key, int at) {
     int last = key.length - 8;
     if (last < 0) {
       return wordOfShortKey(key, at);
-    }
-    if (at <= last) {
-      return (long) LONG.get(key, at) >>> 8;
     }
     return at < key.length ? (long) LONG.get(key, last) << (8 * (at - last)) >>> 8 : 0;
   }

@@ -1,7 +1,5 @@
 package io.bloomgate.internal;
 
-import com.dynatrace.hash4j.hashing.Hasher64;
-import com.dynatrace.hash4j.hashing.Hashing;
 import io.bloomgate.GateStats;
 import io.bloomgate.SegmentInfo;
 import io.bloomgate.internal.Segment.Origin;
@@ -32,9 +30,6 @@ public final class Segments implements AutoCloseable {
   /** As a version: no snapshot. */
   public static final long NOW = Long.MAX_VALUE;
 
-  private static final long GOLDEN = 0x9E3779B97F4A7C15L;
-  private static final int SAMPLE_SHIFT = 64 - Integer.numberOfTrailingZeros(Observations.SAMPLE);
-
   /** The points of a rebuild at which a test can hold it. */
   public enum Step {
     RECORDING,
@@ -60,8 +55,7 @@ public final class Segments implements AutoCloseable {
       ScheduledExecutorService executor,
       Consumer<Step> steps) {}
 
-  private final long seed;
-  private final Hasher64 hasher;
+  private final KeyHasher hasher;
   private final Policy policy;
   private final LiveTable live;
   private final Upkeep upkeep;
@@ -72,8 +66,7 @@ public final class Segments implements AutoCloseable {
   private final Segment nowhere = Segment.unscanned(Segment.FIRST_KEY, null, 0);
 
   private Segments(Config config, long seed, Table table) {
-    this.seed = seed;
-    this.hasher = Hashing.xxh3_64(seed);
+    this.hasher = new KeyHasher(seed);
     this.policy = new Policy(config.segmentKeys, config.rate);
     this.live = new LiveTable(policy, table);
     this.upkeep = new Upkeep(config, policy, live, hasher);
@@ -104,7 +97,7 @@ public final class Segments implements AutoCloseable {
 
   /** Writes the filters. They cover every write that began before this call. */
   public void save(DataOutput out) throws IOException {
-    out.writeLong(seed);
+    out.writeLong(hasher.seed());
     TableFormat.write(live.trusted(), out);
   }
 
@@ -114,7 +107,7 @@ public final class Segments implements AutoCloseable {
   }
 
   public long hash(byte[] key) {
-    return hasher.hashBytesToLong(key);
+    return hasher.hash(key, key.length);
   }
 
   /** Returns the version to take just before a snapshot of the backend, and to read it with. */
@@ -129,25 +122,25 @@ public final class Segments implements AutoCloseable {
    * @param version {@link #NOW}, or a snapshot's: a newer filter may lack keys that it still sees
    */
   public @Nullable Segment admit(byte[] key, long hash, long version) {
-    Segment segment = live.visible().route(key);
-    if (version != NOW && segment.since > version) {
+    Table table = live.visible();
+    int index = table.indexOf(key);
+    if (version != NOW && table.segment(index).since > version) {
       return nowhere;
     }
-    Bits bits = segment.bits;
-    if (bits == null || bits.mightContain(hash)) {
-      return segment;
+    if (table.mightContain(index, hash)) {
+      return table.segment(index);
     }
-    // Multiples of the golden ratio sample evenly, whatever period the caller's keys have.
-    if ((tally.increment(Tally.SKIPPED) * GOLDEN) >>> SAMPLE_SHIFT == 0) {
-      segment.observed.skipSampled();
+    // The count varies for one hot key, and the hash for keys that recur with some period.
+    if (((tally.increment(Tally.SKIPPED) ^ hash) & (Observations.SAMPLE - 1)) == 0) {
+      table.segment(index).observed.skipSampled();
     }
     return null;
   }
 
   /** Asks the filter without counting a lookup. Returns false if the key is surely absent. */
   public boolean mightContain(byte[] key, long hash) {
-    Bits bits = live.visible().route(key).bits;
-    return bits == null || bits.mightContain(hash);
+    Table table = live.visible();
+    return table.mightContain(table.indexOf(key), hash);
   }
 
   /** Counts an admitted lookup, which the cache or else the backend has answered. */

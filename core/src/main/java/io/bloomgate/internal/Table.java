@@ -9,8 +9,13 @@ final class Table {
   private final Segment[] segments;
   private final @Nullable Router router;
 
+  /** Each segment's {@link Bits#lines}, so that a lookup need not go through the segment. */
+  private final long[][] lines;
+
   Table(List<Segment> segments) {
     this.segments = segments.toArray(Segment[]::new);
+    this.lines =
+        segments.stream().map(s -> s.bits == null ? null : s.bits.lines()).toArray(long[][]::new);
     byte[][] boundaries = segments.stream().skip(1).map(s -> s.from).toArray(byte[][]::new);
     this.router = boundaries.length == 0 ? null : new Router(boundaries);
   }
@@ -22,6 +27,19 @@ final class Table {
 
   Segment route(byte[] key) {
     return segments[indexOf(key)];
+  }
+
+  Segment segment(int index) {
+    return segments[index];
+  }
+
+  boolean mightContain(int index, long hash) {
+    long[] words = lines[index];
+    if (words != null) {
+      return Bits.mightContain(words, hash);
+    }
+    Bits bits = segments[index].bits;
+    return bits == null || bits.mightContain(hash);
   }
 
   int indexOf(byte[] key) {

@@ -25,14 +25,12 @@ final class Tally {
 
   private static final VarHandle COUNT = MethodHandles.arrayElementVarHandle(long[].class);
   private static final int COUNTERS = 5;
-  private static final int SLOTS = 128;
+  private static final int SLOTS = 64;
 
-  // A cell is a cache line of padding, the owner's id, the counts, and padding again.
-  private static final int OWNER = 8;
-  private static final int COUNTS = OWNER + 1;
-  private static final int CELL_LENGTH = COUNTS + COUNTERS + 8;
+  /** A cell is its owner's id and its counts, with room to keep it off its neighbours' lines. */
+  private static final int CELL = 16;
 
-  private final long[][] cells = new long[SLOTS][];
+  private final long[] cells = new long[(SLOTS + 1) * CELL];
   private final AtomicReferenceArray<WeakReference<Thread>> owners =
       new AtomicReferenceArray<>(SLOTS);
   private final LongAdder[] shared =
@@ -41,13 +39,19 @@ final class Tally {
   /** Adds one. Returns a number that differs from call to call, for the caller to sample by. */
   long increment(int counter) {
     long id = Thread.currentThread().getId();
-    long[] cell = cells[(int) id & (SLOTS - 1)];
-    if (cell == null || cell[OWNER] != id) {
+    int at = cellOf((int) id);
+    long[] all = cells;
+    long count = all[at + 1 + counter] + 1;
+    if (all[at] != id) {
       return incrementShared(counter, id);
     }
-    long count = cell[COUNTS + counter] + 1;
-    COUNT.setOpaque(cell, COUNTS + counter, count);
+    // Others read this only for statistics, which have no order to keep with it.
+    all[at + 1 + counter] = count;
     return count;
+  }
+
+  private static int cellOf(int id) {
+    return ((id & (SLOTS - 1)) + 1) * CELL;
   }
 
   private long incrementShared(int counter, long id) {
@@ -58,10 +62,7 @@ final class Tally {
     // Asking whether a thread lives is slow, so it is done once in a while.
     if ((owner == null || ((random & 63) == 0 && hasDied(owner)))
         && owners.compareAndSet(slot, owner, new WeakReference<>(Thread.currentThread()))) {
-      if (cells[slot] == null) {
-        cells[slot] = new long[CELL_LENGTH];
-      }
-      cells[slot][OWNER] = id;
+      cells[cellOf(slot)] = id;
     }
     return random;
   }
@@ -73,10 +74,8 @@ final class Tally {
 
   long sum(int counter) {
     long sum = shared[counter].sum();
-    for (long[] cell : cells) {
-      if (cell != null) {
-        sum += (long) COUNT.getOpaque(cell, COUNTS + counter);
-      }
+    for (int slot = 0; slot < SLOTS; slot++) {
+      sum += (long) COUNT.getOpaque(cells, cellOf(slot) + 1 + counter);
     }
     return sum;
   }

@@ -4,7 +4,6 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import com.dynatrace.hash4j.hashing.Hasher64;
 import io.bloomgate.internal.Segment.Origin;
 import java.lang.System.Logger.Level;
 import java.lang.management.ManagementFactory;
@@ -32,7 +31,7 @@ final class Upkeep {
   final Segments.Config config;
   final Policy policy;
   final LiveTable live;
-  final Hasher64 hasher;
+  final KeyHasher hasher;
 
   /** Held to publish a rebuild, and by whoever needs the filters to stay the ones they are. */
   final ReentrantLock publishing = new ReentrantLock();
@@ -56,7 +55,7 @@ final class Upkeep {
   /** The table's version when its layout was last drafted. Only the running task uses it. */
   private long draftedVersion = -1;
 
-  Upkeep(Segments.Config config, Policy policy, LiveTable live, Hasher64 hasher) {
+  Upkeep(Segments.Config config, Policy policy, LiveTable live, KeyHasher hasher) {
     this.config = config;
     this.policy = policy;
     this.live = live;
