@@ -71,8 +71,6 @@ final class Database {
   private static Database open(Settings settings, Path directory, RocksOptions options)
       throws IOException, RocksDBException {
     DBOptions dbOptions = options.forDatabase();
-    Path walDirectory = walDirectory(directory, dbOptions);
-    options.requireReplayable(walDirectory);
     List<ColumnFamilyDescriptor> descriptors = new ArrayList<>();
     List<RocksOptions.ForFamily> familyOptions = new ArrayList<>();
     for (byte[] name : familyNames(directory)) {
@@ -80,8 +78,10 @@ final class Database {
       familyOptions.add(family);
       descriptors.add(new ColumnFamilyDescriptor(name, family.options()));
     }
+    options.requireReplayable(dbOptions, descriptors);
 
-    SavedFilters saved = SavedFilters.beforeOpen(directory, walDirectory);
+    SavedFilters saved =
+        SavedFilters.beforeOpen(directory, WalDirectory.resolve(directory, dbOptions.walDir()));
     String path = Directory.nativeName(directory);
     List<ColumnFamilyHandle> handles = new ArrayList<>();
     RocksDB db =
@@ -106,10 +106,6 @@ final class Database {
       db.close();
       throw e;
     }
-  }
-
-  private static Path walDirectory(Path directory, DBOptions options) {
-    return options.walDir().isEmpty() ? directory : Path.of(options.walDir());
   }
 
   private static List<byte[]> familyNames(Path directory) throws RocksDBException {
@@ -246,7 +242,10 @@ final class Database {
   private void saveFilters(SavedFilters.Stamp stamp) {
     try {
       SavedFilters.save(
-          rocks.directory, walDirectory(rocks.directory, rocks.options), stamp, families);
+          rocks.directory,
+          WalDirectory.resolve(rocks.directory, rocks.options.walDir()),
+          stamp,
+          families);
     } catch (IOException e) {
       LOG.log(Level.WARNING, "Cannot save the filters of " + rocks.directory, e);
     }

@@ -23,6 +23,8 @@ final class Plugins {
   static final String BYTEWISE = "leveldb.BytewiseComparator";
   static final String REVERSE_BYTEWISE = "rocksdb.ReverseBytewiseComparator";
 
+  static final String BLOCK_BASED = "BlockBasedTable";
+
   /** Those that decide what the stored bytes mean. Another one will not do, even for reading. */
   private static final Set<String> DECISIVE = Set.of("comparator", "merge_operator");
 
@@ -48,7 +50,7 @@ final class Plugins {
           "|nullptr|\\{}|BlockBasedTable|SkipListFactory|FlushBlockBySizePolicyFactory"
               + "|(bloom|ribbon)filter:.*|"
               + Pattern.quote(BYTEWISE));
-  private static final Pattern ID = Pattern.compile("\\{*id=([^;}]*).*");
+  private static final Pattern ID = Pattern.compile("\\{*id=([^;}]*).*", Pattern.DOTALL);
 
   private Plugins() {}
 
@@ -84,40 +86,61 @@ final class Plugins {
    */
   static Map<String, String> tryOut(ColumnFamilyOptions options)
       throws IOException, RocksDBException {
+    StoredOptions written = store(options);
+    Map<String, String> result = written.family(RocksDB.DEFAULT_COLUMN_FAMILY);
+    result.putAll(written.table(RocksDB.DEFAULT_COLUMN_FAMILY));
+    return result;
+  }
+
+  /** Returns every option that this version of RocksDB stores. */
+  static StoredOptions defaults() throws IOException, RocksDBException {
+    try (ColumnFamilyOptions options = new ColumnFamilyOptions()) {
+      return store(options);
+    }
+  }
+
+  private static StoredOptions store(ColumnFamilyOptions options)
+      throws IOException, RocksDBException {
     Path scratch = Files.createTempDirectory("bloomgate-options");
     try (DBOptions plain = new DBOptions();
         ColumnFamilyOptions copy = new ColumnFamilyOptions(options).setCfPaths(List.of());
         Options trial = new Options(plain, copy)) {
       trial.setCreateIfMissing(true).setAllowConcurrentMemtableWrite(false).setAllowMmapReads(true);
       RocksDB.open(trial, Directory.nativeName(scratch)).closeE();
-      StoredOptions written = Objects.requireNonNull(StoredOptions.read(scratch));
-      Map<String, String> result = written.family(RocksDB.DEFAULT_COLUMN_FAMILY);
-      result.putAll(written.table(RocksDB.DEFAULT_COLUMN_FAMILY));
-      return result;
+      return Objects.requireNonNull(StoredOptions.read(scratch));
     } finally {
       Directory.delete(scratch);
     }
   }
 
-  /** Refuses to open with {@code actual} options if they lack a plug-in of the stored ones. */
+  /**
+   * Refuses to open with {@code actual} options if they lack a plug-in of the stored ones.
+   *
+   * @param idsOnly whether the options were stored by a version that left out a plug-in's settings
+   */
   static void requireKept(
-      String family, Map<String, String> stored, Map<String, String> actual, boolean readOnly) {
+      String family,
+      Map<String, String> stored,
+      Map<String, String> actual,
+      boolean readOnly,
+      boolean idsOnly) {
     for (String name : NAMES) {
-      if (!isSet(stored, name) || (readOnly && !DECISIVE.contains(name))) {
+      // The default order is as binding as any other.
+      boolean binding = name.equals("comparator") ? stored.containsKey(name) : isSet(stored, name);
+      if (!binding || (readOnly && !DECISIVE.contains(name))) {
         continue;
       }
       String wanted = stored.getOrDefault(name, "");
       String got = actual.getOrDefault(name, "");
       String remedy = name.equals("merge_operator") ? "mergeOperator(...)" : "familyOptions(...)";
-      if (!isSet(actual, name)) {
+      if (isSet(stored, name) && !isSet(actual, name)) {
         throw StoreException.refused(
             String.format(
                 "%s uses the %s %s, which cannot be restored from its stored options; supply it"
                     + " with the builder's %s",
                 family, name.replace('_', ' '), wanted, remedy));
       }
-      // Old versions of RocksDB stored the id alone.
-      if (DECISIVE.contains(name) && !wanted.equals(got) && !wanted.equals(id(got))) {
+      if (DECISIVE.contains(name) && !wanted.equals(got) && !(idsOnly && wanted.equals(id(got)))) {
         throw StoreException.refused(
             String.format(
                 "%s was written with the %s %s, not %s; supply the same one with the builder's %s",

@@ -3,33 +3,27 @@ package io.bloomgate.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Properties;
-import java.util.function.BiFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.rocksdb.ColumnFamilyDescriptor;
 import org.rocksdb.ColumnFamilyOptions;
-import org.rocksdb.ConfigOptions;
 import org.rocksdb.DBOptions;
 import org.rocksdb.MergeOperator;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksObject;
 import org.rocksdb.StringAppendOperator;
+import org.rocksdb.WALRecoveryMode;
 
 /**
  * The native options of one database: the stored ones, or else Bloomgate's defaults, and on top of
  * those the user's. Nothing here changes the directory.
- *
- * <p>Options are rebuilt from their text, as the Java classes know only some of the settings.
  */
 final class RocksOptions implements AutoCloseable {
   private static final Map<String, String> FAMILY_DEFAULTS =
@@ -38,12 +32,9 @@ final class RocksOptions implements AutoCloseable {
           "memtable_prefix_bloom_size_ratio", "0.02",
           "memtable_whole_key_filtering", "true");
   private static final String BLOOM = "bloomfilter:10:false";
-  private static final String BLOCK_BASED = "BlockBasedTable";
+  private static final String STATISTICS_FAMILY = "___rocksdb_stats_history___";
   private static final Pattern STRING_APPEND =
-      Pattern.compile("\\{id=StringAppendOperator;delimiter=(.*);}");
-
-  /** Stands for a {@code wal_dir} that the user has to choose. */
-  private static final String UNDECIDED = "?";
+      Pattern.compile("\\{id=StringAppendOperator;delimiter=(.*);}", Pattern.DOTALL);
 
   /** One column family's options, and what they mean. */
   record ForFamily(ColumnFamilyOptions options, Traits traits) {}
@@ -52,6 +43,7 @@ final class RocksOptions implements AutoCloseable {
   private final Path directory;
   private final boolean exists;
   private final @Nullable StoredOptions stored;
+  private final OptionParser parser;
   private final List<RocksObject> owned = new ArrayList<>();
 
   RocksOptions(Settings settings, Path directory) throws IOException {
@@ -59,9 +51,13 @@ final class RocksOptions implements AutoCloseable {
     this.directory = directory;
     this.exists = Directory.holdsDatabase(directory);
     this.stored = exists ? StoredOptions.read(directory) : null;
+    RocksDB.Version ours = RocksDB.rocksdbVersion();
+    this.parser =
+        new OptionParser(
+            stored != null && stored.compareVersionTo(ours.getMajor(), ours.getMinor()) > 0);
   }
 
-  DBOptions forDatabase() throws IOException {
+  DBOptions forDatabase() throws IOException, RocksDBException {
     Map<String, String> text = stored == null ? new LinkedHashMap<>() : stored.database();
     for (String name : List.of("wal_filter", "file_checksum_gen_factory")) {
       if (Plugins.isSet(text, name)
@@ -70,54 +66,52 @@ final class RocksOptions implements AutoCloseable {
       }
     }
     // A path can hold characters that the text form would take for syntax.
-    String walDirectory = takePath(text, "wal_dir");
-    String logDirectory = takePath(text, "db_log_dir");
+    text.remove("wal_dir");
+    text.remove("db_log_dir");
     text.put("error_if_exists", "false");
     if (!exists) {
       text.put("create_if_missing", "true");
       text.put("keep_log_file_num", "10");
     }
-    DBOptions options = parse(text, DBOptions::getDBOptionsFromProps);
-    options.setDbLogDir(logDirectory);
-    // A copy of a database names the original's WAL directory. Opening it so would consume that.
-    boolean maybeCopy =
-        !walDirectory.isEmpty()
-            && !Directory.list(directory, Directory.WAL).isEmpty()
-            && !(Files.exists(Path.of(walDirectory))
-                && Files.isSameFile(directory, Path.of(walDirectory)));
-    options.setWalDir(maybeCopy ? UNDECIDED : walDirectory);
+    DBOptions options = own(parser.database(text));
+    options.setDbLogDir(stored == null ? "" : stored.path("db_log_dir"));
+    WalDirectory wal = new WalDirectory(directory, stored == null ? "" : stored.path("wal_dir"));
+    options.setWalDir(wal.proposal());
     if (settings.directReads() != null) {
       options.setUseDirectReads(settings.directReads());
     }
     settings.dbOptions().accept(options);
-    if (options.walDir().equals(UNDECIDED)) {
-      throw StoreException.refused(
-          "its stored options put the WAL in "
-              + walDirectory
-              + ", but it has WAL files of its own, as a copy would; say which to use with"
-              + " dbOptions(o -> o.setWalDir(...)), where \"\" is the database's directory");
-    }
+    wal.requireSafe(options.walDir());
     return options;
   }
 
-  private static String takePath(Map<String, String> text, String name) {
-    String value = text.remove(name);
-    return value == null ? "" : StoredOptions.unescape(value);
-  }
-
-  /** Refuses a database whose WAL may need a merge operator that no stored options name. */
-  void requireReplayable(Path walDirectory) throws IOException {
-    if (!exists || stored != null || !settings.mergeOperators().isEmpty()) {
+  /**
+   * Where no stored options vouch for a column family, replays the WAL read-only first. A real open
+   * would take a merge that it has no operator for as the WAL's end, and drop the rest for good.
+   */
+  void requireReplayable(DBOptions options, List<ColumnFamilyDescriptor> families)
+      throws RocksDBException {
+    if (!exists || families.stream().allMatch(family -> isStored(family.getName()))) {
       return;
     }
-    for (Path wal : Directory.list(walDirectory, Directory.WAL)) {
-      if (Files.size(wal) > 0) {
-        throw StoreException.refused(
-            "it has no OPTIONS file to say whether its WAL needs a merge operator, without which"
-                + " writes would be dropped; open and close it once with the program that wrote"
-                + " it, or supply mergeOperator(...)");
+    try (DBOptions strict = new DBOptions(options)) {
+      strict
+          .setParanoidChecks(true)
+          .setWalRecoveryMode(WALRecoveryMode.TolerateCorruptedTailRecords);
+      RocksDB.openReadOnly(strict, Directory.nativeName(directory), families, new ArrayList<>())
+          .closeE();
+    } catch (RocksDBException e) {
+      if (!String.valueOf(e.getMessage()).contains("merge_operator")) {
+        throw e;
       }
+      throw StoreException.refused(
+          "its WAL needs a merge operator that no stored options name; supply it for each column"
+              + " family with the builder's mergeOperator(...)");
     }
+  }
+
+  private boolean isStored(byte[] family) {
+    return stored != null && !stored.family(family).isEmpty();
   }
 
   ForFamily forFamily(byte[] nameBytes) throws IOException, RocksDBException {
@@ -148,79 +142,38 @@ final class RocksOptions implements AutoCloseable {
     }
     boolean plain = merge == null && settings.familyOptions() == null && !Plugins.anySet(before);
     Map<String, String> actual = plain ? before : Plugins.tryOut(options);
-    Plugins.requireKept(label, before, actual, settings.readOnly());
-    return new ForFamily(options, Traits.of(actual));
+    Plugins.requireKept(label, before, actual, settings.readOnly(), storesIdsOnly());
+    return new ForFamily(options, Traits.of(actual, name.equals(STATISTICS_FAMILY)));
   }
 
-  private ColumnFamilyOptions restore(Map<String, String> family, Map<String, String> table) {
-    String format = family.getOrDefault("table_factory", BLOCK_BASED);
-    if (format.equals(BLOCK_BASED) && !"true".equals(table.get("no_block_cache"))) {
+  private ColumnFamilyOptions restore(Map<String, String> family, Map<String, String> table)
+      throws IOException, RocksDBException {
+    if (!Plugins.isSet(family, "table_factory") && !"true".equals(table.get("no_block_cache"))) {
       table.put("block_cache", Long.toString(settings.blockCacheBytes()));
     }
-    family.put(
-        "table_factory",
-        table.entrySet().stream()
-            .map(option -> option.getKey() + "=" + option.getValue())
-            .collect(Collectors.joining(";", "{id=" + format + ";", "}")));
-
     // RocksDB cannot parse some delimiters, and without one it would silently take a comma.
     String merge = family.getOrDefault("merge_operator", "");
-    if (Plugins.id(merge).equals("StringAppendOperator")) {
-      family.remove("merge_operator");
+    if (!Plugins.id(merge).equals("StringAppendOperator")) {
+      return own(parser.family(family, table));
     }
-    ColumnFamilyOptions options =
-        parse(family, ColumnFamilyOptions::getColumnFamilyOptionsFromProps);
+    family.remove("merge_operator");
+    ColumnFamilyOptions options = own(parser.family(family, table));
     Matcher append = STRING_APPEND.matcher(merge);
-    if (append.matches()) {
+    if (append.matches() || !storesIdsOnly()) {
+      String delimiter = append.matches() ? StoredOptions.unescape(append.group(1)) : "";
+      // Only as a char does a byte that is not text pass through JNI unchanged.
       options.setMergeOperator(
-          own(new StringAppendOperator(StoredOptions.unescape(append.group(1)))));
+          own(
+              delimiter.length() == 1
+                  ? new StringAppendOperator(delimiter.charAt(0))
+                  : new StringAppendOperator(StoredOptions.asText(delimiter))));
     }
     return options;
   }
 
-  /** RocksDB's parser gives null for any fault, so then each option is tried alone. */
-  private <T extends RocksObject> T parse(
-      Map<String, String> text, BiFunction<ConfigOptions, Properties, @Nullable T> parser) {
-    try (ConfigOptions config = new ConfigOptions()) {
-      // An option that an older RocksDB stored and this one lacks is obsolete.
-      config.setInputStringsEscaped(true).setIgnoreUnknownOptions(!storedByNewerVersion());
-      Properties properties = new Properties();
-      properties.putAll(text);
-      T all = parser.apply(config, properties);
-      if (all != null) {
-        return own(all);
-      }
-      for (String name : text.keySet()) {
-        Properties one = new Properties();
-        one.put(name, text.get(name));
-        try (T parsed = parser.apply(config, one)) {
-          if (parsed == null && Plugins.NAMES.contains(name) && !name.equals("table_factory")) {
-            // The user may yet supply it; Plugins.requireKept checks.
-            properties.remove(name);
-          } else if (parsed == null) {
-            throw StoreException.refused(
-                "RocksDB " + RocksDB.rocksdbVersion() + " cannot restore its stored option " + one);
-          }
-        }
-      }
-      T rest = parser.apply(config, properties);
-      if (rest == null) {
-        throw StoreException.refused("RocksDB cannot restore its stored options");
-      }
-      return own(rest);
-    }
-  }
-
-  private boolean storedByNewerVersion() {
-    RocksDB.Version ours = RocksDB.rocksdbVersion();
-    int[] theirs =
-        Pattern.compile("\\d{1,6}")
-            .matcher(stored == null ? "" : stored.version())
-            .results()
-            .mapToInt(number -> Integer.parseInt(number.group()))
-            .limit(2)
-            .toArray();
-    return Arrays.compare(theirs, new int[] {ours.getMajor(), ours.getMinor()}) > 0;
+  /** Since version 7, a plug-in that is stored without settings has only empty ones. */
+  private boolean storesIdsOnly() {
+    return stored != null && stored.compareVersionTo(7, 0) < 0;
   }
 
   /** Keeps a native object until the database has closed. */

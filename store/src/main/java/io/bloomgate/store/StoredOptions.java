@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  * The text of a database's newest OPTIONS file.
  *
  * <p>RocksDB's own loader drops what it cannot rebuild and does not say so. Only the text shows
- * what was there. Values keep RocksDB's escapes.
+ * what was there. Values keep RocksDB's escapes, and have one character for each byte, as they need
+ * not be text.
  */
 final class StoredOptions {
   private static final Pattern SECTION =
@@ -39,7 +41,8 @@ final class StoredOptions {
     Path file = files.get(files.size() - 1);
     StoredOptions options = new StoredOptions();
     Map<String, String> section = null;
-    for (String untrimmed : Files.readAllLines(file, ISO_8859_1)) {
+    String content = Files.readString(file, ISO_8859_1);
+    for (String untrimmed : content.lines().toList()) {
       String line = untrimmed.trim();
       if (line.isEmpty() || line.startsWith("#")) {
         continue;
@@ -51,17 +54,27 @@ final class StoredOptions {
         section = new LinkedHashMap<>();
         options.sections.put(header.group(1) + family, section);
       } else if (section != null && equals > 0) {
-        String value = new String(line.substring(equals + 1).getBytes(ISO_8859_1), UTF_8);
-        section.put(line.substring(0, equals).trim(), value.trim());
+        section.put(line.substring(0, equals).trim(), line.substring(equals + 1).trim());
       } else {
         throw damaged(file);
       }
     }
-    if (options.database().isEmpty()
-        || !options.family("default".getBytes(UTF_8)).containsKey("merge_operator")) {
+    if (!content.endsWith("\n") || !options.isWhole()) {
       throw damaged(file);
     }
     return options;
+  }
+
+  /** The file has no checksum, but RocksDB follows each family's options by those of its tables. */
+  private boolean isWhole() {
+    return !database().isEmpty()
+        && sections.containsKey("CFOptions:default")
+        && sections.keySet().stream()
+            .filter(key -> key.startsWith("CFOptions:"))
+            .allMatch(
+                key ->
+                    section(key).containsKey("merge_operator")
+                        && sections.containsKey(key.replaceFirst("CF", "Table")));
   }
 
   private static StoreException damaged(Path file) {
@@ -83,9 +96,26 @@ final class StoredOptions {
                 });
   }
 
-  /** Returns the version of RocksDB that wrote the file. */
-  String version() {
-    return section("Version").getOrDefault("rocksdb_version", "0");
+  /** Reads a value's bytes as UTF-8. */
+  static String asText(String value) {
+    return new String(value.getBytes(ISO_8859_1), UTF_8);
+  }
+
+  /** Compares the version of RocksDB that wrote the file to the given one. */
+  int compareVersionTo(int major, int minor) {
+    int[] version =
+        Pattern.compile("\\d{1,6}")
+            .matcher(section("Version").getOrDefault("rocksdb_version", ""))
+            .results()
+            .mapToInt(number -> Integer.parseInt(number.group()))
+            .limit(2)
+            .toArray();
+    return Arrays.compare(version, new int[] {major, minor});
+  }
+
+  /** Returns a database option that holds a path, or else the empty string. */
+  String path(String name) {
+    return asText(unescape(database().getOrDefault(name, "")));
   }
 
   Map<String, String> database() {

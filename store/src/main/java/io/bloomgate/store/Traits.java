@@ -9,7 +9,12 @@ import org.jspecify.annotations.Nullable;
  * @param whyUngated why every lookup must pass through, or null
  * @param cacheable false where RocksDB may change or drop a value without a write
  */
-record Traits(Order order, @Nullable String whyUngated, boolean cacheable, boolean merges) {
+record Traits(
+    Order order,
+    @Nullable String whyUngated,
+    boolean cacheable,
+    boolean merges,
+    boolean deletesRanges) {
   enum Order {
     ASCENDING,
     DESCENDING,
@@ -17,7 +22,7 @@ record Traits(Order order, @Nullable String whyUngated, boolean cacheable, boole
     CUSTOM
   }
 
-  static Traits of(Map<String, String> options) {
+  static Traits of(Map<String, String> options, boolean writtenByRocksDb) {
     Order order =
         switch (options.getOrDefault("comparator", Plugins.BYTEWISE)) {
           case Plugins.BYTEWISE -> Order.ASCENDING;
@@ -25,7 +30,9 @@ record Traits(Order order, @Nullable String whyUngated, boolean cacheable, boole
           default -> Order.CUSTOM;
         };
     String whyUngated = null;
-    if (order == Order.CUSTOM) {
+    if (writtenByRocksDb) {
+      whyUngated = "RocksDB writes to it by itself";
+    } else if (order == Order.CUSTOM) {
       whyUngated = "under its comparator, different bytes may be the same key";
     } else if (Plugins.isSet(options, "table_factory")) {
       whyUngated = "its table format cannot be scanned in order";
@@ -39,6 +46,7 @@ record Traits(Order order, @Nullable String whyUngated, boolean cacheable, boole
         order,
         whyUngated,
         whyUngated == null && !expires,
-        Plugins.isSet(options, "merge_operator"));
+        Plugins.isSet(options, "merge_operator"),
+        !Plugins.isSet(options, "table_factory"));
   }
 }

@@ -1,5 +1,8 @@
 package io.bloomgate.store;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -39,6 +42,14 @@ final class Disk {
   static Path newest(Path directory, String names) throws IOException {
     List<Path> files = list(directory, names);
     return files.get(files.size() - 1);
+  }
+
+  /** Edits a text file, in which the pattern must occur. */
+  static void replace(Path file, String pattern, String replacement) throws IOException {
+    String text = Files.readString(file, ISO_8859_1);
+    String edited = text.replaceAll(pattern, replacement);
+    assertThat(edited).as("the text with %s replaced", pattern).isNotEqualTo(text);
+    Files.writeString(file, edited, ISO_8859_1);
   }
 
   static void flipByte(Path file, long position) throws IOException {

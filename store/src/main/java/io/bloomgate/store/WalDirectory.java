@@ -1,0 +1,107 @@
+package io.bloomgate.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a database keeps its WAL. RocksDB takes any directory on trust: it opens without the writes
+ * of a WAL that is elsewhere, and replays and then deletes one that belongs to another database.
+ */
+final class WalDirectory {
+  /** Stands for a {@code wal_dir} that the user has to choose. */
+  private static final String UNDECIDED = "?";
+
+  private static final Pattern LOGGED_DIRECTORY = Pattern.compile("SST files in (.+) dir, Total");
+
+  private final Path directory;
+  private final String stored;
+  private final @Nullable String doubt;
+
+  WalDirectory(Path directory, String stored) throws IOException {
+    this.directory = directory;
+    this.stored = stored;
+    this.doubt = findDoubt();
+  }
+
+  /** Returns the directory that a {@code wal_dir} option stands for. */
+  static Path resolve(Path directory, String option) {
+    return option.isEmpty() ? directory : Path.of(option);
+  }
+
+  /** Returns the {@code wal_dir} for the user's tuning to start from. */
+  String proposal() {
+    return doubt == null ? stored : UNDECIDED;
+  }
+
+  /** Refuses the {@code wal_dir} that the user's tuning has left, if it could lose writes. */
+  void requireSafe(String chosen) throws IOException {
+    Path old = resolve(directory, stored);
+    if (chosen.equals(UNDECIDED)) {
+      throw StoreException.refused(
+          String.format(
+              "its stored options put the WAL in %s, but %s; say which directory to use with"
+                  + " dbOptions(o -> o.setWalDir(...)), where \"\" is the database's own",
+              stored, doubt));
+    }
+    if (doubt != null || same(old, resolve(directory, chosen))) {
+      return;
+    }
+    for (Path wal : Directory.list(old, Directory.WAL)) {
+      if (Files.size(wal) > 0
+          && !Files.exists(resolve(directory, chosen).resolve(wal.getFileName()))) {
+        throw StoreException.refused(
+            "another wal_dir would lose the writes in "
+                + wal
+                + "; open and close the store once without that setting, which flushes them");
+      }
+    }
+  }
+
+  private @Nullable String findDoubt() throws IOException {
+    Path wal = resolve(directory, stored);
+    if (same(wal, directory)) {
+      return null;
+    }
+    if (!Directory.list(directory, Directory.WAL).isEmpty()) {
+      return "it has WAL files of its own, as a copy would";
+    }
+    if (!Files.isDirectory(wal)) {
+      return "that does not exist";
+    }
+    Path original = lastOpenedAt();
+    return original != null && !same(original, directory) && usesSameWal(original)
+        ? "that is in use by " + original + ", of which this is a copy"
+        : null;
+  }
+
+  private boolean usesSameWal(Path other) throws IOException {
+    StoredOptions options = StoredOptions.read(other);
+    return options != null && options.path("wal_dir").equals(stored);
+  }
+
+  /** RocksDB records a database's own path nowhere but at the top of its LOG. */
+  private @Nullable Path lastOpenedAt() throws IOException {
+    Path log = directory.resolve("LOG");
+    if (!Files.isRegularFile(log)) {
+      return null;
+    }
+    try (InputStream in = Files.newInputStream(log)) {
+      Matcher line = LOGGED_DIRECTORY.matcher(new String(in.readNBytes(1 << 14), UTF_8));
+      return line.find() ? Path.of(line.group(1)) : null;
+    } catch (InvalidPathException fromAnotherPlatform) {
+      return null;
+    }
+  }
+
+  private static boolean same(Path one, Path other) throws IOException {
+    return Files.exists(one) && Files.exists(other) && Files.isSameFile(one, other);
+  }
+}

@@ -1,0 +1,58 @@
+package io.bloomgate.store;
+
+import static io.bloomgate.store.TextStores.assertFails;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.rocksdb.RocksDB;
+
+/** A place for one database, the library's warnings, and things to close after the test. */
+abstract class StoreFixture {
+  @RegisterExtension final Warnings warnings = new Warnings();
+  @TempDir Path root;
+  Path directory;
+
+  private final Deque<AutoCloseable> owned = new ArrayDeque<>();
+
+  @BeforeEach
+  final void chooseDirectory() {
+    RocksDB.loadLibrary();
+    directory = root.resolve("db");
+  }
+
+  @AfterEach
+  final void closeOwned() throws Exception {
+    while (!owned.isEmpty()) {
+      owned.pop().close();
+    }
+  }
+
+  final <T extends AutoCloseable> T own(T resource) {
+    owned.push(resource);
+    return resource;
+  }
+
+  final StoreBuilder builder() {
+    return KeyValueStore.builder(directory);
+  }
+
+  final void assertRefusedUnchanged(StoreBuilder builder, String words) throws IOException {
+    assertRefusedUnchanged(builder, StoreException.Reason.REFUSED, words);
+  }
+
+  /** Checks that opening fails, and changes no byte anywhere under {@link #root}. */
+  final void assertRefusedUnchanged(
+      StoreBuilder builder, StoreException.Reason reason, String words) throws IOException {
+    Map<Path, String> before = Disk.contents(root);
+    assertFails(reason, words, () -> builder.open().close());
+    assertThat(Disk.contents(root)).isEqualTo(before);
+  }
+}
