@@ -1,0 +1,96 @@
+package io.bloomgate.dao;
+
+import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A wrapped method that looks up several keys, and leaves the absent ones out of its answer. */
+final class BatchRoute<K> implements Route {
+  private final Lookups<K> lookups;
+  private final Route dao;
+  private final int keysIndex;
+  private final Function<Object, ? extends K> keyOf;
+  private final boolean takesList;
+  private final boolean asynchronous;
+  private final Absence absence;
+
+  /** {@code keyOf} gets each element of the answer, or each key of a map. */
+  BatchRoute(
+      Lookups<K> lookups,
+      Method method,
+      Route dao,
+      int keysIndex,
+      Function<Object, ? extends K> keyOf) {
+    this.lookups = lookups;
+    this.dao = dao;
+    this.keysIndex = keysIndex;
+    this.keyOf = keyOf;
+    this.asynchronous = Absence.isAsynchronous(method);
+    Class<?> parameter = method.getParameterTypes()[keysIndex];
+    this.takesList = Absence.LIST.fits(parameter);
+    if (!Iterable.class.isAssignableFrom(parameter)
+        || !(takesList || Absence.SET.fits(parameter))) {
+      throw unfit(method, "take its keys as a List, Set, Collection or Iterable");
+    }
+    Class<?> answer = Absence.answerType(method);
+    this.absence =
+        Stream.of(Absence.LIST, Absence.SET, Absence.MAP)
+            .filter(way -> answer != Object.class && way.fits(answer))
+            .findFirst()
+            .orElseThrow(() -> unfit(method, "return a List, Set, Collection, Iterable or Map"));
+  }
+
+  private static IllegalArgumentException unfit(Method method, String need) {
+    return new IllegalArgumentException(
+        "To look up several keys, " + MethodRefs.describe(method) + " must " + need);
+  }
+
+  @Override
+  @SuppressWarnings("FutureReturnValueIgnored") // The caller gets the outcome from the answer.
+  public @Nullable Object call(Object proxy, Object[] arguments) throws Throwable {
+    @SuppressWarnings("unchecked") // The user has said that these are the keys.
+    Iterable<K> keys = (Iterable<K>) arguments[keysIndex];
+    if (keys == null) {
+      return dao.call(proxy, arguments);
+    }
+    Lookups<K>.Batch batch = lookups.admitAll(keys, !asynchronous);
+    if (batch.keys.isEmpty()) {
+      return asynchronous ? CompletableFuture.completedFuture(absence.make()) : absence.make();
+    }
+    arguments[keysIndex] = takesList ? batch.keys : new LinkedHashSet<>(batch.keys);
+    Object answer = dao.call(proxy, arguments);
+    if (asynchronous && answer != null) {
+      ((CompletionStage<?>) answer).thenAccept(value -> count(batch, value));
+    } else {
+      count(batch, answer);
+    }
+    return answer;
+  }
+
+  private void count(Lookups<K>.Batch batch, @Nullable Object answer) {
+    // Any other iterable may be good for one pass, which is the caller's.
+    Collection<?> elements =
+        answer instanceof Map<?, ?> map
+            ? Absence.presentKeys(map)
+            : answer instanceof Collection<?> collection ? collection : null;
+    if (elements == null) {
+      batch.unanswered();
+      return;
+    }
+    List<K> found = new ArrayList<>();
+    for (Object element : elements) {
+      if (element != null) {
+        found.add(keyOf.apply(element));
+      }
+    }
+    batch.answered(found);
+  }
+}

@@ -1,0 +1,206 @@
+package io.bloomgate.dao;
+
+import io.bloomgate.Codec;
+import io.bloomgate.dao.Gate.Loader;
+import io.bloomgate.dao.ValueCache.Answer;
+import io.bloomgate.internal.ReadCache;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.function.ToIntFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One way to load a value, behind a gate's filter and its cache. Thread-safe.
+ *
+ * <p>A key is cached from its second lookup on, and so is its absence. All callers get the same
+ * object, which they must not change. Within {@link Gate#transaction}, the cache is bypassed.
+ */
+public final class CachedLookup<K, V, X extends Exception> {
+  /** The JVM's bytes for an answer and its array, without their contents. */
+  private static final int ANSWER_BYTES = 48;
+
+  private final Lookups<K> lookups;
+  private final Codec<K> codec;
+  private final ValueCache cache;
+  private final ReadCache<Answer> answers;
+  private final Loader<? super K, ? extends @Nullable V, X> loader;
+  private final ToIntFunction<? super V> weigher;
+  private final Map<ByteBuffer, Load> loads = new ConcurrentHashMap<>();
+
+  /** A call to the backend, which others may share until a write to its key begins. */
+  private final class Load {
+    final long state;
+    final Thread thread = Thread.currentThread();
+    final CountDownLatch done = new CountDownLatch(1);
+    boolean succeeded;
+    @Nullable V value;
+
+    Load(long state) {
+      this.state = state;
+    }
+
+    /** Returns whether there is a value. A failure may be the thread's own, so it is not shared. */
+    boolean await() {
+      try {
+        done.await();
+        return succeeded;
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        return false;
+      }
+    }
+  }
+
+  /** A key of a batch that the cache did not answer. */
+  private record Miss<K>(K key, Lookups<K>.Query query, long ticket) {}
+
+  CachedLookup(
+      Lookups<K> lookups,
+      Codec<K> codec,
+      ValueCache cache,
+      ReadCache<Answer> answers,
+      Loader<? super K, ? extends @Nullable V, X> loader,
+      ToIntFunction<? super V> weigher) {
+    this.lookups = lookups;
+    this.codec = codec;
+    this.cache = cache;
+    this.answers = answers;
+    this.loader = loader;
+    this.weigher = weigher;
+  }
+
+  /** Returns the value, or null if there is none. Concurrent loads of one key share a call. */
+  public @Nullable V get(K key) throws X {
+    Lookups<K>.Query query = lookups.admit(key, true);
+    if (query == null) {
+      return null;
+    }
+    if (!mayUseCache(query)) {
+      return query.load(key, loader, Absence::isPresent);
+    }
+    Answer answer = cached(key, query);
+    return answer != null ? hit(query, valueOf(answer)) : share(key, query);
+  }
+
+  /**
+   * Returns the values of the keys that have one. Keys that neither the filter nor the cache can
+   * answer go to {@code batchLoader} in one call. It must agree with this lookup's own loader.
+   */
+  public <Y extends Exception> Map<K, V> getAll(
+      Collection<? extends K> keys, Loader<? super List<K>, ? extends Map<K, V>, Y> batchLoader)
+      throws Y {
+    Lookups<K>.Batch batch = lookups.admitAll(keys, true);
+    Map<K, V> values = new LinkedHashMap<>();
+    List<Miss<K>> misses = new ArrayList<>();
+    for (int i = 0; i < batch.keys.size(); i++) {
+      K key = batch.keys.get(i);
+      Lookups<K>.Query query = batch.queries.get(i);
+      boolean cacheable = mayUseCache(query);
+      Answer answer = cacheable ? cached(key, query) : null;
+      if (answer == null) {
+        misses.add(new Miss<>(key, query, cacheable ? ticket(query) : ReadCache.NO_TICKET));
+        continue;
+      }
+      V value = hit(query, valueOf(answer));
+      if (value != null) {
+        values.put(key, value);
+      }
+    }
+    if (!misses.isEmpty()) {
+      Map<K, V> loaded = batchLoader.load(new ArrayList<>(misses.stream().map(Miss::key).toList()));
+      rememberAll(misses, loaded);
+      values.putAll(loaded);
+    }
+    return values;
+  }
+
+  private void rememberAll(List<Miss<K>> misses, Map<K, V> loaded) {
+    // A backend that returns keys in its own spelling has not said which of ours are absent.
+    boolean spelledAsAsked =
+        misses.stream().map(Miss::key).distinct().filter(loaded::containsKey).count()
+            == loaded.size();
+    for (Miss<K> miss : misses) {
+      V value = loaded.get(miss.key);
+      if (value != null || spelledAsAsked) {
+        remember(miss.key, miss.query, miss.ticket, value);
+      }
+      miss.query.answered(Absence.isPresent(value), false);
+    }
+  }
+
+  private boolean mayUseCache(Lookups<K>.Query query) {
+    return query.mayUseCache() && !cache.isBypassed();
+  }
+
+  private @Nullable Answer cached(K key, Lookups<K>.Query query) {
+    ReadCache.Entry<Answer> entry = answers.get(query.key, query.hash);
+    Answer answer = entry == null ? null : entry.value();
+    return answer != null
+            && answer.owner() == this
+            && Arrays.equals(answer.spelling(), codec.encode(key))
+        ? answer
+        : null;
+  }
+
+  @SuppressWarnings("unchecked") // This lookup owns the answer, so its loader made the value.
+  private @Nullable V valueOf(Answer answer) {
+    return (V) answer.value();
+  }
+
+  private @Nullable V hit(Lookups<K>.Query query, @Nullable V value) {
+    query.answered(Absence.isPresent(value), true);
+    return value;
+  }
+
+  private @Nullable V share(K key, Lookups<K>.Query query) throws X {
+    long state = answers.state(query.hash);
+    if (state == ReadCache.NO_TICKET || cache.isDoubtful(query.hash)) {
+      return query.load(key, loader, Absence::isPresent);
+    }
+    ByteBuffer spelling = ByteBuffer.wrap(codec.encode(key).clone());
+    Load mine = new Load(state);
+    Load running =
+        loads.merge(spelling, mine, (other, unused) -> other.state == state ? other : mine);
+    if (running != mine && running.thread != mine.thread && running.await()) {
+      return hit(query, running.value);
+    }
+    try {
+      long ticket = ticket(query);
+      V value = query.load(key, loader, Absence::isPresent);
+      mine.value = value;
+      mine.succeeded = true;
+      remember(key, query, ticket, value);
+      return value;
+    } finally {
+      loads.remove(spelling, mine);
+      mine.done.countDown();
+    }
+  }
+
+  private long ticket(Lookups<K>.Query query) {
+    long ticket = answers.ticket(query.hash);
+    // In this order, because a failed write is marked as doubtful before tickets are given again.
+    return cache.isDoubtful(query.hash) ? ReadCache.NO_TICKET : ticket;
+  }
+
+  private void remember(K key, Lookups<K>.Query query, long ticket, @Nullable V value) {
+    if (ticket == ReadCache.NO_TICKET) {
+      return;
+    }
+    int valueBytes = value == null ? 0 : weigher.applyAsInt(value);
+    if (valueBytes < 0) {
+      throw new IllegalArgumentException("The weigher gave a negative size: " + valueBytes);
+    }
+    byte[] spelling = codec.encode(key).clone();
+    int bytes =
+        (int) Math.min(Integer.MAX_VALUE, (long) valueBytes + spelling.length + ANSWER_BYTES);
+    answers.put(query.key, query.hash, ticket, new Answer(this, spelling, value, bytes));
+  }
+}

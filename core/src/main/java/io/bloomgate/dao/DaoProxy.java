@@ -1,0 +1,122 @@
+package io.bloomgate.dao;
+
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.Proxy;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** Sends each call on a wrapped DAO along its route. */
+final class DaoProxy implements InvocationHandler {
+  private static final Object[] NO_ARGUMENTS = {};
+
+  /** What makes a method the same, whichever interface declares it. */
+  record Signature(String name, List<Class<?>> parameters) {
+    static Signature of(Method method) {
+      return new Signature(method.getName(), List.of(method.getParameterTypes()));
+    }
+  }
+
+  private final Map<Signature, Route> routes;
+
+  /** A proxy always passes the same Method objects, and finding them by identity is fast. */
+  private volatile IdentityHashMap<Method, Route> known = new IdentityHashMap<>();
+
+  private DaoProxy(Map<Signature, Route> routes) {
+    this.routes = routes;
+  }
+
+  /** Returns the wrapped DAO, or throws with the names of the methods that have no route. */
+  static <D> D create(Class<D> type, D dao, Map<Signature, Route> classified) {
+    Map<Signature, Route> routes = new HashMap<>(classified);
+    routes.putIfAbsent(
+        new Signature("equals", List.of(Object.class)), (proxy, other) -> proxy == other[0]);
+    routes.putIfAbsent(
+        new Signature("hashCode", List.of()), (proxy, none) -> System.identityHashCode(proxy));
+    routes.putIfAbsent(new Signature("toString", List.of()), (proxy, none) -> dao.toString());
+    Set<String> unclassified = new TreeSet<>();
+    for (Method method : type.getMethods()) {
+      if (Modifier.isStatic(method.getModifiers()) || routes.containsKey(Signature.of(method))) {
+        continue;
+      }
+      if (method.isBridge() ? isBridgedElsewhere(type, method) : isInherited(dao, method)) {
+        routes.put(Signature.of(method), onProxy(method));
+      } else if (!method.isBridge()) {
+        unclassified.add(MethodRefs.describe(method));
+      }
+    }
+    if (!unclassified.isEmpty()) {
+      throw new IllegalStateException(
+          "Say whether these methods look up, write or only read, as any might insert a key: "
+              + String.join(", ", unclassified));
+    }
+    return type.cast(
+        Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, new DaoProxy(routes)));
+  }
+
+  /** A bridge that only widens the return type shares the route of the method that it calls. */
+  private static boolean isBridgedElsewhere(Class<?> type, Method bridge) {
+    for (Method method : type.getMethods()) {
+      if (!method.isBridge() && Signature.of(method).equals(Signature.of(bridge))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Returns whether the DAO uses the interface's default, which can only call the interface. */
+  private static boolean isInherited(Object dao, Method method) {
+    try {
+      return method.isDefault()
+          && dao.getClass().getMethod(method.getName(), method.getParameterTypes()).equals(method);
+    } catch (NoSuchMethodException e) {
+      throw new AssertionError("An implementation has each method of its interface", e);
+    }
+  }
+
+  /** Runs a default method on the wrapped DAO, so that the calls in its body meet the gate. */
+  private static Route onProxy(Method method) {
+    Class<?> owner = method.getDeclaringClass();
+    if (Modifier.isPublic(owner.getModifiers())) {
+      return (proxy, arguments) -> InvocationHandler.invokeDefault(proxy, method, arguments);
+    }
+    try {
+      MethodHandle body =
+          MethodHandles.privateLookupIn(owner, MethodHandles.lookup())
+              .unreflectSpecial(method, owner)
+              .asFixedArity()
+              .asSpreader(Object[].class, method.getParameterCount());
+      return (proxy, arguments) -> body.invoke(proxy, arguments);
+    } catch (IllegalAccessException e) {
+      throw new IllegalArgumentException(
+          "Cannot call " + MethodRefs.describe(method) + ": open its package to Bloomgate", e);
+    }
+  }
+
+  @Override
+  public @Nullable Object invoke(Object proxy, Method method, Object @Nullable [] arguments)
+      throws Throwable {
+    Route route = known.get(method);
+    return (route != null ? route : find(method))
+        .call(proxy, arguments == null ? NO_ARGUMENTS : arguments);
+  }
+
+  private synchronized Route find(Method method) {
+    Route route = routes.get(Signature.of(method));
+    if (route == null) {
+      throw new AssertionError("No route for " + method);
+    }
+    IdentityHashMap<Method, Route> more = new IdentityHashMap<>(known);
+    more.put(method, route);
+    known = more;
+    return route;
+  }
+}

@@ -1,0 +1,324 @@
+package io.bloomgate.dao;
+
+import static java.util.Collections.singletonList;
+import static java.util.Objects.requireNonNull;
+
+import io.bloomgate.Codec;
+import io.bloomgate.dao.DaoProxy.Signature;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts a gate behind a DAO's own interface. Say what each method does, then {@link #build}.
+ *
+ * <pre>{@code
+ * UserDao users = gate.wrap(UserDao.class, dao)
+ *     .looksUp(UserDao::find)
+ *     .writes(UserDao::insert, User::id)
+ *     .reads(UserDao::count)
+ *     .build();
+ * }</pre>
+ *
+ * <p>Name a method by a reference, or by its {@link Method} if it is overloaded or has more
+ * parameters. A default method that the DAO does not override needs no word: its calls go through
+ * the gate. The wrapped DAO equals only itself, and throws what the DAO throws. Not thread-safe.
+ */
+@SuppressWarnings({"unchecked", "NullAway"}) // A recorded reference vouches for its method's types.
+public final class DaoWrapper<K, D> {
+  private static final Map<Codec<?>, Class<?>> KEY_TYPES =
+      Map.of(
+          Codec.int64(), Long.class,
+          Codec.utf8(), String.class,
+          Codec.uuid(), UUID.class,
+          Codec.bytes(), byte[].class);
+
+  /** A method with no parameter, or a lambda that calls any one method with any arguments. */
+  @FunctionalInterface
+  public interface Ref0<D> {
+    void call(D dao) throws Exception;
+  }
+
+  /** A method with one parameter. */
+  @FunctionalInterface
+  public interface Ref1<D, A> {
+    void call(D dao, A argument) throws Exception;
+  }
+
+  /** A method with two parameters. */
+  @FunctionalInterface
+  public interface Ref2<D, A, B> {
+    void call(D dao, A first, B second) throws Exception;
+  }
+
+  /** A method with one parameter and a result. */
+  @FunctionalInterface
+  public interface ResultRef<D, A, R> {
+    R call(D dao, A argument) throws Exception;
+  }
+
+  private final Gate<K> gate;
+  private final @Nullable Class<?> keyType;
+  private final Class<D> type;
+  private final D dao;
+  private final Map<Signature, Route> routes = new HashMap<>();
+
+  DaoWrapper(Gate<K> gate, Codec<K> codec, Class<D> type, D dao) {
+    requireNonNull(dao, "The DAO cannot be null");
+    if (!type.isInterface()) {
+      throw new IllegalArgumentException("Only an interface can be wrapped, not " + type.getName());
+    }
+    this.gate = gate;
+    this.keyType = KEY_TYPES.get(codec);
+    this.type = type;
+    this.dao = type.cast(dao);
+  }
+
+  /**
+   * The method looks up the key that it is given. It says "absent" by null, false, or an empty
+   * {@code Optional} or collection, directly or in a {@code CompletableFuture}. Unless it returns
+   * {@code Optional}, its first absent lookup reaches the DAO, to show which.
+   */
+  public <R> DaoWrapper<K, D> looksUp(ResultRef<D, K, R> method) {
+    return looksUp(resolveWithResult(method), 0);
+  }
+
+  /** As {@link #looksUp(ResultRef)}, with the key as the parameter at {@code keyIndex}. */
+  public DaoWrapper<K, D> looksUp(Method method, int keyIndex) {
+    requireKey(method, keyIndex);
+    return route(method, direct -> new LookupRoute<>(gate.lookups, method, direct, keyIndex));
+  }
+
+  /** The method looks up several keys, and returns a map of those that it finds. */
+  public <A extends Iterable<K>> DaoWrapper<K, D> looksUpAll(
+      ResultRef<D, A, ? extends Map<K, ?>> method) {
+    return looksUpAll(resolveWithResult(method), 0, key -> (K) key);
+  }
+
+  /** The method looks up several keys, and returns nothing, not even null, for an absent one. */
+  public <A extends Iterable<K>, V> DaoWrapper<K, D> looksUpAll(
+      ResultRef<D, A, ? extends Iterable<V>> method, Function<? super V, ? extends K> keyOf) {
+    return looksUpAll(resolveWithResult(method), 0, value -> keyOf.apply((V) value));
+  }
+
+  /**
+   * As the other two, with the keys as the parameter at {@code keysIndex}.
+   *
+   * @param keyOf gets each element of the result, or each key of a map
+   */
+  public DaoWrapper<K, D> looksUpAll(
+      Method method, int keysIndex, Function<Object, ? extends K> keyOf) {
+    parameter(method, keysIndex);
+    return route(
+        method, direct -> new BatchRoute<>(gate.lookups, method, direct, keysIndex, keyOf));
+  }
+
+  /** The method inserts or updates the key that it is given. */
+  public DaoWrapper<K, D> writes(Ref1<D, K> method) {
+    return writes(requireKey(resolve(method), 0), this::firstArgument);
+  }
+
+  /** The method inserts or updates the key that is its first argument. */
+  public <B> DaoWrapper<K, D> writes(Ref2<D, K, B> method) {
+    return writes(requireKey(resolve(method), 0), this::firstArgument);
+  }
+
+  /** The method inserts or updates its argument, whose key is known before the call. */
+  public <A> DaoWrapper<K, D> writes(Ref1<D, A> method, Function<? super A, ? extends K> keyOf) {
+    return writes(resolve(method), arguments -> keysOf(singletonList((A) arguments[0]), keyOf));
+  }
+
+  /** The method inserts or updates each element of its argument. */
+  public <V, A extends Collection<V>> DaoWrapper<K, D> writesAll(
+      Ref1<D, A> method, Function<? super V, ? extends K> keyOf) {
+    return writes(resolve(method), arguments -> keysOf((A) arguments[0], keyOf));
+  }
+
+  /**
+   * The method inserts or updates the keys that {@code keysOf} finds in its arguments. A call with
+   * a null key counts as a write of unknown keys.
+   */
+  public DaoWrapper<K, D> writes(
+      Method method, Function<Object[], ? extends Collection<? extends K>> keysOf) {
+    return route(
+        method,
+        direct ->
+            (proxy, arguments) -> {
+              Collection<? extends K> keys = keysOf.apply(arguments);
+              return hasNull(keys)
+                  ? gate.writes.addingUnknown(() -> direct.call(proxy, arguments))
+                  : gate.writes.adding(keys, () -> direct.call(proxy, arguments));
+            });
+  }
+
+  /** The method inserts a row whose key is in its result: see {@link Gate#writeGenerated}. */
+  public <A, R> DaoWrapper<K, D> writesGenerated(
+      ResultRef<D, A, R> method, Function<? super R, ? extends K> keyOf) {
+    return writesGenerated(
+        resolveWithResult(method), result -> singletonList(keyOf.apply((R) result)));
+  }
+
+  /** The method inserts the keys that {@code keysOf} finds in its result. */
+  public DaoWrapper<K, D> writesGenerated(
+      Method method, Function<Object, ? extends Collection<? extends K>> keysOf) {
+    return route(
+        method,
+        direct ->
+            (proxy, arguments) ->
+                gate.writes.generating(() -> direct.call(proxy, arguments), keysOf));
+  }
+
+  /** The method may add any keys: see {@link Gate#writeUnknownKeys(Gate.Call)}. */
+  public DaoWrapper<K, D> writesUnknownKeys(Ref0<D> method) {
+    return writesUnknownKeys(MethodRefs.calledBy(type, method));
+  }
+
+  /** As {@link #writesUnknownKeys(Ref0)}. */
+  public <A> DaoWrapper<K, D> writesUnknownKeys(Ref1<D, A> method) {
+    return writesUnknownKeys(resolve(method));
+  }
+
+  /** As {@link #writesUnknownKeys(Ref0)}. */
+  public <A, B> DaoWrapper<K, D> writesUnknownKeys(Ref2<D, A, B> method) {
+    return writesUnknownKeys(resolve(method));
+  }
+
+  /** As {@link #writesUnknownKeys(Ref0)}. */
+  public DaoWrapper<K, D> writesUnknownKeys(Method method) {
+    return route(
+        method,
+        direct ->
+            (proxy, arguments) -> gate.writes.addingUnknown(() -> direct.call(proxy, arguments)));
+  }
+
+  /** The method deletes the key that it is given: see {@link Gate#delete(Object, Gate.Call)}. */
+  public DaoWrapper<K, D> deletes(Ref1<D, K> method) {
+    return deletes(requireKey(resolve(method), 0), this::firstArgument);
+  }
+
+  /** The method deletes its argument. */
+  public <A> DaoWrapper<K, D> deletes(Ref1<D, A> method, Function<? super A, ? extends K> keyOf) {
+    return deletes(resolve(method), arguments -> keysOf(singletonList((A) arguments[0]), keyOf));
+  }
+
+  /** The method deletes the keys that {@code keysOf} finds in its arguments. */
+  public DaoWrapper<K, D> deletes(
+      Method method, Function<Object[], ? extends Collection<? extends K>> keysOf) {
+    return route(
+        method,
+        direct ->
+            (proxy, arguments) -> {
+              List<K> keys = new ArrayList<>(keysOf.apply(arguments));
+              keys.removeIf(key -> key == null);
+              return gate.writes.deleting(keys, () -> direct.call(proxy, arguments));
+            });
+  }
+
+  /** The method changes no row, and always goes to the DAO. */
+  public DaoWrapper<K, D> reads(Ref0<D> method) {
+    return reads(MethodRefs.calledBy(type, method));
+  }
+
+  /** As {@link #reads(Ref0)}. */
+  public <A> DaoWrapper<K, D> reads(Ref1<D, A> method) {
+    return reads(resolve(method));
+  }
+
+  /** As {@link #reads(Ref0)}. */
+  public <A, B> DaoWrapper<K, D> reads(Ref2<D, A, B> method) {
+    return reads(resolve(method));
+  }
+
+  /** As {@link #reads(Ref0)}. */
+  public DaoWrapper<K, D> reads(Method method) {
+    return route(method, direct -> direct);
+  }
+
+  /**
+   * Returns the wrapped DAO, which is as thread-safe as the DAO.
+   *
+   * @throws IllegalStateException with the name of each method that has not been classified
+   */
+  public D build() {
+    return DaoProxy.create(type, dao, routes);
+  }
+
+  private DaoWrapper<K, D> route(Method method, Function<Route, Route> aroundDao) {
+    String name = MethodRefs.describe(method);
+    if (!method.getDeclaringClass().isAssignableFrom(type)
+        || Modifier.isStatic(method.getModifiers())) {
+      throw new IllegalArgumentException(name + " is no instance method of " + type.getName());
+    }
+    Route route = aroundDao.apply(Route.direct(dao, method));
+    if (routes.putIfAbsent(Signature.of(method), route) != null) {
+      throw new IllegalArgumentException(name + " has been classified already");
+    }
+    return this;
+  }
+
+  private <A> Method resolve(Ref1<D, A> ref) {
+    return MethodRefs.resolve(type, 1, (on, arguments) -> ref.call(on, (A) arguments[0]));
+  }
+
+  private <A, B> Method resolve(Ref2<D, A, B> ref) {
+    return MethodRefs.resolve(
+        type, 2, (on, arguments) -> ref.call(on, (A) arguments[0], (B) arguments[1]));
+  }
+
+  private <A> Method resolveWithResult(ResultRef<D, A, ?> ref) {
+    Ref1<D, A> call = ref::call;
+    return resolve(call);
+  }
+
+  private static Class<?> parameter(Method method, int index) {
+    if (index < 0 || index >= method.getParameterCount()) {
+      throw new IllegalArgumentException(
+          MethodRefs.describe(method) + " has no parameter at index " + index);
+    }
+    return method.getParameterTypes()[index];
+  }
+
+  private Method requireKey(Method method, int index) {
+    Class<?> boxed = MethodType.methodType(parameter(method, index)).wrap().returnType();
+    if (keyType != null && !boxed.isAssignableFrom(keyType)) {
+      throw new IllegalArgumentException(
+          MethodRefs.describe(method)
+              + " takes a key of type "
+              + boxed.getSimpleName()
+              + ", but the gate's keys are of type "
+              + keyType.getSimpleName());
+    }
+    return method;
+  }
+
+  private List<K> firstArgument(Object[] arguments) {
+    return singletonList((K) arguments[0]);
+  }
+
+  /** A null has no key, and is left for the DAO to refuse. */
+  private <V> List<K> keysOf(
+      @Nullable Collection<V> values, Function<? super V, ? extends K> keyOf) {
+    List<K> keys = new ArrayList<>();
+    if (values != null) {
+      values.stream().filter(value -> value != null).map(keyOf).forEach(keys::add);
+    }
+    return keys;
+  }
+
+  private static boolean hasNull(Collection<?> keys) {
+    for (Object key : keys) {
+      if (key == null) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

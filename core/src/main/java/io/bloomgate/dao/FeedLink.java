@@ -1,0 +1,138 @@
+package io.bloomgate.dao;
+
+import io.bloomgate.internal.Segments;
+import java.lang.System.Logger.Level;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Applies what a change feed says to the segments, which it starts when the feed does. */
+final class FeedLink<K> implements ChangeFeed.Listener<K> {
+  private final String name;
+  private final KeyEncoder<K> encoder;
+  private final Segments segments;
+  private final PendingKeys pending;
+
+  private volatile ChangeFeed.@Nullable Subscription subscription;
+  private volatile boolean closed;
+
+  // Guarded by this.
+  private @Nullable Runnable resume;
+  private @Nullable String loss;
+  private boolean started;
+
+  FeedLink(String name, KeyEncoder<K> encoder, Segments segments, PendingKeys pending) {
+    this.name = name;
+    this.encoder = encoder;
+    this.segments = segments;
+    this.pending = pending;
+    this.resume = segments.suspend("the change feed has not started");
+  }
+
+  void subscribe(ChangeFeed<K> feed) {
+    subscription = feed.subscribe(this);
+  }
+
+  @Override
+  public synchronized void started() {
+    if (closed) {
+      return;
+    }
+    if (!started) {
+      started = true;
+      segments.start();
+    }
+    segments.invalidate();
+    caughtUp();
+  }
+
+  @Override
+  public void added(K key) {
+    learn(key, false);
+  }
+
+  @Override
+  public void addedAndVisible(K key) {
+    learn(key, true);
+  }
+
+  private void learn(K key, boolean visible) {
+    // A lookup of a key that has no bytes goes to the backend anyway.
+    byte[] bytes = closed ? null : encoder.tryEncode(key);
+    if (bytes != null) {
+      long hash = segments.hash(bytes);
+      if (!visible) {
+        pending.keepUntilSeen(hash);
+      }
+      segments.add(bytes, hash);
+    }
+  }
+
+  @Override
+  public synchronized void lost(String reason) {
+    if (closed) {
+      return;
+    }
+    Level level = loss == null ? Level.WARNING : Level.DEBUG;
+    loss = "the change feed is lost: " + reason;
+    replaceSuspension(segments.suspend(loss));
+    Gate.LOG.log(level, name + " passes everything through, as " + loss);
+  }
+
+  @Override
+  public synchronized void caughtUp() {
+    if (started) {
+      loss = null;
+      replaceSuspension(null);
+    } else {
+      started();
+    }
+  }
+
+  private void replaceSuspension(@Nullable Runnable next) {
+    if (resume != null) {
+      resume.run();
+    }
+    resume = next;
+    notifyAll();
+  }
+
+  boolean fence(boolean mayWait) {
+    ChangeFeed.Subscription current = subscription;
+    try {
+      return current != null && current.fence(mayWait);
+    } catch (RuntimeException e) {
+      Gate.LOG.log(Level.DEBUG, name + ": the change feed's fence failed", e);
+      return false;
+    }
+  }
+
+  /** Waits until the feed reports. Returns false on a time-out. */
+  synchronized boolean await(long timeoutNanos, boolean failIfLost) throws InterruptedException {
+    long start = System.nanoTime();
+    while (resume != null && !closed) {
+      if (failIfLost && loss != null) {
+        throw new GateException(name + " passes everything through, as " + loss);
+      }
+      long left = timeoutNanos - (System.nanoTime() - start);
+      if (left <= 0) {
+        return false;
+      }
+      TimeUnit.NANOSECONDS.timedWait(this, left);
+    }
+    return true;
+  }
+
+  void close() {
+    ChangeFeed.Subscription ending;
+    synchronized (this) {
+      closed = true;
+      ending = subscription;
+      subscription = null;
+      notifyAll();
+    }
+    // Outside the lock, as the feed may wait for a thread that is calling this listener.
+    if (ending != null) {
+      ending.close();
+    }
+  }
+}

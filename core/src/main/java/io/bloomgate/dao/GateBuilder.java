@@ -1,0 +1,189 @@
+package io.bloomgate.dao;
+
+import static java.util.Objects.requireNonNull;
+
+import io.bloomgate.Codec;
+import io.bloomgate.internal.Budget;
+import io.bloomgate.internal.Segments;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The settings of a {@link Gate}. It needs {@link #keys}, and either {@link #soleWriter} or {@link
+ * #changes}. Not thread-safe.
+ */
+public final class GateBuilder<K> {
+  private static final double MIN_RATE = 1e-6;
+  private static final double MAX_RATE = 0.5;
+
+  private final Codec<K> codec;
+  private @Nullable KeyScan<K> keys;
+  private @Nullable KeyEncoder<K> encoder;
+  private boolean soleWriter;
+
+  String name = "gate";
+  @Nullable ChangeFeed<K> feed;
+  boolean autoCommit;
+  Predicate<? super Throwable> wroteNothing = failure -> false;
+  double rate = 0.001;
+  Budget budget = Budget.SHARED;
+  long cacheBytes;
+  int checksPerSecond = 4;
+  boolean shadow;
+
+  // For tests.
+  int pendingLimit = PendingKeys.DEFAULT_LIMIT;
+  Consumer<Segments.Step> steps = step -> {};
+
+  GateBuilder(Codec<K> codec) {
+    this.codec = requireNonNull(codec, "The codec cannot be null");
+  }
+
+  /** Says how to list the backend's keys. The gate does so at the start, and to grow or heal. */
+  public GateBuilder<K> keys(KeyScan<K> keys) {
+    this.keys = requireNonNull(keys, "The key scan cannot be null");
+    return this;
+  }
+
+  /**
+   * Declares that every write goes through this gate, and that none is open as it is built: there
+   * is no other instance, script, trigger or cascade that adds or changes a key.
+   */
+  public GateBuilder<K> soleWriter() {
+    this.soleWriter = true;
+    return this;
+  }
+
+  /** Learns the writes of others from a feed. The gate's own still go through {@code write}. */
+  public GateBuilder<K> changes(ChangeFeed<K> feed) {
+    this.feed = requireNonNull(feed, "The change feed cannot be null");
+    return this;
+  }
+
+  /**
+   * Declares that outside {@link Gate#transaction}, each read or write is a transaction of its own,
+   * which has ended when the call returns or throws. The gate can then forget written keys at once,
+   * drop deleted ones, recover from writes of unknown keys, and cache.
+   */
+  public GateBuilder<K> autoCommit() {
+    this.autoCommit = true;
+    return this;
+  }
+
+  /**
+   * Names the failures after which a write has changed nothing, such as a violated constraint in a
+   * single statement. After any other, the gate assumes that the write may have landed.
+   */
+  public GateBuilder<K> nothingWrittenOn(Predicate<? super Throwable> failure) {
+    this.wroteNothing = requireNonNull(failure, "The test for failures cannot be null");
+    return this;
+  }
+
+  /**
+   * Maps keys that the backend treats as equal to one key. Mapping more keys together than that
+   * only costs false positives. The backend still gets each key as it was given. The default is
+   * {@link TextKeys#fold} with {@code Codec.utf8()}, and none with other codecs.
+   */
+  public GateBuilder<K> normalizer(UnaryOperator<K> normalizer) {
+    requireNonNull(normalizer, "The normalizer cannot be null");
+    this.encoder = new KeyEncoder<>(codec, normalizer, true);
+    return this;
+  }
+
+  /** Declares that the backend treats keys as equal only if their bytes are: no normalizer. */
+  public GateBuilder<K> exactKeys() {
+    this.encoder = new KeyEncoder<>(codec, null, true);
+    return this;
+  }
+
+  /** Sets the share of absent lookups that a full filter lets through. The default is 0.001. */
+  public GateBuilder<K> falsePositiveRate(double rate) {
+    require(
+        rate >= MIN_RATE && rate <= MAX_RATE,
+        "The false-positive rate must be from 0.000001 to 0.5, but is " + rate);
+    this.rate = rate;
+    return this;
+  }
+
+  /** Limits the filter's memory. By default all gates and stores share a quarter of the heap. */
+  public GateBuilder<K> filterBudgetBytes(long bytes) {
+    require(bytes >= 0, "The filter budget cannot be negative: " + bytes);
+    this.budget = new Budget(bytes);
+    return this;
+  }
+
+  /**
+   * Gives memory to {@link Gate#cached}. Needs {@link #soleWriter} and {@link #autoCommit}, and
+   * that updates and deletes go through the gate too. The default is 0: no cache.
+   */
+  public GateBuilder<K> cacheBytes(long bytes) {
+    require(bytes >= 0, "The cache size cannot be negative: " + bytes);
+    this.cacheBytes = bytes;
+    return this;
+  }
+
+  /**
+   * Sets how many "absent" answers a second a sole writer checks against the backend, and never
+   * more than one in 100. The default is 4; 0 checks none.
+   */
+  public GateBuilder<K> checksPerSecond(int checks) {
+    require(checks >= 0, "The checks per second cannot be negative: " + checks);
+    this.checksPerSecond = checks;
+    return this;
+  }
+
+  /**
+   * With true, the backend answers every lookup. {@link Gate#stats} counts as skipped what would
+   * have been, and {@link Gate#checks} has the time that would have saved and any wrong answers.
+   */
+  public GateBuilder<K> shadow(boolean shadow) {
+    this.shadow = shadow;
+    return this;
+  }
+
+  /** Sets what log messages and exceptions call the gate. */
+  public GateBuilder<K> name(String name) {
+    this.name = requireNonNull(name, "The name cannot be null");
+    return this;
+  }
+
+  /**
+   * Returns a gate, which passes everything through until its first scan is done.
+   *
+   * @throws IllegalStateException if a setting is missing or contradicts another
+   * @throws GateException if {@link JdbcKeys} finds that its column cannot be gated safely
+   */
+  public Gate<K> build() {
+    if (keys == null) {
+      throw new IllegalStateException("Say how to list the backend's keys: call keys(...)");
+    }
+    if (soleWriter == (feed != null)) {
+      throw new IllegalStateException(
+          "Say how the gate learns of writes: call either soleWriter() or changes(feed)");
+    }
+    if (cacheBytes > 0 && !(soleWriter && autoCommit)) {
+      throw new IllegalStateException(
+          "A cache needs soleWriter() and autoCommit(), as it must see each write and its end");
+    }
+    KeyEncoder<K> chosen = encoder != null ? encoder : defaultEncoder();
+    if (keys instanceof JdbcKeys<K> jdbc) {
+      jdbc.refuseIfUnsafe(chosen);
+    }
+    return new Gate<>(this, keys, chosen).start(feed);
+  }
+
+  @SuppressWarnings("unchecked") // K is String if the codec is the one for text.
+  private KeyEncoder<K> defaultEncoder() {
+    UnaryOperator<String> fold = TextKeys::fold;
+    return new KeyEncoder<>(
+        codec, codec.equals(Codec.utf8()) ? (UnaryOperator<K>) fold : null, false);
+  }
+
+  private static void require(boolean condition, String message) {
+    if (!condition) {
+      throw new IllegalArgumentException(message);
+    }
+  }
+}

@@ -1,0 +1,148 @@
+package io.bloomgate.dao;
+
+import io.bloomgate.internal.Segments;
+import java.lang.System.Logger.Level;
+import java.util.concurrent.CancellationException;
+import java.util.function.Consumer;
+import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the user's key scan, and makes sure that one which went wrong never counts as complete. */
+final class Scans<K> {
+  private static final String RETURNED_EARLY =
+      "the key scan returned before it had given every key; make it wait for its last key";
+
+  private final String name;
+  private final KeyScan<K> scan;
+  private final KeyEncoder<K> encoder;
+  private final Segments segments;
+  private final PendingKeys pending;
+
+  private volatile boolean returnsEarly;
+  private volatile boolean closed;
+
+  Scans(
+      String name, KeyScan<K> scan, KeyEncoder<K> encoder, Segments segments, PendingKeys pending) {
+    this.name = name;
+    this.scan = scan;
+    this.encoder = encoder;
+    this.segments = segments;
+    this.pending = pending;
+  }
+
+  /** Gives the target the hash of every key that is there or may yet be, until it returns false. */
+  void run(LongPredicate target) throws Exception {
+    requireTrusted();
+    try (PendingKeys.Census census = pending.census()) {
+      Sink sink = new Sink(census, target);
+      try {
+        scan.forEach(sink);
+        sink.finish();
+      } catch (Exception e) {
+        if (!sink.isUnwanted()) {
+          throw e;
+        }
+        return;
+      } finally {
+        sink.stop();
+      }
+      census.forEachMissed(sink::pass);
+    }
+  }
+
+  /** Scans only so that pending keys which have been committed can be forgotten. */
+  void sweep() {
+    try {
+      if (!closed && pending.wantsSweep()) {
+        run(hash -> !closed);
+      }
+    } catch (Exception e) {
+      Gate.LOG.log(Level.WARNING, name + ": a key scan failed; answers stay right", e);
+    }
+  }
+
+  /** Throws if a scan that counted as complete has turned out not to be. */
+  void requireTrusted() {
+    if (returnsEarly) {
+      throw new GateException(name + " passes everything through: " + RETURNED_EARLY);
+    }
+  }
+
+  /** Stops sweeping. Returns false if that was done before. */
+  synchronized boolean close() {
+    boolean first = !closed;
+    closed = true;
+    return first;
+  }
+
+  private synchronized void distrust() {
+    if (!returnsEarly) {
+      segments.suspend(RETURNED_EARLY);
+      returnsEarly = true;
+      Gate.LOG.log(Level.ERROR, name + " passes everything through: " + RETURNED_EARLY);
+    }
+  }
+
+  /** Remembers what it throws, as the scan may swallow that and return as if it were done. */
+  private final class Sink implements Consumer<K> {
+    private final PendingKeys.Census census;
+    private final LongPredicate target;
+
+    // Guarded by this.
+    private boolean stopped;
+    private boolean finished;
+    private boolean unwanted;
+    private @Nullable Throwable failure;
+
+    Sink(PendingKeys.Census census, LongPredicate target) {
+      this.census = census;
+      this.target = target;
+    }
+
+    @Override
+    public synchronized void accept(@Nullable K key) {
+      if (finished) {
+        distrust();
+      }
+      if (!stopped && key != null) {
+        take(key);
+      }
+      if (stopped) {
+        throw new CancellationException("The gate takes no more keys from this scan");
+      }
+    }
+
+    private void take(K key) {
+      try {
+        long hash = segments.hash(encoder.encode(key));
+        census.seen(hash);
+        pass(hash);
+        stopped = unwanted;
+      } catch (RuntimeException | Error e) {
+        failure = e;
+        stopped = true;
+        throw e;
+      }
+    }
+
+    synchronized void pass(long hash) {
+      unwanted = unwanted || !target.test(hash);
+    }
+
+    synchronized void finish() {
+      if (stopped) {
+        throw new GateException("The key scan swallowed an exception: " + failure, failure);
+      }
+      finished = true;
+      stopped = true;
+    }
+
+    synchronized void stop() {
+      stopped = true;
+    }
+
+    synchronized boolean isUnwanted() {
+      return unwanted;
+    }
+  }
+}

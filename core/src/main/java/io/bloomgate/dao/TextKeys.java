@@ -1,0 +1,63 @@
+package io.bloomgate.dao;
+
+import java.text.Normalizer;
+import java.util.Locale;
+
+/** The normalizer that a gate on {@code Codec.utf8()} uses unless it is given another. */
+public final class TextKeys {
+  /** Letters that collations equate with plain ones, but that Unicode does not decompose. */
+  private static final String LETTERS = "æœøđðłħŧıßþ";
+
+  private static final String[] SPELLINGS = {
+    "ae", "oe", "o", "d", "d", "l", "h", "t", "i", "ss", "th"
+  };
+
+  private static final int KATAKANA_TO_HIRAGANA = 'ぁ' - 'ァ';
+
+  private TextKeys() {}
+
+  /**
+   * Removes what databases commonly ignore when they compare text: case, accents, width, kana type,
+   * invisible characters, and spaces at either end. Punctuation and inner spaces stay.
+   */
+  public static String fold(String text) {
+    boolean lowerCase = true;
+    for (int i = 0; i < text.length(); i++) {
+      char c = text.charAt(i);
+      if (c < ' ' || c > '~') {
+        return foldUnicode(text);
+      }
+      lowerCase &= c < 'A' || c > 'Z';
+    }
+    return (lowerCase ? text : text.toLowerCase(Locale.ROOT)).trim();
+  }
+
+  private static String foldUnicode(String text) {
+    StringBuilder folded = new StringBuilder(text.length());
+    Normalizer.normalize(text, Normalizer.Form.NFKD)
+        .codePoints()
+        .filter(c -> !isIgnorable(c))
+        .map(c -> Character.toLowerCase(Character.toUpperCase(c)))
+        .forEach(c -> append(folded, c));
+    return folded.toString().trim();
+  }
+
+  private static boolean isIgnorable(int c) {
+    int type = Character.getType(c);
+    // The middle dot is what the accent of ŀ decomposes to.
+    return c == '·'
+        || type == Character.NON_SPACING_MARK
+        || type == Character.ENCLOSING_MARK
+        || type == Character.FORMAT
+        || type == Character.CONTROL;
+  }
+
+  private static void append(StringBuilder folded, int c) {
+    int letter = LETTERS.indexOf(c);
+    if (letter >= 0) {
+      folded.append(SPELLINGS[letter]);
+    } else {
+      folded.appendCodePoint(c >= 'ァ' && c <= 'ヶ' ? c + KATAKANA_TO_HIRAGANA : c);
+    }
+  }
+}

@@ -1,0 +1,169 @@
+package io.bloomgate.dao;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
+import javax.sql.DataSource;
+import org.postgresql.ds.PGSimpleDataSource;
+
+/** A throwaway PostgreSQL cluster on loopback, which is removed when the JVM ends. */
+final class Postgres {
+  private static final boolean ROOT = System.getProperty("user.name").equals("root");
+  private static final String UNPRIVILEGED = "nobody";
+
+  /** Other users of the machine can reach loopback too. */
+  private static final String PASSWORD = UUID.randomUUID().toString();
+
+  private static Postgres shared;
+
+  private final Path programs;
+  private final Path home;
+  private final int port;
+  private int schemas;
+
+  private Postgres(Path programs) throws IOException {
+    this.programs = programs;
+    this.home = Files.createTempDirectory("bloomgate-postgres-");
+    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      this.port = free.getLocalPort();
+    }
+    if (ROOT) {
+      Files.setOwner(
+          home,
+          home.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName(UNPRIVILEGED));
+    }
+    Runtime.getRuntime().addShutdownHook(new Thread(this::remove));
+  }
+
+  /** Returns the JVM's cluster. Skips the test if there are no server programs. */
+  static synchronized Postgres shared() throws IOException {
+    if (shared == null) {
+      Optional<Path> initdb = findInitdb();
+      String missing = "PostgreSQL's initdb is neither on the PATH nor in /usr/lib/postgresql";
+      if (initdb.isEmpty() && Boolean.getBoolean("bloomgate.requirePostgres")) {
+        throw new AssertionError(missing);
+      }
+      assumeTrue(initdb.isPresent(), missing);
+      Postgres cluster = new Postgres(initdb.orElseThrow().toRealPath().getParent());
+      Files.writeString(cluster.home.resolve("password"), PASSWORD);
+      cluster.run(
+          "initdb -D data -U admin -A password --pwfile=password -E UTF8 --locale=C -N".split(" "));
+      cluster.start();
+      shared = cluster;
+    }
+    return shared;
+  }
+
+  private static Optional<Path> findInitdb() {
+    File[] versions = new File("/usr/lib/postgresql").listFiles();
+    Stream<Path> debian =
+        Stream.of(versions == null ? new File[0] : versions)
+            .sorted(Comparator.reverseOrder())
+            .map(version -> version.toPath().resolve("bin"));
+    Stream<Path> path =
+        Stream.of(System.getenv().getOrDefault("PATH", "").split(File.pathSeparator)).map(Path::of);
+    return Stream.concat(path, debian)
+        .map(directory -> directory.resolve("initdb"))
+        .filter(Files::isExecutable)
+        .findFirst();
+  }
+
+  private void start() throws IOException {
+    String options = "-F -h 127.0.0.1 -c unix_socket_directories= -p " + port;
+    run("pg_ctl", "-D", "data", "-l", "log", "-w", "-o", options, "start");
+  }
+
+  /** Starts a standby of this cluster, which shares its password. */
+  Postgres replica() throws IOException {
+    Postgres replica = new Postgres(programs);
+    String primary = "host=127.0.0.1 user=admin port=" + port;
+    replica.run("pg_basebackup", "-D", "data", "-R", "-N", "-c", "fast", "-d", primary);
+    replica.start();
+    return replica;
+  }
+
+  private void run(String... command) throws IOException {
+    List<String> line = new ArrayList<>(List.of(command));
+    line.set(0, programs.resolve(command[0]).toString());
+    if (ROOT) {
+      line.addAll(0, List.of("runuser", "-u", UNPRIVILEGED, "--"));
+    }
+    ProcessBuilder builder = new ProcessBuilder(line).directory(home.toFile());
+    builder.environment().keySet().removeIf(name -> name.startsWith("PG"));
+    builder.environment().put("PGPASSWORD", PASSWORD);
+    Process process = builder.redirectErrorStream(true).start();
+    String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+    if (process.onExit().join().exitValue() != 0) {
+      throw new IOException(command[0] + " failed: " + output);
+    }
+  }
+
+  /** Stops the server and deletes its files. */
+  synchronized void remove() {
+    if (!Files.exists(home)) {
+      return;
+    }
+    try {
+      if (Files.exists(home.resolve("data/postmaster.pid"))) {
+        run("pg_ctl", "-D", "data", "-m", "immediate", "-w", "stop");
+      }
+      try (Stream<Path> files = Files.walk(home)) {
+        files.sorted(Comparator.reverseOrder()).map(Path::toFile).forEach(File::delete);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Returns the superuser's connections to a new, empty schema. */
+  synchronized PGSimpleDataSource newSchema() throws SQLException {
+    PGSimpleDataSource source = source("admin", "test" + ++schemas);
+    execute(source, "CREATE SCHEMA " + source.getCurrentSchema());
+    return source;
+  }
+
+  /** Returns connections as a new role that may only read the schema's tables. */
+  PGSimpleDataSource newReader(String schema) throws SQLException {
+    String role = schema + "_reader";
+    execute(
+        source("admin", schema),
+        "CREATE ROLE " + role + " LOGIN PASSWORD '" + PASSWORD + "'",
+        "GRANT USAGE ON SCHEMA " + schema + " TO " + role,
+        "GRANT SELECT ON ALL TABLES IN SCHEMA " + schema + " TO " + role);
+    return source(role, schema);
+  }
+
+  PGSimpleDataSource source(String role, String schema) {
+    PGSimpleDataSource source = new PGSimpleDataSource();
+    source.setUrl("jdbc:postgresql://127.0.0.1:" + port + "/postgres");
+    source.setUser(role);
+    source.setPassword(PASSWORD);
+    source.setCurrentSchema(schema);
+    return source;
+  }
+
+  static void execute(DataSource source, String... statements) throws SQLException {
+    try (Connection connection = source.getConnection();
+        Statement statement = connection.createStatement()) {
+      for (String sql : statements) {
+        statement.execute(sql);
+      }
+    }
+  }
+}

@@ -1,0 +1,45 @@
+package io.bloomgate.dao;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** A strict feed whose reports wait in a queue until a fence drains it. */
+final class TestFeed implements ChangeFeed<Long>, ChangeFeed.Subscription {
+  private final List<Long> queue = new ArrayList<>();
+  final AtomicInteger fences = new AtomicInteger();
+  final AtomicInteger closes = new AtomicInteger();
+  volatile Listener<Long> listener;
+  volatile boolean declines;
+  volatile boolean broken;
+
+  @Override
+  public Subscription subscribe(Listener<Long> listener) {
+    this.listener = listener;
+    return this;
+  }
+
+  /** Plays another writer. */
+  synchronized void commit(FakeDao dao, long id) {
+    queue.add(dao.put(id));
+  }
+
+  @Override
+  public synchronized boolean fence(boolean mayWait) {
+    fences.incrementAndGet();
+    if (broken) {
+      throw new IllegalStateException("no connection");
+    }
+    if (declines || !mayWait) {
+      return false;
+    }
+    queue.forEach(listener::addedAndVisible);
+    queue.clear();
+    return true;
+  }
+
+  @Override
+  public void close() {
+    closes.incrementAndGet();
+  }
+}
