@@ -13,8 +13,9 @@ import org.jspecify.annotations.Nullable;
  * A blocked Bloom filter over 64-bit hashes.
  *
  * <p>A block is {@code probes} consecutive words, and a key sets one bit in each word of one block.
- * The high bits of the hash choose the block, and six bits of a remix choose each bit. With the
- * usual eight probes a block is one cache line, so a query is one cache miss and no branch. {@link
+ * The high half of the hash chooses the block. Six bits of the low half choose each of the first
+ * five bits, and a remix chooses the others. With the usual eight probes a block is one cache line,
+ * so a query is one cache miss, and 97 in 100 absent keys fail within the first five words. {@link
  * Sizing} gives the false-positive rate.
  *
  * <p>The words start six longs into their array. G1 places a large array at the start of a region,
@@ -82,18 +83,20 @@ public final class Bits {
 
   static boolean mightContain(long[] w, long hash) {
     int at = PAD + 8 * block(hash, w.length >>> 3);
-    long mix = hash * REMIX;
     // The last word goes first so that the JIT folds the bounds checks.
-    long all =
-        (w[at + 7] >>> (mix >>> 16))
-            & (w[at] >>> (mix >>> 58))
-            & (w[at + 1] >>> (mix >>> 52))
-            & (w[at + 2] >>> (mix >>> 46))
-            & (w[at + 3] >>> (mix >>> 40))
-            & (w[at + 4] >>> (mix >>> 34))
-            & (w[at + 5] >>> (mix >>> 28))
-            & (w[at + 6] >>> (mix >>> 22));
-    return (all & 1) != 0;
+    long first =
+        (w[at + 4] >>> (hash >>> 24))
+            & (w[at] >>> hash)
+            & (w[at + 1] >>> (hash >>> 6))
+            & (w[at + 2] >>> (hash >>> 12))
+            & (w[at + 3] >>> (hash >>> 18));
+    if ((first & 1) == 0) {
+      return false;
+    }
+    long mix = hash * REMIX;
+    long rest =
+        (w[at + 7] >>> (mix >>> 46)) & (w[at + 5] >>> (mix >>> 58)) & (w[at + 6] >>> (mix >>> 52));
+    return (rest & 1) != 0;
   }
 
   private boolean mightContainWithAnyProbes(long hash) {
@@ -146,7 +149,12 @@ public final class Bits {
 
   /** Returns the bit of one probe in the low six bits, which is all that a shift looks at. */
   private static long position(long hash, int probe) {
-    return (hash * (probe < 8 ? REMIX : SECOND_REMIX)) >>> (58 - 6 * (probe & 7));
+    if (probe < 5) {
+      return hash >>> (6 * probe);
+    }
+    return probe < 11
+        ? (hash * REMIX) >>> (88 - 6 * probe)
+        : (hash * SECOND_REMIX) >>> (124 - 6 * probe);
   }
 
   /** Estimates the distinct keys from the share of bits that are set. */

@@ -7,23 +7,45 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
 /**
- * Seeded XXH3 over keys. The results are part of the stored formats.
+ * The seeded hash of a key. Its results are part of the stored formats.
  *
- * <p>A processor starts the next lookup's cache miss only if it is within a few hundred
- * instructions of the current one, so the hash must be short as well as quick. Keys of the usual
- * lengths are therefore read as words, which overlap where the length needs it, and given to XXH3's
- * entry points for words. Unlike the general one, those are small enough to be inlined.
+ * <p>A processor starts the next lookup's cache miss only if it is within some two hundred
+ * instructions of the current one, and XXH3 on the JVM takes half of those. So keys of 4 to 64
+ * bytes get only XXH3's core step: words from both ends, which may overlap, are masked by secrets
+ * and multiplied in pairs, and each product is folded to 64 bits. Other keys get XXH3 itself.
  */
 public final class KeyHasher {
   private static final VarHandle LONG =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final VarHandle INT =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
 
   private final long seed;
   private final Hasher64 xxh3;
 
+  // Fields, because an array would cost a load and a check, and a constant four instructions.
+  private final long front0;
+  private final long back0;
+  private final long front1;
+  private final long back1;
+  private final long front2;
+  private final long back2;
+  private final long front3;
+  private final long back3;
+  private final long finisher;
+
   public KeyHasher(long seed) {
     this.seed = seed;
-    this.xxh3 = Hashing.xxh3_64(seed);
+    xxh3 = Hashing.xxh3_64(seed);
+    front0 = xxh3.hashLongToLong(0);
+    back0 = xxh3.hashLongToLong(1);
+    front1 = xxh3.hashLongToLong(2);
+    back1 = xxh3.hashLongToLong(3);
+    front2 = xxh3.hashLongToLong(4);
+    back2 = xxh3.hashLongToLong(5);
+    front3 = xxh3.hashLongToLong(6);
+    back3 = xxh3.hashLongToLong(7);
+    finisher = 0x9E3779B97F4A7C15L;
   }
 
   public long seed() {
@@ -32,21 +54,33 @@ public final class KeyHasher {
 
   /** Hashes the first {@code length} bytes. */
   public long hash(byte[] key, int length) {
-    if (length < 8 || length > 40) {
+    if (length < 8 || length > 64) {
+      return hashUnusual(key, length);
+    }
+    long sum = fold(word(key, 0) ^ front0, word(key, length - 8) ^ back0);
+    if (length > 16) {
+      sum += fold(word(key, 8) ^ front1, word(key, length - 16) ^ back1);
+      if (length > 32) {
+        sum += fold(word(key, 16) ^ front2, word(key, length - 24) ^ back2);
+        if (length > 48) {
+          sum += fold(word(key, 24) ^ front3, word(key, length - 32) ^ back3);
+        }
+      }
+    }
+    return fold(sum + length, finisher);
+  }
+
+  private long hashUnusual(byte[] key, int length) {
+    if (length < 4 || length > 64) {
       return xxh3.hashBytesToLong(key, 0, length);
     }
-    long last = word(key, length - 8);
-    long hash;
-    if (length <= 16) {
-      hash = xxh3.hashLongLongToLong(word(key, 0), last);
-    } else if (length <= 24) {
-      hash = xxh3.hashLongLongLongToLong(word(key, 0), word(key, 8), last);
-    } else {
-      long start = xxh3.hashLongLongLongToLong(word(key, 0), word(key, 8), word(key, 16));
-      hash = xxh3.hashLongLongLongToLong(start, word(key, length - 16), last);
-    }
-    // Keys of different lengths can read as the same words. This sets their bits apart.
-    return hash + length;
+    long word =
+        ((long) (int) INT.get(key, 0) << 32) | ((int) INT.get(key, length - 4) & 0xFFFFFFFFL);
+    return fold(fold(word ^ front0, word ^ back0) + length, finisher);
+  }
+
+  private static long fold(long a, long b) {
+    return (a * b) ^ Math.multiplyHigh(a, b);
   }
 
   private static long word(byte[] key, int at) {

@@ -10,13 +10,15 @@ import org.jspecify.annotations.Nullable;
  * Counts the boundaries that are at or below a key, which is the index of the key's segment.
  *
  * <p>This is a trie of seven-byte words, read as if keys ended in endless zeros. A node checks the
- * prefix that its boundaries share, a word at a time, and then searches the next word without a
- * branch: the route of a random key cannot be predicted. Words have seven bytes so that the sign of
- * a subtraction compares them. Only a key that ties with a boundary's word goes on to a child.
+ * prefix that its boundaries share, and then searches the next word without a branch: the route of
+ * a random key cannot be predicted. Words have seven bytes so that the sign of a subtraction
+ * compares them. Only a key that ties with a boundary's word goes on to a child.
  */
 final class Router {
   private static final VarHandle LONG =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
+  private static final VarHandle INT =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
   private static final int WORD = 7;
 
   /** Deeper ties are left to a binary search, which bounds the recursion. */
@@ -28,8 +30,9 @@ final class Router {
   private final int prefixOffset;
   private final int offset;
 
-  /** The prefix between those offsets, as pairs of a mask and what the masked word must be. */
-  private final long[] prefix;
+  // The first eight bytes of the prefix between those offsets.
+  private final long headMask;
+  private final long head;
 
   /** Each boundary's next word, padded with at least one larger word to a power of two. */
   private final long[] words;
@@ -53,11 +56,9 @@ final class Router {
     int shared = end - first == 1 ? longest : Arrays.mismatch(lowest, boundaries[end - 1]);
     // A prefix costs a check, so it is no longer than it takes to fit the boundaries into the word.
     offset = Math.max(prefixOffset, Math.min(shared, longest - WORD));
-    prefix = new long[2 * ((offset - prefixOffset + WORD - 1) / WORD)];
-    for (int i = 0, at = prefixOffset; i < prefix.length; i += 2, at += WORD) {
-      prefix[i] = -1L << (8 * Math.max(0, at + WORD - offset));
-      prefix[i + 1] = word(lowest, at) & prefix[i];
-    }
+    headMask = offset - prefixOffset >= 8 ? -1 : ~(-1L >>> (8 * (offset - prefixOffset)));
+    byte[] padded = Arrays.copyOf(lowest, prefixOffset + 8);
+    head = (long) LONG.get(padded, prefixOffset) & headMask;
 
     int count = end - first;
     words = new long[Math.max(4, 2 * Integer.highestOneBit(count))];
@@ -76,14 +77,8 @@ final class Router {
 
   /** The usual case runs no loop: a loop's set-up would cost more than its work. */
   int route(byte[] key) {
-    if (prefix.length != 0) {
-      long difference = (word(key, prefixOffset) & prefix[0]) - prefix[1];
-      if (difference == 0 && prefix.length > 2) {
-        difference = compareRestOfPrefix(key);
-      }
-      if (difference != 0) {
-        return difference < 0 ? first : end;
-      }
+    if (offset != prefixOffset && !hasPrefix(key)) {
+      return search(key, first, end);
     }
     long word = word(key, offset);
     long[] w = words;
@@ -96,12 +91,14 @@ final class Router {
     return w[i] == word ? breakTie(key, i) : first + i;
   }
 
-  private long compareRestOfPrefix(byte[] key) {
-    long difference = 0;
-    for (int i = 2; i < prefix.length && difference == 0; i += 2) {
-      difference = (word(key, prefixOffset + i / 2 * WORD) & prefix[i]) - prefix[i + 1];
-    }
-    return difference;
+  /** May say false for a very short key that has the prefix. */
+  private boolean hasPrefix(byte[] key) {
+    int rest = prefixOffset + 8;
+    return key.length >= rest
+        && ((long) LONG.get(key, prefixOffset) & headMask) == head
+        && (offset <= rest
+            || (key.length >= offset
+                && Arrays.equals(key, rest, offset, boundaries[first], rest, offset)));
   }
 
   private int narrowToEight(long word) {
@@ -117,8 +114,11 @@ final class Router {
     if (child != null) {
       return child.route(key);
     }
-    int to = words[i + 1] == words[i] ? end : first + i + 1;
-    int found = Arrays.binarySearch(boundaries, first + i, to, key, Arrays::compareUnsigned);
+    return search(key, first + i, words[i + 1] == words[i] ? end : first + i + 1);
+  }
+
+  private int search(byte[] key, int from, int to) {
+    int found = Arrays.binarySearch(boundaries, from, to, key, Arrays::compareUnsigned);
     return found >= 0 ? found + 1 : -found - 1;
   }
 
@@ -135,6 +135,12 @@ final class Router {
   }
 
   private static long wordOfShortKey(byte[] key, int at) {
+    int length = key.length;
+    if (at == 0 && length >= 4) {
+      long start = (int) INT.get(key, 0) & 0xFFFFFFFFL;
+      long end = (int) INT.get(key, length - 4) & 0xFFFFFFFFL;
+      return (start << 24) | (end << (8 * (WORD - length)));
+    }
     long word = 0;
     for (int i = at; i < key.length; i++) {
       word |= (key[i] & 0xFFL) << (8 * (WORD - 1 - (i - at)));

@@ -37,21 +37,9 @@ final class Family {
     this.cache = cache;
   }
 
-  /** Returns an array that the caller owns. */
-  byte @Nullable [] get(byte[] key, Moment moment) {
-    long hash = segments.hash(key);
-    Segment segment = segments.admit(key, hash, moment.version());
-    return segment == null ? null : load(key, hash, segment, moment, true);
-  }
-
-  boolean contains(byte[] key, Moment moment) {
-    long hash = segments.hash(key);
-    Segment segment = segments.admit(key, hash, moment.version());
-    return segment != null && load(key, hash, segment, moment, false) != null;
-  }
-
-  /** Without {@code wantValue}, a result that is not null means only that the key is there. */
-  private byte @Nullable [] load(
+  /**
+   * Answers a lookup that the filter has admitted, with an array that the caller owns. Without {@code wantValue}, a result that is not null means only that the key is there. */
+  byte @Nullable [] load(
       byte[] key, long hash, Segment segment, Moment moment, boolean wantValue) {
     ReadCache.Entry<byte[]> hit = cached(key, hash, segment, moment);
     if (hit != null) {
@@ -143,8 +131,7 @@ final class Family {
   boolean putIfAbsent(Change put, Moment now, boolean sync) {
     Lock lock = lock(put.hash(), true);
     try {
-      Segment segment = segments.admit(put.key(), put.hash(), Segments.NOW);
-      if (segment != null && load(put.key(), put.hash(), segment, now, false) != null) {
+      if (current(put.key(), put.hash(), now, false) != null) {
         return false;
       }
       apply(put, sync);
@@ -162,9 +149,10 @@ final class Family {
       byte[] key, UnaryOperator<byte @Nullable []> function, Moment now, boolean sync) {
     // The function could change an array that the caller passed as the key.
     byte[] owned = key.clone();
-    Lock lock = lock(segments.hash(owned), true);
+    long hash = segments.hash(owned);
+    Lock lock = lock(hash, true);
     try {
-      byte[] old = get(owned, now);
+      byte[] old = current(owned, hash, now, true);
       byte[] next = database.locks.callBack(() -> function.apply(old));
       if (next != null && next != Change.NO_VALUE) {
         apply(Change.of(this, Kind.PUT, owned, next), sync);
@@ -175,6 +163,11 @@ final class Family {
     } finally {
       lock.unlock();
     }
+  }
+
+  private byte @Nullable [] current(byte[] key, long hash, Moment now, boolean wantValue) {
+    Segment segment = segments.admit(key, hash, Segments.NOW);
+    return segment == null ? null : load(key, hash, segment, now, wantValue);
   }
 
   private Lock lock(long hash, boolean exclusive) {

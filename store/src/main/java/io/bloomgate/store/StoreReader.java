@@ -3,6 +3,8 @@ package io.bloomgate.store;
 import static java.util.Objects.requireNonNull;
 
 import io.bloomgate.Codec;
+import io.bloomgate.internal.Segment;
+import io.bloomgate.internal.Segments;
 import io.bloomgate.store.Traits.Order;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -24,23 +26,40 @@ public sealed class StoreReader<K, V> permits KeyValueStore, Snapshot {
   final Codec<V> values;
   final Moment moment;
 
+  // Copies, which keep the path of a skipped lookup short.
+  private final Segments segments;
+  private final long version;
+
   StoreReader(Family family, Codec<K> keys, Codec<V> values, Moment moment) {
     this.family = family;
     this.keys = requireNonNull(keys, "key codec is null");
     this.values = requireNonNull(values, "value codec is null");
     this.moment = moment;
+    this.segments = family.segments;
+    this.version = moment.version();
   }
 
   /** Returns the key's value, or null if it is absent. */
   public final @Nullable V get(K key) {
-    moment.check();
-    return decode(family.get(encodeKey(key), moment));
+    byte[] bytes = encodeKey(key);
+    long hash = segments.hash(bytes);
+    Segment segment = admit(bytes, hash);
+    return segment == null ? null : decode(family.load(bytes, hash, segment, moment, true));
   }
 
   /** Returns whether the key is there. */
   public final boolean contains(K key) {
-    moment.check();
-    return family.contains(encodeKey(key), moment);
+    byte[] bytes = encodeKey(key);
+    long hash = segments.hash(bytes);
+    Segment segment = admit(bytes, hash);
+    return segment != null && family.load(bytes, hash, segment, moment, false) != null;
+  }
+
+  private @Nullable Segment admit(byte[] key, long hash) {
+    if (version != Segments.NOW) {
+      moment.check();
+    }
+    return segments.admit(key, hash, version);
   }
 
   /**
