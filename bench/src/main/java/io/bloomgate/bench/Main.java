@@ -1,9 +1,9 @@
 package io.bloomgate.bench;
 
-import com.google.common.base.Throwables;
 import com.google.common.collect.ObjectArrays;
 import io.bloomgate.bench.command.BudgetCommand;
 import io.bloomgate.bench.command.CacheCommand;
+import io.bloomgate.bench.command.CallsCommand;
 import io.bloomgate.bench.command.GrowthCommand;
 import io.bloomgate.bench.command.InspectCommand;
 import io.bloomgate.bench.command.JmhCommand;
@@ -14,7 +14,6 @@ import io.bloomgate.bench.command.ReopenCommand;
 import io.bloomgate.bench.command.ScaleCommand;
 import io.bloomgate.bench.command.TurnoverCommand;
 import io.bloomgate.bench.harness.BenchException;
-import io.bloomgate.store.StoreException;
 import java.io.PrintWriter;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +34,7 @@ import picocli.CommandLine.ScopeType;
     usageHelpWidth = 100,
     subcommands = {
       LookupsCommand.class,
+      CallsCommand.class,
       CacheCommand.class,
       PutsCommand.class,
       ReopenCommand.class,
@@ -71,12 +71,11 @@ public final class Main {
             .setCaseInsensitiveEnumValuesAllowed(true)
             .setParameterExceptionHandler((e, unused) -> fail(err, e.getMessage(), ExitCode.USAGE))
             .setExecutionExceptionHandler(
-                (e, command, parsed) -> fail(err, describe(e), ExitCode.SOFTWARE));
+                (e, command, parsed) -> fail(err, BenchException.describe(e), ExitCode.SOFTWARE));
     try {
       return line.execute(withDefaultCommand(args));
     } catch (OutOfMemoryError e) {
-      return fail(
-          err, "out of memory: give java a larger -Xmx, or use fewer keys", ExitCode.SOFTWARE);
+      return fail(err, BenchException.describe(e), ExitCode.SOFTWARE);
     } finally {
       out.flush();
       err.flush();
@@ -87,16 +86,6 @@ public final class Main {
     boolean hasCommand =
         args.length > 0 && (!args[0].startsWith("-") || Set.of("-h", "--help").contains(args[0]));
     return hasCommand ? args : ObjectArrays.concat(LookupsCommand.NAME, args);
-  }
-
-  private static @Nullable String describe(Exception e) {
-    // A library may report an interrupt as any exception, and leaves the flag set.
-    if (e instanceof InterruptedException || Thread.currentThread().isInterrupted()) {
-      return "interrupted";
-    }
-    return e instanceof BenchException || e instanceof StoreException
-        ? e.getMessage()
-        : Throwables.getRootCause(e).toString();
   }
 
   private static int fail(PrintWriter err, @Nullable String cause, int exitCode) {

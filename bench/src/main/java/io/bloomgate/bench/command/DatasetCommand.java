@@ -3,6 +3,7 @@ package io.bloomgate.bench.command;
 import io.bloomgate.bench.contender.Settings;
 import io.bloomgate.bench.data.Dataset;
 import io.bloomgate.bench.data.KeyShape;
+import io.bloomgate.bench.data.KeySpace;
 import io.bloomgate.bench.harness.Count;
 import io.bloomgate.bench.harness.Progress;
 import io.bloomgate.bench.harness.Units;
@@ -70,6 +71,11 @@ abstract class DatasetCommand implements Callable<Integer> {
   /** Refuses bad options with {@link #require}, before any work is done. */
   void validate() {}
 
+  /** Returns the kinds of key to measure. */
+  List<? extends KeySpace> keySpaces() {
+    return shapes;
+  }
+
   abstract void measure(Dataset data, Workspace workspace) throws Exception;
 
   /** Called when every size of one shape has been measured. */
@@ -88,7 +94,7 @@ abstract class DatasetCommand implements Callable<Integer> {
         "--value-bytes must be from " + Dataset.MIN_VALUE_BYTES + " to " + MAX_VALUE_BYTES);
     validate();
     println(machine());
-    for (KeyShape shape : shapes) {
+    for (KeySpace shape : keySpaces()) {
       for (int keys : keyCounts) {
         try (Workspace workspace = Workspace.in(parent)) {
           Dataset data = new Dataset(shape, keys, valueBytes, seed);

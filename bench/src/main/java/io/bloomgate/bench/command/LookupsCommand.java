@@ -32,11 +32,6 @@ import picocli.CommandLine.Option;
 public final class LookupsCommand extends DatasetCommand {
   public static final String NAME = "lookups";
 
-  /** A filter has a cache line for about 50 keys, so a tenth as many lookups touch nearly all. */
-  private static final int KEYS_A_LOOKUP = 10;
-
-  private static final int MIN_LOOKUPS = 1_000_000;
-
   /** Where RocksDB's reads go while lookups are timed. */
   enum Reads {
     CACHED,
@@ -92,7 +87,7 @@ public final class LookupsCommand extends DatasetCommand {
     }
     Set<Contender> chosen = EnumSet.copyOf(contenders);
     testbed.prepare(chosen);
-    int count = Math.min(data.size() - 1, Math.max(MIN_LOOKUPS, data.size() / KEYS_A_LOOKUP));
+    int count = Lookups.lengthFor(data.size());
     for (double absentPercent : absentPercents) {
       Lookups lookups = Lookups.uniform(data, count, absentPercent / 100);
       Map<Contender, LookupCounts> counts =

@@ -27,14 +27,23 @@ final class TimingOptions {
       paramLabel = "N",
       converter = Count.class,
       description = "Timed rounds.")
-  int rounds = 11;
+  int rounds;
 
   @Option(
       names = "--turn-millis",
       paramLabel = "N",
       converter = Count.class,
       description = "How long a contender runs in one round.")
-  int turnMillis = 200;
+  int turnMillis;
+
+  TimingOptions() {
+    this(11, 200);
+  }
+
+  TimingOptions(int rounds, int turnMillis) {
+    this.rounds = rounds;
+    this.turnMillis = turnMillis;
+  }
 
   void validate(DatasetCommand command) {
     command.require(

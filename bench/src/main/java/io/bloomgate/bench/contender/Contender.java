@@ -1,6 +1,6 @@
 package io.bloomgate.bench.contender;
 
-import java.util.Locale;
+import io.bloomgate.bench.harness.Names;
 
 /** A way to answer lookups from one RocksDB tree. */
 public enum Contender {
@@ -27,6 +27,6 @@ public enum Contender {
   /** Returns the name on the command line. */
   @Override
   public String toString() {
-    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    return Names.of(this);
   }
 }

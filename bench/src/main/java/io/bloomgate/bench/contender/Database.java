@@ -1,5 +1,6 @@
 package io.bloomgate.bench.contender;
 
+import io.bloomgate.Codec;
 import io.bloomgate.GateStats;
 import io.bloomgate.bench.data.Lookups;
 import java.util.Optional;
@@ -15,6 +16,9 @@ public interface Database extends AutoCloseable {
 
   /** Puts the entries one by one. */
   void put(byte[][] keys, byte[][] values) throws RocksDBException;
+
+  /** Returns single calls for one thread, with keys of this codec and values of one size. */
+  <K> Client<K> client(Codec<K> keys, int valueBytes);
 
   /** Waits until the filters in front of RocksDB have caught up with the writes. */
   default void awaitFilters() {}

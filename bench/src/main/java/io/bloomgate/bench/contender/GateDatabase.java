@@ -1,5 +1,6 @@
 package io.bloomgate.bench.contender;
 
+import io.bloomgate.Codec;
 import io.bloomgate.GateStats;
 import io.bloomgate.bench.data.Lookups;
 import io.bloomgate.store.KeyValueStore;
@@ -55,6 +56,11 @@ public final class GateDatabase implements Database {
     for (int i = 0; i < keys.length; i++) {
       store.put(keys[i], values[i]);
     }
+  }
+
+  @Override
+  public <K> Client<K> client(Codec<K> keys, int valueBytes) {
+    return new GateClient<>(store.family("default", keys, Codec.bytes()));
   }
 
   @Override

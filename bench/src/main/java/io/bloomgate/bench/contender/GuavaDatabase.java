@@ -1,6 +1,7 @@
 package io.bloomgate.bench.contender;
 
 import com.google.common.hash.BloomFilter;
+import io.bloomgate.Codec;
 import io.bloomgate.bench.data.Lookups;
 import org.rocksdb.RocksDBException;
 
@@ -32,6 +33,11 @@ final class GuavaDatabase implements Database {
       filter.put(key);
     }
     rocks.put(keys, values);
+  }
+
+  @Override
+  public <K> Client<K> client(Codec<K> keys, int valueBytes) {
+    throw new UnsupportedOperationException("Guava's filter takes part in lookups alone");
   }
 
   @Override

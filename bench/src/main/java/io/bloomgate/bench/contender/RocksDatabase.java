@@ -1,5 +1,6 @@
 package io.bloomgate.bench.contender;
 
+import io.bloomgate.Codec;
 import io.bloomgate.bench.data.Lookups;
 import java.nio.file.Path;
 import org.rocksdb.FlushOptions;
@@ -55,6 +56,11 @@ public final class RocksDatabase implements Database {
     for (int i = 0; i < keys.length; i++) {
       db.put(writes, keys[i], values[i]);
     }
+  }
+
+  @Override
+  public <K> Client<K> client(Codec<K> keys, int valueBytes) {
+    return new RocksClient<>(db, reads, writes, keys, valueBytes);
   }
 
   /** Reads every key and no value, and returns how many there were. */

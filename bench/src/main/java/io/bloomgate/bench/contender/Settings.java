@@ -1,5 +1,6 @@
 package io.bloomgate.bench.contender;
 
+import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.Statistics;
 
@@ -16,7 +17,8 @@ public record Settings(
     boolean directReads,
     @Nullable Statistics statistics,
     @Nullable Integer segmentKeys,
-    @Nullable Long filterBudgetBytes) {
+    @Nullable Long filterBudgetBytes)
+    implements Serializable {
 
   public static final long BLOCK_CACHE_BYTES = 32L << 20;
 

@@ -4,7 +4,6 @@ import com.google.common.hash.BloomFilter;
 import io.bloomgate.bench.data.Dataset;
 import io.bloomgate.bench.harness.Progress;
 import io.bloomgate.bench.harness.Workspace;
-import java.nio.file.Path;
 import java.util.Collection;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDBException;
@@ -67,24 +66,15 @@ public final class Testbed {
 
   /** Opens a copy of its own for {@code contender}, with every entry in it and filters built. */
   public Database open(Contender contender, Settings settings) throws Exception {
-    Tree tree = tree(contender);
-    Path copy = tree.copy();
-    Database db =
-        switch (contender) {
-          case DEFAULT -> new RocksDatabase(copy, RocksOptions.NO_BLOOM, settings);
-          // A reader takes the size of each filter from its file, not from the options.
-          case BLOOM, SAME_MEMORY -> RocksDatabase.tuned(copy, settings);
-          case GUAVA -> new GuavaDatabase(guava(), RocksDatabase.tuned(copy, settings));
-          case BLOOMGATE -> new GateDatabase(copy, settings);
-        };
-    try {
-      tree.fillMemtable(db);
-      db.awaitFilters();
-      return db;
-    } catch (RocksDBException | RuntimeException e) {
-      db.close();
-      throw e;
+    if (contender == Contender.GUAVA) {
+      return new GuavaDatabase(guava(), (RocksDatabase) copy(contender).open(settings));
     }
+    return copy(contender).open(settings);
+  }
+
+  /** Returns a copy that another JVM can open, for any contender but Guava. */
+  public Copy copy(Contender contender) throws Exception {
+    return tree(contender).copyFor(contender);
   }
 
   /** Returns whether RocksDB can bypass the page cache in this workspace. */

@@ -1,15 +1,14 @@
 package io.bloomgate.bench.contender;
 
 import com.google.common.io.MoreFiles;
+import com.google.common.primitives.ImmutableIntArray;
 import io.bloomgate.bench.data.Dataset;
 import io.bloomgate.bench.harness.Progress;
 import io.bloomgate.bench.harness.Workspace;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import org.rocksdb.RocksDBException;
 
 /**
@@ -59,39 +58,32 @@ public final class Tree {
 
   /** Returns a plain RocksDB directory with every entry flushed, and in the page cache. */
   public Path flushedCopy() throws IOException, RocksDBException {
-    Path copy = copy();
-    try (RocksDatabase db = RocksDatabase.tuned(copy, Settings.UNCACHED)) {
-      fillMemtable(db);
+    Copy copy = copyFor(Contender.BLOOM);
+    try (RocksDatabase db = (RocksDatabase) copy.open(Settings.UNCACHED)) {
       db.flush();
     }
     fillPageCache();
-    return copy;
+    return Path.of(copy.directory());
   }
 
   void fillPageCache() throws IOException {
-    for (Path file : MoreFiles.listFiles(directory)) {
-      if (isTable(file)) {
-        Files.copy(file, OutputStream.nullOutputStream());
-      }
-    }
+    TableFiles.fillPageCache(directory);
   }
 
-  /** Returns a copy that lacks the entries of the memtable until {@link #fillMemtable}. */
+  Copy copyFor(Contender contender) throws IOException {
+    return new Copy(contender, copy().toString(), data, ImmutableIntArray.copyOf(memtableIndexes));
+  }
+
+  /** Returns a copy that lacks the entries of the memtable. */
   Path copy() throws IOException {
     Path copy = workspace.newDirectory("copy");
     for (Path file : MoreFiles.listFiles(directory)) {
       Path target = copy.resolve(file.getFileName());
-      if (!isTable(file) || !link(target, file)) {
+      if (!TableFiles.isTable(file) || !link(target, file)) {
         Files.copy(file, target);
       }
     }
     return copy;
-  }
-
-  void fillMemtable(Database db) throws RocksDBException {
-    db.put(
-        Arrays.stream(memtableIndexes).mapToObj(data::key).toArray(byte[][]::new),
-        Arrays.stream(memtableIndexes).mapToObj(data::value).toArray(byte[][]::new));
   }
 
   /** Returns this tree with Bloomgate's filters saved in it, so that copies need no scan. */
@@ -102,10 +94,6 @@ public final class Tree {
       db.awaitFilters();
     }
     return new Tree(data, workspace, copy, memtableIndexes, shape);
-  }
-
-  private static boolean isTable(Path file) {
-    return file.toString().endsWith(".sst");
   }
 
   private static boolean link(Path link, Path existing) throws IOException {

@@ -3,8 +3,10 @@ package io.bloomgate.bench.data;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import io.bloomgate.bench.harness.Units;
+import java.io.Serializable;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.SplittableRandom;
 import java.util.function.LongFunction;
@@ -13,7 +15,9 @@ import java.util.function.LongFunction;
  * Entries numbered in key order, with an absent key between each two. Nothing is stored: each key
  * and value is computed from its index and the seed.
  */
-public final class Dataset {
+public final class Dataset implements Serializable {
+  private static final long serialVersionUID = 1;
+
   /** A value starts with its index, so that an answer can be checked in one comparison. */
   public static final int MIN_VALUE_BYTES = Integer.BYTES;
 
@@ -21,14 +25,14 @@ public final class Dataset {
       MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
   private static final int NOISE_BYTES = 1 << 20;
 
-  private final KeyShape shape;
+  private final KeySpace shape;
   private final int size;
   private final int valueBytes;
   private final long seed;
   private final LongFunction<byte[]> keys;
   private final byte[] noise;
 
-  public Dataset(KeyShape shape, int size, int valueBytes, long seed) {
+  public Dataset(KeySpace shape, int size, int valueBytes, long seed) {
     checkArgument(size >= 2, "an absent key needs two stored ones to fall between");
     checkArgument(valueBytes >= MIN_VALUE_BYTES, "a value must have room for its index");
     this.shape = shape;
@@ -43,6 +47,10 @@ public final class Dataset {
   /** Returns a dataset like this one, of another size. */
   public Dataset resized(int size) {
     return new Dataset(shape, size, valueBytes, seed);
+  }
+
+  public KeySpace shape() {
+    return shape;
   }
 
   public int size() {
@@ -64,6 +72,14 @@ public final class Dataset {
   /** Returns a key that is never stored, and sorts between {@code index} and the next. */
   public byte[] absentKey(int index) {
     return keys.apply(2L * index + 1);
+  }
+
+  /** Returns one of any number of keys that are not stored: {@link #absentKey} on lap 0. */
+  public byte[] freshKey(int index, int lap) {
+    byte[] key = absentKey(index);
+    return lap == 0
+        ? key
+        : ByteBuffer.allocate(key.length + Long.BYTES).put(key).putLong(lap).array();
   }
 
   /** Returns a value whose second half repeats its first, so that it compresses by about half. */
@@ -91,8 +107,21 @@ public final class Dataset {
     return keyBytes / samples + valueBytes;
   }
 
-  static int indexIn(byte[] value) {
+  /** Returns the index of the entry that {@code value} belongs to. */
+  public static int indexIn(byte[] value) {
     return (int) STAMP.get(value, 0);
+  }
+
+  /** Another JVM gets the arguments, and computes the rest again. */
+  private Object writeReplace() {
+    return new Recipe(shape, size, valueBytes, seed);
+  }
+
+  private record Recipe(KeySpace shape, int size, int valueBytes, long seed)
+      implements Serializable {
+    private Object readResolve() {
+      return new Dataset(shape, size, valueBytes, seed);
+    }
   }
 
   @Override

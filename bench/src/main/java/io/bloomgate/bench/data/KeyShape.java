@@ -3,7 +3,6 @@ package io.bloomgate.bench.data;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.bloomgate.Codec;
-import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
@@ -19,25 +18,19 @@ import java.util.stream.Stream;
  * A kind of key. Each maps positions to distinct keys in ascending byte order, so that any key can
  * be made on demand, and any number of them can be loaded without sorting.
  */
-public enum KeyShape {
+public enum KeyShape implements KeySpace {
   /** 24 random bytes. */
   UNIFORM {
     @Override
-    LongFunction<byte[]> keys(long positions, long seed) {
-      long stride = Long.divideUnsigned(-1L, positions);
-      return position ->
-          ByteBuffer.allocate(24)
-              .putLong(position * stride + Mix.below(stride, seed, position))
-              .putLong(Mix.bits(seed + 1, position))
-              .putLong(Mix.bits(seed + 2, position))
-              .array();
+    public LongFunction<byte[]> keys(long positions, long seed) {
+      return new RandomKeys(24).keys(positions, seed);
     }
   },
 
   /** Pages of 5,000 sites whose sizes follow Zipf's law. */
   URLS {
     @Override
-    LongFunction<byte[]> keys(long positions, long seed) {
+    public LongFunction<byte[]> keys(long positions, long seed) {
       SplittableRandom random = new SplittableRandom(seed);
       List<String> subdomains = List.of("www.", "www.", "www.", "", "en.", "shop.");
       List<String> domains = List.of(".com/", ".com/", ".org/", ".net/", ".de/", ".co.uk/");
@@ -63,7 +56,7 @@ public enum KeyShape {
   /** Lower-case words whose letters are as uneven as those of English. */
   WORDS {
     @Override
-    LongFunction<byte[]> keys(long positions, long seed) {
+    public LongFunction<byte[]> keys(long positions, long seed) {
       List<String> endings = List.of("", "", "", "s", "ed", "er", "ing", "ly", "ness", "ation");
       return position ->
           new Speller(position, positions).word().append(any(endings, seed, position)).bytes();
@@ -73,7 +66,7 @@ public enum KeyShape {
   /** Numbered rows in the tables of 200 tenants whose sizes follow Zipf's law. */
   TENANT {
     @Override
-    LongFunction<byte[]> keys(long positions, long seed) {
+    public LongFunction<byte[]> keys(long positions, long seed) {
       SplittableRandom random = new SplittableRandom(seed);
       Supplier<String> tenant = () -> "tenant/" + HexFormat.of().toHexDigits(random.nextLong());
       Choices tenants = zipf(Stream.generate(tenant).distinct().limit(200));
@@ -86,7 +79,7 @@ public enum KeyShape {
   /** Version 4 UUIDs as 36 characters. */
   UUID {
     @Override
-    LongFunction<byte[]> keys(long positions, long seed) {
+    public LongFunction<byte[]> keys(long positions, long seed) {
       long stride = (1L << 48) / positions;
       return position -> {
         long first = position * stride + Mix.below(stride, seed, position);
@@ -100,12 +93,15 @@ public enum KeyShape {
   /** Consecutive numbers, as {@link Codec#int64()} encodes them. */
   SEQUENTIAL {
     @Override
-    LongFunction<byte[]> keys(long positions, long seed) {
+    public LongFunction<byte[]> keys(long positions, long seed) {
       return Codec.int64()::encode;
     }
   };
 
-  abstract LongFunction<byte[]> keys(long positions, long seed);
+  /** Returns whether the keys are UTF-8 text. */
+  public boolean isText() {
+    return this != UNIFORM && this != SEQUENTIAL;
+  }
 
   @Override
   public String toString() {

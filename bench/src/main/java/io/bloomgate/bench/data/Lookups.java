@@ -4,6 +4,9 @@ import io.bloomgate.bench.harness.BenchException;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.SplittableRandom;
+import java.util.function.BooleanSupplier;
+import java.util.function.IntFunction;
+import java.util.function.IntSupplier;
 import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +16,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Lookups {
   private static final int ABSENT = -1;
+
+  /** A filter has a cache line for about 50 keys, so a tenth as many lookups touch nearly all. */
+  private static final int KEYS_A_LOOKUP = 10;
+
+  private static final int MIN_LENGTH = 1_000_000;
 
   private final byte[][] keys;
   private final int[] answers;
@@ -54,15 +62,42 @@ public final class Lookups {
   /** Looks up, at each step, either the stored key of an index or the absent key after it. */
   public static Lookups mixed(
       Dataset data, int count, double absentShare, IntUnaryOperator indexes) {
-    Lookups lookups = new Lookups(data, count);
     SplittableRandom random = new SplittableRandom(data.seed() + 6);
+    return mixed(data, count, () -> random.nextDouble() < absentShare, indexes, indexes);
+  }
+
+  /** Returns a source of any number of lookups, each batch going on where the last one ended. */
+  public static IntFunction<Lookups> endless(Dataset data, double absentShare, IntSupplier stored) {
+    SplittableRandom random = new SplittableRandom(data.seed() + 6);
+    IntSupplier gaps = Draws.shuffled(data.size() - 1, data.seed() + 5);
+    return count ->
+        mixed(
+            data,
+            count,
+            () -> random.nextDouble() < absentShare,
+            step -> stored.getAsInt(),
+            step -> gaps.getAsInt());
+  }
+
+  private static Lookups mixed(
+      Dataset data,
+      int count,
+      BooleanSupplier isAbsent,
+      IntUnaryOperator stored,
+      IntUnaryOperator gaps) {
+    Lookups lookups = new Lookups(data, count);
     for (int step = 0; step < count; step++) {
-      int index = indexes.applyAsInt(step);
-      boolean absent = random.nextDouble() < absentShare;
+      boolean absent = isAbsent.getAsBoolean();
+      int index = (absent ? gaps : stored).applyAsInt(step);
       lookups.keys[step] = absent ? data.absentKey(index) : data.key(index);
       lookups.answers[step] = absent ? ABSENT : index;
     }
     return lookups;
+  }
+
+  /** Returns how long a stream that is repeated must be, not to flatter a filter of this size. */
+  public static int lengthFor(long storedKeys) {
+    return (int) Math.min(storedKeys - 1, Math.max(MIN_LENGTH, storedKeys / KEYS_A_LOOKUP));
   }
 
   public int size() {
@@ -95,18 +130,21 @@ public final class Lookups {
     }
   }
 
+  /** Throws unless the key of this step is stored just if {@code found}. */
+  public void checkPresence(int step, boolean found) {
+    if (found == isAbsent(step)) {
+      throw wrong(step, found ? "is absent, but was found" : "is stored, but was reported absent");
+    }
+  }
+
   /** Throws unless the key of this step is absent. */
   public void checkAbsent(int step) {
-    if (answers[step] != ABSENT) {
-      throw wrong(step, "is stored, but was reported absent");
-    }
+    checkPresence(step, false);
   }
 
   /** Throws unless {@code buffer} starts with the value of this step, {@code length} long. */
   public void checkFound(int step, byte[] buffer, int length) {
-    if (answers[step] == ABSENT) {
-      throw wrong(step, "is absent, but was found");
-    }
+    checkPresence(step, true);
     if (length != valueBytes || Dataset.indexIn(buffer) != answers[step]) {
       throw wrong(step, "got a value that is not its own");
     }

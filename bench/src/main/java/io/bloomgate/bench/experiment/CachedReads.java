@@ -6,18 +6,14 @@ import io.bloomgate.bench.contender.Database;
 import io.bloomgate.bench.contender.Lineup;
 import io.bloomgate.bench.contender.Testbed;
 import io.bloomgate.bench.data.Dataset;
+import io.bloomgate.bench.data.Draws;
 import io.bloomgate.bench.data.Lookups;
-import io.bloomgate.bench.data.Order;
 import io.bloomgate.bench.harness.Progress;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.SplittableRandom;
 import java.util.function.IntSupplier;
-import java.util.function.IntUnaryOperator;
-import org.apache.commons.math3.distribution.ZipfDistribution;
-import org.apache.commons.math3.random.Well19937c;
 
 /**
  * Reads of stored keys, through Bloomgate's caches and through a block cache as large as both.
@@ -64,18 +60,13 @@ public record CachedReads(Popularity popularity, LookupTimes.Result times, doubl
   }
 
   private static Lookups lookups(Dataset data, Popularity popularity) {
-    SplittableRandom random = new SplittableRandom(data.seed());
-    IntSupplier rank =
+    IntSupplier indexes =
         switch (popularity) {
-          case HOT -> () -> random.nextInt(Math.min(HOT_KEYS, data.size()));
-          case UNIFORM -> () -> random.nextInt(data.size());
-          case ZIPFIAN -> {
-            var zipf = new ZipfDistribution(new Well19937c(data.seed()), data.size(), 0.99);
-            yield () -> zipf.sample() - 1;
-          }
+          case HOT -> Draws.among(HOT_KEYS, data.size(), data.seed());
+          case UNIFORM -> Draws.among(data.size(), data.size(), data.seed());
+          case ZIPFIAN -> Draws.zipfian(data.size(), data.seed());
         };
-    IntUnaryOperator scatter = Order.RANDOM.over(data.size(), data.seed());
     int count = (int) Math.min(MAX_LOOKUPS, 20L * data.size());
-    return Lookups.present(data, count, step -> scatter.applyAsInt(rank.getAsInt()));
+    return Lookups.present(data, count, step -> indexes.getAsInt());
   }
 }

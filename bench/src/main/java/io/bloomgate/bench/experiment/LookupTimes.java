@@ -62,15 +62,16 @@ public final class LookupTimes {
   }
 
   public Result measure(Collection<Integer> threadCounts, Pace pace) throws Exception {
-    PageCacheGuard guard = new PageCacheGuard(lineup);
+    PageCacheGuard guard = new PageCacheGuard(lineup::fillPageCache);
     Map<Entrant, Rounds.Task<Double>> tasks = new LinkedHashMap<>();
     try (Parallel helpers = new Parallel(Math.max(1, Collections.max(threadCounts) - 1))) {
       loops.forEach(
           (contender, loop) -> {
             for (int threads : threadCounts) {
+              Rounds.Task<Double> turn = () -> loop.time(helpers, threads, pace.turn());
               tasks.put(
                   new Entrant(contender, threads),
-                  () -> guard.run(() -> loop.time(helpers, threads, pace.turn())));
+                  lineup.readsDirectly() ? turn : () -> guard.run(turn));
             }
           });
       return new Result(pace.rounds().time(tasks, progress), guard.turnsFromDisk());

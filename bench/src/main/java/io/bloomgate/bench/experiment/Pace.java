@@ -1,6 +1,7 @@
 package io.bloomgate.bench.experiment;
 
 import io.bloomgate.bench.harness.Rounds;
+import java.io.Serializable;
 import java.time.Duration;
 
 /**
@@ -8,4 +9,4 @@ import java.time.Duration;
  *
  * @param turn how long one contender runs in one round
  */
-public record Pace(Rounds rounds, Duration turn) {}
+public record Pace(Rounds rounds, Duration turn) implements Serializable {}

@@ -1,47 +1,53 @@
 package io.bloomgate.bench.experiment;
 
-import io.bloomgate.bench.contender.Lineup;
 import io.bloomgate.bench.harness.Rounds;
+import java.io.IOException;
 
 /**
  * Keeps turns that should read from the page cache honest. A system may drop cached pages at any
  * time, which would slow the peers and flatter Bloomgate, so a turn that read the disk is run
  * again.
  */
-final class PageCacheGuard {
+public final class PageCacheGuard {
   /** What loading a few classes may read. */
   private static final int TOLERATED_BYTES = 64 << 10;
 
   /** Data that does not fit in memory would otherwise be read in full for every turn. */
   private static final int MAX_REFILLS = 4;
 
-  private final Lineup lineup;
+  /** Reads the data back into the page cache. */
+  @FunctionalInterface
+  public interface Refill {
+    void run() throws IOException;
+  }
+
+  private final Refill refill;
   private int refills;
   private int turnsFromDisk;
 
-  PageCacheGuard(Lineup lineup) {
-    this.lineup = lineup;
+  public PageCacheGuard(Refill refill) {
+    this.refill = refill;
   }
 
-  double run(Rounds.Task<Double> turn) throws Exception {
+  public <T> T run(Rounds.Task<T> turn) throws Exception {
     while (true) {
       double before = DiskCounter.bytesRead();
-      double nanos = turn.run();
+      T result = turn.run();
       boolean readDisk = DiskCounter.bytesRead() - before > TOLERATED_BYTES;
-      if (!readDisk || lineup.readsDirectly()) {
-        return nanos;
+      if (!readDisk) {
+        return result;
       }
       if (refills == MAX_REFILLS) {
         turnsFromDisk++;
-        return nanos;
+        return result;
       }
       refills++;
-      lineup.fillPageCache();
+      refill.run();
     }
   }
 
   /** Returns the turns that read the disk, and were kept all the same. */
-  int turnsFromDisk() {
+  public int turnsFromDisk() {
     return turnsFromDisk;
   }
 }

@@ -1,6 +1,8 @@
 package io.bloomgate.bench.harness;
 
+import com.google.common.base.Throwables;
 import com.google.errorprone.annotations.FormatMethod;
+import io.bloomgate.store.StoreException;
 import java.util.Locale;
 
 /** A failure whose message is all that the user needs: bad input, or a wrong answer. */
@@ -10,6 +12,20 @@ public final class BenchException extends RuntimeException {
   @FormatMethod
   public BenchException(String format, Object... args) {
     super(String.format(Locale.ROOT, format, args));
+  }
+
+  /** Returns what to tell the user about any failure. */
+  public static String describe(Throwable e) {
+    // A library may report an interrupt as any exception, and leaves the flag set.
+    if (e instanceof InterruptedException || Thread.currentThread().isInterrupted()) {
+      return "interrupted";
+    }
+    if (e instanceof OutOfMemoryError) {
+      return "out of memory: give java a larger -Xmx, or use fewer keys";
+    }
+    return e instanceof BenchException || e instanceof StoreException
+        ? String.valueOf(e.getMessage())
+        : Throwables.getRootCause(e).toString();
   }
 
   /** Throws if the thread was interrupted, which is how Ctrl-C reaches a running command. */

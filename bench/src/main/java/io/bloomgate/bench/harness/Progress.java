@@ -37,6 +37,12 @@ public final class Progress {
             .build());
   }
 
+  /** Shows a line that is no result. */
+  public void note(String line) {
+    err.println(line);
+    err.flush();
+  }
+
   /** Runs a stage that cannot tell how far it is. */
   public <T> T during(String name, Callable<T> work) throws Exception {
     try (Stage stage = start(name, 1)) {
@@ -70,8 +76,7 @@ public final class Progress {
       if (bar != null) {
         bar.close();
       } else {
-        err.println("[" + name + ": " + Units.time((double) (System.nanoTime() - start)) + "]");
-        err.flush();
+        note("[" + name + ": " + Units.time((double) (System.nanoTime() - start)) + "]");
       }
     }
   }

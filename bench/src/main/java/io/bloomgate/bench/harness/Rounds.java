@@ -1,5 +1,6 @@
 package io.bloomgate.bench.harness;
 
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -13,7 +14,7 @@ import java.util.Map;
  * @param warmUps rounds whose results are dropped
  * @param timed rounds whose results are kept
  */
-public record Rounds(int warmUps, int timed) {
+public record Rounds(int warmUps, int timed) implements Serializable {
   /** One turn of one rival. It times itself, and so can leave its preparation out. */
   @FunctionalInterface
   public interface Task<T> {

@@ -1,10 +1,11 @@
 package io.bloomgate.bench.harness;
 
 import com.google.common.math.Quantiles;
+import java.io.Serializable;
 import java.util.List;
 
 /** The nanoseconds that one task took in each timed round. */
-public record Timing(List<Double> rounds) {
+public record Timing(List<Double> rounds) implements Serializable {
   public Timing {
     rounds = List.copyOf(rounds);
   }

@@ -1,0 +1,56 @@
+package io.bloomgate.bench.contender;
+
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.RocksDBException;
+
+/**
+ * The calls of Bloomgate's store, and what a user of plain RocksDB would write for each. A client
+ * belongs to one thread, and a value that it gives out is valid until its next call.
+ */
+public interface Client<K> {
+  byte @Nullable [] get(K key) throws RocksDBException;
+
+  boolean contains(K key) throws RocksDBException;
+
+  List<byte @Nullable []> getAll(List<K> keys) throws RocksDBException;
+
+  void put(K key, byte[] value) throws RocksDBException;
+
+  /** Writes one atomic batch. */
+  void putAll(List<K> keys, List<byte[]> values) throws RocksDBException;
+
+  void delete(K key) throws RocksDBException;
+
+  /** Reads the keys and values of up to {@code limit} entries, and returns how many there were. */
+  int scan(K from, int limit, Consumer<byte[]> values) throws RocksDBException;
+
+  /** The default is not atomic, which spares the peer a lock. */
+  default boolean putIfAbsent(K key, byte[] value) throws RocksDBException {
+    boolean absent = !contains(key);
+    if (absent) {
+      put(key, value);
+    }
+    return absent;
+  }
+
+  /** Replaces a value, null for absent. The default is not atomic either. */
+  default void compute(K key, Function<byte @Nullable [], byte[]> function)
+      throws RocksDBException {
+    put(key, function.apply(get(key)));
+  }
+
+  /** As {@link java.util.Map#get}. */
+  default byte @Nullable [] mapGet(K key) throws RocksDBException {
+    return get(key);
+  }
+
+  /** As {@link java.util.Map#put}, which returns the old value. */
+  default byte @Nullable [] mapPut(K key, byte[] value) throws RocksDBException {
+    byte[] old = get(key);
+    put(key, value);
+    return old;
+  }
+}

@@ -1,0 +1,89 @@
+package io.bloomgate.bench.contender;
+
+import static java.util.Objects.requireNonNull;
+
+import io.bloomgate.store.Batch;
+import io.bloomgate.store.Cursor;
+import io.bloomgate.store.KeyValueStore;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Bloomgate's side of each call. */
+final class GateClient<K> implements Client<K> {
+  private final KeyValueStore<K, byte[]> store;
+  private final Map<K, byte[]> map;
+
+  GateClient(KeyValueStore<K, byte[]> store) {
+    this.store = store;
+    this.map = store.asMap();
+  }
+
+  @Override
+  public byte @Nullable [] get(K key) {
+    return store.get(key);
+  }
+
+  @Override
+  public boolean contains(K key) {
+    return store.contains(key);
+  }
+
+  @Override
+  public List<byte @Nullable []> getAll(List<K> keys) {
+    return store.getAll(keys);
+  }
+
+  @Override
+  public void put(K key, byte[] value) {
+    store.put(key, value);
+  }
+
+  @Override
+  public void putAll(List<K> keys, List<byte[]> values) {
+    Batch<K, byte[]> batch = store.batch();
+    for (int i = 0; i < keys.size(); i++) {
+      batch.put(keys.get(i), values.get(i));
+    }
+    store.write(batch);
+  }
+
+  @Override
+  public void delete(K key) {
+    store.delete(key);
+  }
+
+  @Override
+  public int scan(K from, int limit, Consumer<byte[]> values) {
+    int count = 0;
+    try (Cursor<K, byte[]> cursor = store.scan(from, null)) {
+      for (; count < limit && cursor.next(); count++) {
+        requireNonNull(cursor.key());
+        values.accept(cursor.value());
+      }
+    }
+    return count;
+  }
+
+  @Override
+  public boolean putIfAbsent(K key, byte[] value) {
+    return store.putIfAbsent(key, value);
+  }
+
+  @Override
+  public void compute(K key, Function<byte @Nullable [], byte[]> function) {
+    store.compute(key, (same, old) -> function.apply(old));
+  }
+
+  @Override
+  public byte @Nullable [] mapGet(K key) {
+    return map.get(key);
+  }
+
+  @Override
+  public byte @Nullable [] mapPut(K key, byte[] value) {
+    return map.put(key, value);
+  }
+}

@@ -1,0 +1,101 @@
+package io.bloomgate.bench.contender;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.bloomgate.Codec;
+import io.bloomgate.bench.data.RandomKeys;
+import io.bloomgate.bench.harness.BenchException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.ReadOptions;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.RocksIterator;
+import org.rocksdb.WriteBatch;
+import org.rocksdb.WriteOptions;
+
+/** RocksJava's side of each call, reading into reused buffers wherever it can. */
+final class RocksClient<K> implements Client<K> {
+  private static final byte[] NO_VALUE = {};
+
+  private final RocksDB db;
+  private final ReadOptions reads;
+  private final WriteOptions writes;
+  private final Function<K, byte[]> encoder;
+  private final byte[] keyBuffer = new byte[RandomKeys.MAX_BYTES];
+  private final byte[] valueBuffer;
+
+  RocksClient(RocksDB db, ReadOptions reads, WriteOptions writes, Codec<K> keys, int valueBytes) {
+    this.db = db;
+    this.reads = reads;
+    this.writes = writes;
+    // A user of RocksDB would not pay for the codec's check of surrogates.
+    this.encoder = keys.equals(Codec.utf8()) ? key -> ((String) key).getBytes(UTF_8) : keys::encode;
+    this.valueBuffer = new byte[valueBytes];
+  }
+
+  @Override
+  public byte @Nullable [] get(K key) throws RocksDBException {
+    int length = db.get(reads, encoder.apply(key), valueBuffer);
+    return length == RocksDB.NOT_FOUND ? null : value(length);
+  }
+
+  /** Copies no value. {@code keyExists} would look a stored key up twice. */
+  @Override
+  public boolean contains(K key) throws RocksDBException {
+    return db.get(reads, encoder.apply(key), NO_VALUE) != RocksDB.NOT_FOUND;
+  }
+
+  @Override
+  public List<byte @Nullable []> getAll(List<K> keys) throws RocksDBException {
+    List<byte[]> encoded = new ArrayList<>(keys.size());
+    keys.forEach(key -> encoded.add(encoder.apply(key)));
+    return db.multiGetAsList(reads, encoded);
+  }
+
+  @Override
+  public void put(K key, byte[] value) throws RocksDBException {
+    db.put(writes, encoder.apply(key), value);
+  }
+
+  @Override
+  public void putAll(List<K> keys, List<byte[]> values) throws RocksDBException {
+    try (WriteBatch batch = new WriteBatch()) {
+      for (int i = 0; i < keys.size(); i++) {
+        batch.put(encoder.apply(keys.get(i)), values.get(i));
+      }
+      db.write(writes, batch);
+    }
+  }
+
+  @Override
+  public void delete(K key) throws RocksDBException {
+    db.delete(writes, encoder.apply(key));
+  }
+
+  @Override
+  public int scan(K from, int limit, Consumer<byte[]> values) throws RocksDBException {
+    int count = 0;
+    try (RocksIterator iterator = db.newIterator(reads)) {
+      for (iterator.seek(encoder.apply(from)); iterator.isValid(); iterator.next()) {
+        iterator.key(keyBuffer);
+        values.accept(value(iterator.value(valueBuffer)));
+        if (++count == limit) {
+          break;
+        }
+      }
+      iterator.status();
+    }
+    return count;
+  }
+
+  private byte[] value(int length) {
+    if (length != valueBuffer.length) {
+      throw new BenchException("wrong answer: a value of %d bytes", length);
+    }
+    return valueBuffer;
+  }
+}
