@@ -61,6 +61,12 @@ final class Policy {
                 || segment.capacity > WASTEFUL_ROOM * Math.max(minCapacity, segment.liveKeys())));
   }
 
+  /** Returns whether lookups lose more by waiting for a rebuild than by sharing the machine. */
+  static boolean isUrgent(Segment segment) {
+    return segment.origin == Origin.UNSCANNED
+        || (segment.origin != Origin.SQUEEZED && segment.keys() - segment.capacity > segment.capacity / 8);
+  }
+
   boolean needsRebuild(Segment segment) {
     return !segment.isCounted()
         || isWorn(segment)

@@ -36,8 +36,8 @@ public final class ReadCache<V> {
   /** The JVM's bytes for one entry besides its key and value: map node, cache node and headers. */
   private static final int ENTRY_BYTES = 184;
 
-  /** Doorkeeper slots: about one for every two entries of a typical size. */
-  private static final int BYTES_A_SLOT = 512;
+  /** Doorkeeper slots: about two for each entry of a typical size. */
+  private static final int BYTES_A_SLOT = 128;
 
   private final Cache<Key, Entry<V>> entries;
   private final Doorkeeper doorkeeper;

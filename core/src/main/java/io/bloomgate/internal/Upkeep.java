@@ -133,8 +133,8 @@ final class Upkeep {
     if (run.isEmpty()) {
       return agenda.delayNanos();
     }
-    boolean unfiltered = run.get(0).origin == Origin.UNSCANNED;
-    Pace pace = new Pace(() -> unfiltered || waiters > 0 || closed);
+    Segment first = run.get(0);
+    Pace pace = new Pace(() -> Policy.isUrgent(first) || waiters > 0 || closed);
     long cpuBefore = CpuClock.now();
     try {
       Segment built = new Rebuild(this, table, run, shares, pace).run();

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.bloomgate.internal.KeySource;
 import io.bloomgate.store.Traits.Order;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,7 @@ import org.rocksdb.WriteBatch;
 /** A column family as RocksDB has it: the backend of a {@link Family}, with no filter or cache. */
 final class Column implements KeySource {
   private static final byte[] NO_BYTES = {};
+  private static final int SMALL_VALUE = 1024;
   private static final int MULTI_GET_KEYS = 1024;
 
   final Rocks rocks;
@@ -31,6 +33,9 @@ final class Column implements KeySource {
   final Traits traits;
 
   private final ColumnFamilyOptions options;
+
+  /** The longest value read so far, until one is not small. Races only cost a second read. */
+  private int longestValue;
 
   Column(Rocks rocks, byte[] name, ColumnFamilyHandle handle, RocksOptions.ForFamily family) {
     this.rocks = rocks;
@@ -51,7 +56,23 @@ final class Column implements KeySource {
   }
 
   byte @Nullable [] get(ReadOptions read, byte[] key) {
-    return rocks.call("read from", () -> rocks.db.get(handle, read, key));
+    return rocks.call("read from", () -> fetch(read, key));
+  }
+
+  /** Allocates small values in Java, which is much quicker than through JNI. */
+  private byte @Nullable [] fetch(ReadOptions read, byte[] key) throws RocksDBException {
+    int guess = longestValue;
+    if (guess <= SMALL_VALUE) {
+      byte[] value = new byte[guess];
+      int length = rocks.db.get(handle, read, key, value);
+      if (length == RocksDB.NOT_FOUND) {
+        return null;
+      } else if (length <= guess) {
+        return length == guess ? value : Arrays.copyOf(value, length);
+      }
+      longestValue = length;
+    }
+    return rocks.db.get(handle, read, key);
   }
 
   /** Copies no value. RocksDB's {@code keyExists} would not do, as it hides errors. */
@@ -76,7 +97,7 @@ final class Column implements KeySource {
           // multiGet gives null for an error too. Behind the filter, nulls are rare.
           for (int i = 0; i < keys.size(); i++) {
             if (values.get(i) == null) {
-              values.set(i, rocks.db.get(handle, read, keys.get(i)));
+              values.set(i, fetch(read, keys.get(i)));
             }
           }
           return values;

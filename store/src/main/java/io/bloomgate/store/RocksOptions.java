@@ -26,6 +26,9 @@ import org.rocksdb.WALRecoveryMode;
  * those the user's. Nothing here changes the directory.
  */
 final class RocksOptions implements AutoCloseable {
+  /** The size of the block cache that RocksDB makes when it is given none. */
+  static final long DEFAULT_BLOCK_CACHE_BYTES = 32L << 20;
+
   private static final Map<String, String> FAMILY_DEFAULTS =
       Map.of(
           "compression", "kLZ4Compression",
@@ -148,7 +151,8 @@ final class RocksOptions implements AutoCloseable {
 
   private ColumnFamilyOptions restore(Map<String, String> family, Map<String, String> table)
       throws IOException, RocksDBException {
-    if (!Plugins.isSet(family, "table_factory") && !"true".equals(table.get("no_block_cache"))) {
+    // RocksDB's default cache is a HyperClockCache; the text form can only ask for a slower LRU one.
+    if (settings.blockCacheBytes() != DEFAULT_BLOCK_CACHE_BYTES && !Plugins.isSet(family, "table_factory") && !"true".equals(table.get("no_block_cache"))) {
       table.put("block_cache", Long.toString(settings.blockCacheBytes()));
     }
     // RocksDB cannot parse some delimiters, and without one it would silently take a comma.

@@ -21,7 +21,7 @@ public final class StoreBuilder {
 
   private final Path path;
   private long cacheBytes = Math.min(64L << 20, Runtime.getRuntime().maxMemory() / 8);
-  private long blockCacheBytes = 32L << 20;
+  private long blockCacheBytes = RocksOptions.DEFAULT_BLOCK_CACHE_BYTES;
   private @Nullable Boolean directReads;
   private long segmentKeys = 4_000_000;
   private long filterBudgetBytes = -1;
