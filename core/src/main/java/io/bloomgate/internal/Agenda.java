@@ -111,13 +111,19 @@ record Agenda(List<Segment> run, long delayNanos) {
     List<Segment> segments = new ArrayList<>();
     byte[] from = Segment.FIRST_KEY;
     long keys = 0;
+    byte[] previous = Segment.FIRST_KEY;
     for (KeySource.Span span : spans) {
-      if (keys > target / 4 && keys + span.keys() > target && !Arrays.equals(from, span.from())) {
-        segments.add(Segment.unscanned(from, span.from(), keys));
-        from = span.from();
+      int shared = Arrays.mismatch(previous, span.from());
+      if (keys > target / 4 && keys + span.keys() > target && shared >= 0) {
+        // Short boundaries are the fastest to route. This one is still past the previous span's
+        // start.
+        byte[] boundary = Arrays.copyOf(span.from(), shared + 1);
+        segments.add(Segment.unscanned(from, boundary, keys));
+        from = boundary;
         keys = 0;
       }
       keys += span.keys();
+      previous = span.from();
     }
     segments.add(Segment.unscanned(from, null, keys));
     return new Table(segments);

@@ -64,7 +64,8 @@ final class Policy {
   /** Returns whether lookups lose more by waiting for a rebuild than by sharing the machine. */
   static boolean isUrgent(Segment segment) {
     return segment.origin == Origin.UNSCANNED
-        || (segment.origin != Origin.SQUEEZED && segment.keys() - segment.capacity > segment.capacity / 8);
+        || (segment.origin != Origin.SQUEEZED
+            && segment.keys() - segment.capacity > segment.capacity / 8);
   }
 
   boolean needsRebuild(Segment segment) {

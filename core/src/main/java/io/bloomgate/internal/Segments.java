@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
  * The segments in front of one backend, with their upkeep. Thread-safe; keeps no caller's array.
  *
  * <p>A lookup calls {@link #admit}, and unless that says absent asks the backend and calls {@link
- * #answered}. A write calls {@link #begin} and {@link #add}, writes to the backend, and then calls
- * {@link Flight#end}. {@link LiveTable} says why that is enough.
+ * #answered}. A write calls {@link #begin()} and {@link #add}, writes to the backend, and then
+ * calls {@link Flight#end}. {@link LiveTable} says why that is enough.
  */
 public final class Segments implements AutoCloseable {
   /** As {@code segmentKeys}: one segment, for a backend that cannot scan a range in order. */
@@ -176,6 +176,20 @@ public final class Segments implements AutoCloseable {
   /** Starts a write. No rebuild scans until it has ended, so it must not take long. */
   public Flight begin() {
     return live.begin();
+  }
+
+  /** As {@link #begin()} and {@link #add} together, which takes the lock only once. */
+  public Flight begin(byte[] key, long hash) {
+    boolean due;
+    Flight flight;
+    synchronized (live) {
+      due = live.add(key, hash);
+      flight = live.begin();
+    }
+    if (due) {
+      upkeep.wake();
+    }
+    return flight;
   }
 
   /**

@@ -22,10 +22,10 @@ import org.junit.jupiter.api.Test;
 
 class UpkeepTest {
   private static MemoryBackend tenRangesOfAThousandKeys() {
-    MemoryBackend backend = new MemoryBackend(1300);
+    MemoryBackend backend = new MemoryBackend(1400);
     evens(10_000).forEach(backend::commit);
     backend.layout =
-        LongStream.range(0, 10).mapToObj(n -> new KeySource.Span(bytes(2000 * n), 1000)).toList();
+        LongStream.range(0, 10).mapToObj(n -> new KeySource.Span(bytes(2048 * n), 1024)).toList();
     return backend;
   }
 
@@ -81,8 +81,8 @@ class UpkeepTest {
       List<Long> order = new CopyOnWriteArrayList<>();
       backend.onScannedKey =
           key -> {
-            if (key % 2000 == 0) {
-              order.add(key / 2000);
+            if (key % 2048 == 0) {
+              order.add(key / 2048);
               backend.contains(15_000);
             }
           };

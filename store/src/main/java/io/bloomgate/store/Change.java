@@ -21,4 +21,8 @@ record Change(Family family, Kind kind, byte[] key, long hash, byte[] value) {
     }
     return new Change(family, kind, key, family.segments.hash(key), value);
   }
+
+  boolean addsKey() {
+    return kind != Kind.DELETE;
+  }
 }

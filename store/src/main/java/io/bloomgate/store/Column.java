@@ -31,6 +31,7 @@ final class Column implements KeySource {
   final ColumnFamilyHandle handle;
   final int id;
   final Traits traits;
+  final BlockAdmission blocks;
 
   private final ColumnFamilyOptions options;
 
@@ -43,6 +44,7 @@ final class Column implements KeySource {
     this.handle = handle;
     this.id = handle.getID();
     this.traits = family.traits();
+    this.blocks = new BlockAdmission(rocks, handle);
     this.options = family.options();
   }
 
@@ -55,8 +57,13 @@ final class Column implements KeySource {
     return rocks.call("read the options of", () -> new Options(rocks.options, options));
   }
 
-  byte @Nullable [] get(ReadOptions read, byte[] key) {
-    return rocks.call("read from", () -> fetch(read, key));
+  private <T extends @Nullable Object> T read(ReadOptions options, BlockAdmission.Read<T> read) {
+    return rocks.call("read from", () -> blocks.run(options, read));
+  }
+
+  @SuppressWarnings("NullAway") // It does not infer a nullable type argument.
+  byte @Nullable [] get(ReadOptions options, byte[] key) {
+    return read(options, read -> fetch(read, key));
   }
 
   /** Allocates small values in Java, which is much quicker than through JNI. */
@@ -76,15 +83,14 @@ final class Column implements KeySource {
   }
 
   /** Copies no value. RocksDB's {@code keyExists} would not do, as it hides errors. */
-  boolean contains(ReadOptions read, byte[] key) {
-    return rocks.call(
-        "read from", () -> rocks.db.get(handle, read, key, NO_BYTES) != RocksDB.NOT_FOUND);
+  boolean contains(ReadOptions options, byte[] key) {
+    return read(options, read -> rocks.db.get(handle, read, key, NO_BYTES) != RocksDB.NOT_FOUND);
   }
 
-  List<byte @Nullable []> getAll(ReadOptions read, List<byte[]> keys) {
-    return rocks.call(
-        "read from",
-        () -> {
+  List<byte @Nullable []> getAll(ReadOptions options, List<byte[]> keys) {
+    return read(
+        options,
+        read -> {
           List<byte @Nullable []> values = new ArrayList<>(keys.size());
           for (int start = 0; keys.size() > 1 && start < keys.size(); start += MULTI_GET_KEYS) {
             List<byte[]> part = keys.subList(start, Math.min(keys.size(), start + MULTI_GET_KEYS));

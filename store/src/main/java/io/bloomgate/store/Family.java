@@ -38,9 +38,10 @@ final class Family {
   }
 
   /**
-   * Answers a lookup that the filter has admitted, with an array that the caller owns. Without {@code wantValue}, a result that is not null means only that the key is there. */
-  byte @Nullable [] load(
-      byte[] key, long hash, Segment segment, Moment moment, boolean wantValue) {
+   * Answers a lookup that the filter has admitted, with an array that the caller owns. Without
+   * {@code wantValue}, a result that is not null means only that the key is there.
+   */
+  byte @Nullable [] load(byte[] key, long hash, Segment segment, Moment moment, boolean wantValue) {
     ReadCache.Entry<byte[]> hit = cached(key, hash, segment, moment);
     if (hit != null) {
       return wantValue ? copy(hit.value()) : hit.value();
@@ -180,24 +181,30 @@ final class Family {
   }
 
   private void apply(Change change, boolean sync) {
-    Flight flight = segments.begin();
+    Flight flight = change.addsKey() ? segments.begin(change.key(), change.hash()) : null;
     try {
-      announce(change);
+      evict(change);
       try {
         column.write(change, sync);
       } finally {
         conclude(change);
       }
     } finally {
-      flight.end();
+      if (flight != null) {
+        flight.end();
+      }
     }
   }
 
   /** Call within a flight, before RocksDB sees the change, and then call {@link #conclude}. */
   void announce(Change change) {
-    if (change.kind() != Kind.DELETE) {
+    if (change.addsKey()) {
       segments.add(change.key(), change.hash());
     }
+    evict(change);
+  }
+
+  private void evict(Change change) {
     if (cache != null) {
       cache.beginWrite(change.key(), change.hash());
     }
@@ -207,7 +214,7 @@ final class Family {
     if (cache != null) {
       cache.endWrite(change.hash());
     }
-    if (change.kind() == Kind.DELETE) {
+    if (!change.addsKey()) {
       segments.deleted(change.key(), change.hash());
     }
   }

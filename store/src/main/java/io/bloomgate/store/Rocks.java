@@ -34,6 +34,7 @@ final class Rocks {
   final Guard guard;
   final boolean readOnly;
   final ReadOptions latest;
+  final ReadOptions latestUncached;
   final Set<Dependent> dependents = ConcurrentHashMap.newKeySet();
 
   private final WriteOptions unsynced;
@@ -48,6 +49,7 @@ final class Rocks {
     this.guard = new Guard("The store at " + directory);
     this.readOnly = readOnly;
     this.latest = owner.own(new ReadOptions());
+    this.latestUncached = owner.own(new ReadOptions().setFillCache(false));
     this.unsynced = owner.own(new WriteOptions());
     this.synced = owner.own(new WriteOptions().setSync(true));
     this.buffersWal = options.manualWalFlush();

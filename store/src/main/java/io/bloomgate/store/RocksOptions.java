@@ -151,8 +151,11 @@ final class RocksOptions implements AutoCloseable {
 
   private ColumnFamilyOptions restore(Map<String, String> family, Map<String, String> table)
       throws IOException, RocksDBException {
-    // RocksDB's default cache is a HyperClockCache; the text form can only ask for a slower LRU one.
-    if (settings.blockCacheBytes() != DEFAULT_BLOCK_CACHE_BYTES && !Plugins.isSet(family, "table_factory") && !"true".equals(table.get("no_block_cache"))) {
+    // RocksDB's default cache is a HyperClockCache; the text form can only ask for a slower LRU
+    // one.
+    if (settings.blockCacheBytes() != DEFAULT_BLOCK_CACHE_BYTES
+        && !Plugins.isSet(family, "table_factory")
+        && !"true".equals(table.get("no_block_cache"))) {
       table.put("block_cache", Long.toString(settings.blockCacheBytes()));
     }
     // RocksDB cannot parse some delimiters, and without one it would silently take a comma.

@@ -6,6 +6,8 @@ import io.bloomgate.Codec;
 import io.bloomgate.GateStats;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.Random;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -64,6 +66,35 @@ class CacheTest {
       GateStats before = store.stats();
       LongStream.range(0, 2000).forEach(store::get);
       assertThat(store.stats().minus(before).cacheHits()).isBetween(1L, 100L);
+    }
+  }
+
+  @Test
+  void blockCacheIsSparedByScatteredReadsAndFilledByNearbyOnes() {
+    try (KeyValueStore<Long, byte[]> store =
+        KeyValueStore.builder(directory)
+            .cacheBytes(0)
+            .blockCacheBytes(512 << 10)
+            .open(Codec.int64(), Codec.bytes())) {
+      store.bulkLoad(
+          LongStream.range(0, 200_000).mapToObj(key -> Map.entry(key, new byte[100])).iterator());
+      new Random(1).longs(8000, 0, 200_000).forEach(store::get);
+      assertThat(store.family.column.blocks.isSparing()).isTrue();
+      LongStream.range(0, 8000).forEach(store::get);
+      assertThat(store.family.column.blocks.isSparing()).isFalse();
+    }
+  }
+
+  @Test
+  void valuesOfChangingLengthAreReadWhole() {
+    try (KeyValueStore<Long, byte[]> store = open(0)) {
+      Random random = new Random(1);
+      for (int length : new int[] {0, 5, 3, 1024, 0, 1000, 1025, 7, 100_000}) {
+        byte[] value = new byte[length];
+        random.nextBytes(value);
+        store.put(-1L, value);
+        assertThat(store.get(-1L)).isEqualTo(value);
+      }
     }
   }
 
