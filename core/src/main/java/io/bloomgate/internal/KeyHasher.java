@@ -76,11 +76,20 @@ public final class KeyHasher {
     }
     long word =
         ((long) (int) INT.get(key, 0) << 32) | ((int) INT.get(key, length - 4) & 0xFFFFFFFFL);
-    return fold(fold(word ^ front0, word ^ back0) + length, finisher);
+    return hashWord(word, length);
   }
 
   private static long fold(long a, long b) {
     return (a * b) ^ Math.multiplyHigh(a, b);
+  }
+
+  /** Gives the same as the other for the eight bytes of {@code bigEndian}. */
+  long hash(long bigEndian) {
+    return hashWord(Long.reverseBytes(bigEndian), Long.BYTES);
+  }
+
+  private long hashWord(long word, int length) {
+    return fold(fold(word ^ front0, word ^ back0) + length, finisher);
   }
 
   private static long word(byte[] key, int at) {

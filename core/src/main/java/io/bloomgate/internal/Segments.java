@@ -110,6 +110,11 @@ public final class Segments implements AutoCloseable {
     return hasher.hash(key, key.length);
   }
 
+  /** Returns the hash of the eight bytes of {@code bigEndian}, without making an array of them. */
+  public long hash(long bigEndian) {
+    return hasher.hash(bigEndian);
+  }
+
   /** Returns the version to take just before a snapshot of the backend, and to read it with. */
   public long version() {
     return live.version();

@@ -3,6 +3,7 @@ package io.bloomgate.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Set;
@@ -27,6 +28,13 @@ class KeyHasherTest {
         assertThat(hasher.hash(longer, length)).isEqualTo(hasher.hash(key, length));
       }
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(longs = {0, 1, -1, Long.MIN_VALUE, 0x0123456789ABCDEFL})
+  void longHashesAsItsBytesDo(long value) {
+    byte[] bytes = ByteBuffer.allocate(8).putLong(value).array();
+    assertThat(hasher.hash(value)).isEqualTo(hasher.hash(bytes, 8));
   }
 
   /** A counter at each place in an otherwise constant key is the hardest case for a weak hash. */
