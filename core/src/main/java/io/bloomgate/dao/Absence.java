@@ -9,50 +9,49 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
 /** The ways in which a DAO says "absent". */
 enum Absence {
-  NULL,
-  FALSE,
-  OPTIONAL,
-  OPTIONAL_INT,
-  OPTIONAL_LONG,
-  OPTIONAL_DOUBLE,
-  LIST,
-  SET,
-  MAP;
+  NULL(null),
+  FALSE(false),
+  OPTIONAL(Optional.empty()),
+  OPTIONAL_INT(OptionalInt.empty()),
+  OPTIONAL_LONG(OptionalLong.empty()),
+  OPTIONAL_DOUBLE(OptionalDouble.empty()),
+  LIST(List.of()),
+  SET(Set.of()),
+  MAP(Map.of());
+
+  @SuppressWarnings("ImmutableEnumChecker") // Each is immutable.
+  private final @Nullable Object empty;
+
+  Absence(@Nullable Object empty) {
+    this.empty = empty;
+  }
 
   /** Returns a value that says it, which the caller may keep and change. */
   @Nullable Object make() {
-    return switch (this) {
-      case NULL -> null;
-      case FALSE -> false;
-      case OPTIONAL -> Optional.empty();
-      case OPTIONAL_INT -> OptionalInt.empty();
-      case OPTIONAL_LONG -> OptionalLong.empty();
-      case OPTIONAL_DOUBLE -> OptionalDouble.empty();
-      case LIST -> new ArrayList<>();
-      case SET -> new LinkedHashSet<>();
-      case MAP -> new LinkedHashMap<>();
-    };
+    if (this == LIST) {
+      return new ArrayList<>();
+    } else if (this == SET) {
+      return new LinkedHashSet<>();
+    }
+    return this == MAP ? new LinkedHashMap<>() : empty;
   }
 
   boolean isSaidBy(@Nullable Object value) {
-    if (value == null) {
-      return this == NULL;
-    }
-    return switch (this) {
-      case NULL -> false;
-      case LIST, SET -> value instanceof Collection<?> values && values.isEmpty();
-      default -> value.equals(make());
-    };
+    return (this == LIST || this == SET)
+        ? value instanceof Collection<?> values && values.isEmpty()
+        : Objects.equals(empty, value);
   }
 
   /** Returns whether a method that returns {@code type} can say it this way. */

@@ -54,7 +54,7 @@ final class Audit {
   }
 
   boolean isArmed() {
-    return countdown.get() > 0;
+    return countdown.getOpaque() > 0;
   }
 
   /** Counts an "absent" answer. Returns whether this is the one to check. */

@@ -1,6 +1,5 @@
 package io.bloomgate.dao;
 
-import io.bloomgate.Codec;
 import io.bloomgate.dao.Gate.Loader;
 import io.bloomgate.dao.ValueCache.Answer;
 import io.bloomgate.internal.ReadCache;
@@ -27,7 +26,7 @@ public final class CachedLookup<K, V, X extends Exception> {
   private static final int ANSWER_BYTES = 48;
 
   private final Lookups<K> lookups;
-  private final Codec<K> codec;
+  private final KeyEncoder<K> encoder;
   private final ValueCache cache;
   private final ReadCache<Answer> answers;
   private final Loader<? super K, ? extends @Nullable V, X> loader;
@@ -63,13 +62,13 @@ public final class CachedLookup<K, V, X extends Exception> {
 
   CachedLookup(
       Lookups<K> lookups,
-      Codec<K> codec,
+      KeyEncoder<K> encoder,
       ValueCache cache,
       ReadCache<Answer> answers,
       Loader<? super K, ? extends @Nullable V, X> loader,
       ToIntFunction<? super V> weigher) {
     this.lookups = lookups;
-    this.codec = codec;
+    this.encoder = encoder;
     this.cache = cache;
     this.answers = answers;
     this.loader = loader;
@@ -140,11 +139,11 @@ public final class CachedLookup<K, V, X extends Exception> {
   }
 
   private @Nullable Answer cached(K key, Lookups<K>.Query query) {
-    ReadCache.Entry<Answer> entry = answers.get(query.key, query.hash);
+    ReadCache.Entry<Answer> entry = answers.get(encoder.encode(key), query.hash);
     Answer answer = entry == null ? null : entry.value();
     return answer != null
             && answer.owner() == this
-            && Arrays.equals(answer.spelling(), codec.encode(key))
+            && Arrays.equals(answer.spelling(), encoder.codec().encode(key))
         ? answer
         : null;
   }
@@ -164,7 +163,7 @@ public final class CachedLookup<K, V, X extends Exception> {
     if (state == ReadCache.NO_TICKET || cache.isDoubtful(query.hash)) {
       return query.load(key, loader, Absence::isPresent);
     }
-    ByteBuffer spelling = ByteBuffer.wrap(codec.encode(key).clone());
+    ByteBuffer spelling = ByteBuffer.wrap(encoder.codec().encode(key).clone());
     Load mine = new Load(state);
     Load running =
         loads.merge(spelling, mine, (other, unused) -> other.state == state ? other : mine);
@@ -198,9 +197,9 @@ public final class CachedLookup<K, V, X extends Exception> {
     if (valueBytes < 0) {
       throw new IllegalArgumentException("The weigher gave a negative size: " + valueBytes);
     }
-    byte[] spelling = codec.encode(key).clone();
+    byte[] spelling = encoder.codec().encode(key).clone();
     int bytes =
         (int) Math.min(Integer.MAX_VALUE, (long) valueBytes + spelling.length + ANSWER_BYTES);
-    answers.put(query.key, query.hash, ticket, new Answer(this, spelling, value, bytes));
+    answers.put(encoder.encode(key), query.hash, ticket, new Answer(this, spelling, value, bytes));
   }
 }

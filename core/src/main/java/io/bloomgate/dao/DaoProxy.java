@@ -7,11 +7,11 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Sends each call on a wrapped DAO along its route. */
@@ -27,8 +27,14 @@ final class DaoProxy implements InvocationHandler {
 
   private final Map<Signature, Route> routes;
 
-  /** A proxy always passes the same Method objects, and finding them by identity is fast. */
-  private volatile IdentityHashMap<Method, Route> known = new IdentityHashMap<>();
+  /**
+   * The lookups called so far. A proxy always passes the same Method objects, and comparing a few
+   * by identity is faster than hashing one. Final fields publish the list without a barrier.
+   */
+  private record Known(Method method, Route route, @Nullable Known next) {}
+
+  private @Nullable Known lookups;
+  private final Map<Method, Route> byMethod = new ConcurrentHashMap<>();
 
   private DaoProxy(Map<Signature, Route> routes) {
     this.routes = routes;
@@ -104,9 +110,18 @@ final class DaoProxy implements InvocationHandler {
   @Override
   public @Nullable Object invoke(Object proxy, Method method, Object @Nullable [] arguments)
       throws Throwable {
-    Route route = known.get(method);
-    return (route != null ? route : find(method))
-        .call(proxy, arguments == null ? NO_ARGUMENTS : arguments);
+    return route(method).call(proxy, arguments == null ? NO_ARGUMENTS : arguments);
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private Route route(Method method) {
+    for (Known known = lookups; known != null; known = known.next) {
+      if (known.method == method) {
+        return known.route;
+      }
+    }
+    Route route = byMethod.get(method);
+    return route != null ? route : find(method);
   }
 
   private synchronized Route find(Method method) {
@@ -114,9 +129,9 @@ final class DaoProxy implements InvocationHandler {
     if (route == null) {
       throw new AssertionError("No route for " + method);
     }
-    IdentityHashMap<Method, Route> more = new IdentityHashMap<>(known);
-    more.put(method, route);
-    known = more;
+    if (byMethod.put(method, route) == null && route instanceof LookupRoute) {
+      lookups = new Known(method, route, lookups);
+    }
     return route;
   }
 }

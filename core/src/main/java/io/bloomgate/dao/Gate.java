@@ -245,7 +245,7 @@ public final class Gate<K> implements AutoCloseable {
     }
     return new CachedLookup<>(
         lookups,
-        encoder.codec(),
+        encoder,
         cache,
         answers,
         requireNonNull(loader, "The loader cannot be null"),

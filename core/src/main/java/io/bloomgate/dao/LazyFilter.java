@@ -8,7 +8,9 @@ final class LazyFilter {
   private static final int PROBES = 4;
 
   private final long bytes;
-  private volatile @Nullable Bits bits;
+
+  /** Not volatile: a reader that needs a hash is ordered after its add by other means. */
+  private @Nullable Bits bits;
 
   LazyFilter(long bytes) {
     this.bytes = bytes;

@@ -22,7 +22,9 @@ final class LookupRoute<K> implements Route {
   private final boolean asynchronous;
   private final Class<?> answerType;
 
-  private volatile @Nullable Absence absence;
+  /** Not volatile: a thread that misses it only learns it again. */
+  private @Nullable Absence absence;
+
   private volatile boolean warned;
 
   LookupRoute(Lookups<K> lookups, Method method, Route dao, int keyIndex) {

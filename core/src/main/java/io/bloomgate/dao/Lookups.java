@@ -1,5 +1,6 @@
 package io.bloomgate.dao;
 
+import io.bloomgate.Codec;
 import io.bloomgate.dao.Gate.Loader;
 import io.bloomgate.internal.Segment;
 import io.bloomgate.internal.Segments;
@@ -12,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides which keys need the backend, and counts what it then says. */
 final class Lookups<K> {
-  private static final byte[] NO_BYTES = {};
+  /** Segments need a key only to choose between them, and a gate has one segment. */
+  private static final byte[] ANY_KEY = {};
 
   private final KeyEncoder<K> encoder;
   private final Segments segments;
@@ -21,6 +23,7 @@ final class Lookups<K> {
   private final Audit audit;
   private final @Nullable FeedLink<K> feed;
   private final boolean shadow;
+  private final boolean plainInt64;
   private final BooleanSupplier waitingFence;
   private final BooleanSupplier instantFence;
 
@@ -53,6 +56,7 @@ final class Lookups<K> {
     this.audit = audit;
     this.feed = feed;
     this.shadow = shadow;
+    this.plainInt64 = encoder.codec().equals(Codec.int64()) && encoder.normalizer() == null;
     this.waitingFence = () -> feed == null || feed.fence(true);
     this.instantFence = () -> feed == null || feed.fence(false);
   }
@@ -63,60 +67,66 @@ final class Lookups<K> {
   }
 
   private @Nullable Query admit(@Nullable K key, BooleanSupplier fence) {
-    byte[] bytes = encoder.tryEncode(key);
-    if (bytes == null) {
-      return new Query(NO_BYTES, 0, Reason.UNJUDGED, null);
+    long hash;
+    if (plainInt64 && key instanceof Long number) {
+      // Allocating the codec's array would take as long as the rest of a skipped lookup.
+      hash = segments.hash(number ^ Long.MIN_VALUE);
+    } else {
+      byte[] bytes = encoder.tryEncode(key);
+      if (bytes == null) {
+        return new Query(0, Reason.UNJUDGED, null);
+      }
+      hash = segments.hash(bytes);
     }
-    long hash = segments.hash(bytes);
     if (feed != null || audit.isArmed() || pending.overflowed(hash)) {
-      return admitWithCare(bytes, hash, fence);
+      return admitWithCare(hash, fence);
     }
-    return judge(bytes, hash, true);
+    return judge(hash, true);
   }
 
-  private @Nullable Query admitWithCare(byte[] key, long hash, BooleanSupplier fence) {
-    if (segments.mightContain(key, hash)) {
-      return judge(key, hash, feed == null);
+  private @Nullable Query admitWithCare(long hash, BooleanSupplier fence) {
+    if (segments.mightContain(ANY_KEY, hash)) {
+      return judge(hash, feed == null);
     }
     if (pending.overflowed(hash) || !fence.getAsBoolean()) {
-      return new Query(key, hash, Reason.UNJUDGED, null);
+      return new Query(hash, Reason.UNJUDGED, null);
     }
     // An older snapshot may rightly see keys that the filter lacks.
     if (transactions.version() >= segments.version() && audit.picks()) {
-      return new Query(key, hash, Reason.SAMPLED, null);
+      return new Query(hash, Reason.SAMPLED, null);
     }
-    return judge(key, hash, true);
+    return judge(hash, true);
   }
 
-  private @Nullable Query judge(byte[] key, long hash, boolean fenced) {
-    Segment segment = segments.admit(key, hash, transactions.version());
+  private @Nullable Query judge(long hash, boolean fenced) {
+    Segment segment = segments.admit(ANY_KEY, hash, transactions.version());
     if (segment != null) {
-      return new Query(key, hash, Reason.ADMITTED, segment);
+      return new Query(hash, Reason.ADMITTED, segment);
     }
     // Asked after the filter, as keys overflow before any filter is built without them.
     if (!fenced || pending.overflowed(hash)) {
-      return new Query(key, hash, Reason.OVERTAKEN, null);
+      return new Query(hash, Reason.OVERTAKEN, null);
     }
-    return shadow ? new Query(key, hash, Reason.SHADOWED, null) : null;
+    return shadow ? new Query(hash, Reason.SHADOWED, null) : null;
   }
 
   /** Returns whether the filter lacks the key, without counting a lookup or asking a feed. */
   boolean seemsAbsent(@Nullable K key) {
     byte[] bytes = encoder.tryEncode(key);
-    return bytes != null && lacks(bytes, segments.hash(bytes));
+    return bytes != null && lacks(segments.hash(bytes));
   }
 
-  private boolean lacks(byte[] key, long hash) {
-    return !segments.mightContain(key, hash) && !pending.overflowed(hash);
+  private boolean lacks(long hash) {
+    return !segments.mightContain(ANY_KEY, hash) && !pending.overflowed(hash);
   }
 
   /** As {@link #admit}, for a key that goes to the backend whatever the filter says. */
   Query admitUnskipped(@Nullable K key) {
     if (seemsAbsent(key)) {
-      return new Query(NO_BYTES, 0, Reason.UNJUDGED, null);
+      return new Query(0, Reason.UNJUDGED, null);
     }
     Query query = admit(key, false);
-    return query != null ? query : new Query(NO_BYTES, 0, Reason.OVERTAKEN, null);
+    return query != null ? query : new Query(0, Reason.OVERTAKEN, null);
   }
 
   Batch admitAll(Iterable<? extends K> keys, boolean mayWait) {
@@ -133,15 +143,13 @@ final class Lookups<K> {
 
   /** One key on its way to the backend. */
   final class Query {
-    final byte[] key;
     final long hash;
     private final Reason reason;
     private final @Nullable Segment segment;
     private final long startVersion;
     private final long startNanos;
 
-    private Query(byte[] key, long hash, Reason reason, @Nullable Segment segment) {
-      this.key = key;
+    private Query(long hash, Reason reason, @Nullable Segment segment) {
       this.hash = hash;
       this.reason = reason;
       this.segment = segment;
@@ -183,10 +191,7 @@ final class Lookups<K> {
       if (isCheck()) {
         audit.checked(timed ? System.nanoTime() - startNanos : 0);
         // A write that raced with the lookup is in the filter by now, unless that was replaced.
-        if (found
-            && fence.getAsBoolean()
-            && lacks(key, hash)
-            && segments.version() == startVersion) {
+        if (found && fence.getAsBoolean() && lacks(hash) && segments.version() == startVersion) {
           audit.mismatch();
         }
       }
