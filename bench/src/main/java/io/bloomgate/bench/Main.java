@@ -13,6 +13,7 @@ import io.bloomgate.bench.command.RebuildCommand;
 import io.bloomgate.bench.command.ReopenCommand;
 import io.bloomgate.bench.command.ScaleCommand;
 import io.bloomgate.bench.command.TurnoverCommand;
+import io.bloomgate.bench.dao.DaoCommand;
 import io.bloomgate.bench.harness.BenchException;
 import java.io.PrintWriter;
 import java.util.Set;
@@ -43,6 +44,7 @@ import picocli.CommandLine.ScopeType;
       TurnoverCommand.class,
       BudgetCommand.class,
       ScaleCommand.class,
+      DaoCommand.class,
       InspectCommand.class,
       JmhCommand.class,
     })

@@ -1,0 +1,5 @@
+/** Measures the DAO gate on a SQL table. */
+@NullMarked
+package io.bloomgate.bench.dao;
+
+import org.jspecify.annotations.NullMarked;
