@@ -16,6 +16,8 @@
     <module>core</module>
     <module>store</module>
     <module>bench</module>
+    <module>integrations/micrometer</module>
+    <module>examples</module>
   </modules>
 
   <properties>

@@ -1,0 +1,5 @@
+/** Micrometer meters for stores and gates. */
+@NullMarked
+package io.bloomgate.micrometer;
+
+import org.jspecify.annotations.NullMarked;
