@@ -37,11 +37,12 @@ final class FeedLink<K> implements ChangeFeed.Listener<K> {
     if (closed) {
       return;
     }
-    if (!started) {
+    if (started) {
+      segments.invalidate();
+    } else {
       started = true;
       segments.start();
     }
-    segments.invalidate();
     caughtUp();
   }
 
