@@ -99,6 +99,11 @@ public final class Bits {
     return (rest & 1) != 0;
   }
 
+  /** Returns some word of the hash's cache line. */
+  static long touch(long[] w, long hash) {
+    return w[PAD + 8 * block(hash, w.length >>> 3)];
+  }
+
   private boolean mightContainWithAnyProbes(long hash) {
     int at = PAD + probes * block(hash, blocks);
     long all = 1;

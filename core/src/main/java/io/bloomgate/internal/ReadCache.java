@@ -158,7 +158,8 @@ public final class ReadCache<V> {
   /** Keeps the key out of the cache until {@link #endWrite}. Call before the backend. */
   public void beginWrite(byte[] key, long hash) {
     stripes.getAndAdd(stripe(hash), BEGIN);
-    if (used) {
+    // Looking first is much cheaper than a removal that finds nothing.
+    if (used && entries.asMap().containsKey(new Key(this, key, hash))) {
       entries.invalidate(new Key(this, key, hash));
     }
   }

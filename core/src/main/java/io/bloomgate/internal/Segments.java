@@ -30,6 +30,8 @@ public final class Segments implements AutoCloseable {
   /** As a version: no snapshot. */
   public static final long NOW = Long.MAX_VALUE;
 
+  private static final int STAGE_KEYS = 64;
+
   /** The points of a rebuild at which a test can hold it. */
   public enum Step {
     RECORDING,
@@ -128,7 +130,43 @@ public final class Segments implements AutoCloseable {
    */
   public @Nullable Segment admit(byte[] key, long hash, long version) {
     Table table = live.visible();
-    int index = table.indexOf(key);
+    return admit(table, table.indexOf(key), hash, version);
+  }
+
+  /**
+   * As {@link #admit} for each key, whose hash it puts into {@code hashes}. Works in stages, so
+   * that many cache misses overlap.
+   */
+  public @Nullable Segment[] admitAll(byte[][] keys, long[] hashes, long version) {
+    Table table = live.visible();
+    @Nullable Segment[] admitted = new Segment[keys.length];
+    int[] indexes = new int[Math.min(STAGE_KEYS, keys.length)];
+    for (int start = 0; start < keys.length; start += STAGE_KEYS) {
+      int count = Math.min(STAGE_KEYS, keys.length - start);
+      for (int i = 0; i < count; i++) {
+        hashes[start + i] = hash(keys[start + i]);
+        indexes[i] = table.indexOf(keys[start + i]);
+      }
+      for (int i = 0; i < count; i++) {
+        table.prefetch(indexes[i], hashes[start + i]);
+      }
+      for (int i = 0; i < count; i++) {
+        Segment segment = admit(table, indexes[i], hashes[start + i], version);
+        if (segment != null) {
+          admitted[start + i] = segment;
+        }
+      }
+    }
+    return admitted;
+  }
+
+  /** Lets the cache miss of a later {@link #add} overlap with what comes before it. */
+  public void prefetch(byte[] key, long hash) {
+    Table table = live.table();
+    table.prefetch(table.indexOf(key), hash);
+  }
+
+  private @Nullable Segment admit(Table table, int index, long hash, long version) {
     if (version != NOW && table.segment(index).since > version) {
       return nowhere;
     }

@@ -12,6 +12,9 @@ final class Table {
   /** Each segment's {@link Bits#lines}, so that a lookup need not go through the segment. */
   private final long[][] lines;
 
+  @SuppressWarnings("UnusedVariable") // See prefetch.
+  private int coincidences;
+
   Table(List<Segment> segments) {
     this.segments = segments.toArray(Segment[]::new);
     this.lines =
@@ -40,6 +43,15 @@ final class Table {
     }
     Bits bits = segments[index].bits;
     return bits == null || bits.mightContain(hash);
+  }
+
+  /** Starts to load what a query or add of the hash will need, and does not wait for it. */
+  void prefetch(int index, long hash) {
+    long[] words = lines[index];
+    // Java has no prefetch, and drops a load whose result is not used.
+    if (words != null && Bits.touch(words, hash) == hash) {
+      coincidences++;
+    }
   }
 
   int indexOf(byte[] key) {

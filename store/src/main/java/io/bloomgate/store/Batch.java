@@ -61,18 +61,20 @@ public final class Batch<K, V> {
   void writeTo(Database database, boolean sync) {
     store.requireIn(database);
     database.rocks.requireWritable();
+    byte[] bytes = BatchBytes.of(changes);
     BitSet stripes = new BitSet(KeyLocks.STRIPES);
     List<Family> families = new ArrayList<>();
     for (Change change : changes) {
+      change.family().segments.prefetch(change.key(), change.hash());
       stripes.set(change.family().stripe(change.hash()));
       if (!families.contains(change.family())) {
         families.add(change.family());
       }
     }
-    database.locks.withStripes(stripes, false, () -> apply(database.rocks, families, sync));
+    database.locks.withStripes(stripes, false, () -> apply(database.rocks, families, bytes, sync));
   }
 
-  private void apply(Rocks rocks, List<Family> families, boolean sync) {
+  private void apply(Rocks rocks, List<Family> families, byte[] bytes, boolean sync) {
     List<Flight> flights = new ArrayList<>(families.size());
     int announced = 0;
     try {
@@ -84,10 +86,7 @@ public final class Batch<K, V> {
       rocks.write(
           sync,
           options -> {
-            try (WriteBatch batch = new WriteBatch()) {
-              for (Change change : changes) {
-                change.family().column.addTo(batch, change);
-              }
+            try (WriteBatch batch = new WriteBatch(bytes)) {
               rocks.db.write(options, batch);
             }
           });

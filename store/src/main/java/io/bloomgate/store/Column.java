@@ -23,7 +23,7 @@ import org.rocksdb.WriteBatch;
 /** A column family as RocksDB has it: the backend of a {@link Family}, with no filter or cache. */
 final class Column implements KeySource {
   private static final byte[] NO_BYTES = {};
-  private static final int SMALL_VALUE = 1024;
+  static final int SMALL_VALUE = 1024;
   private static final int MULTI_GET_KEYS = 1024;
 
   final Rocks rocks;
@@ -120,14 +120,6 @@ final class Column implements KeySource {
             case DELETE -> rocks.db.delete(handle, write, change.key());
           }
         });
-  }
-
-  void addTo(WriteBatch batch, Change change) throws RocksDBException {
-    switch (change.kind()) {
-      case PUT -> batch.put(handle, change.key(), change.value());
-      case MERGE -> batch.merge(handle, change.key(), change.value());
-      case DELETE -> batch.delete(handle, change.key());
-    }
   }
 
   /** For a descending family, no other write may run meanwhile. */

@@ -1,6 +1,7 @@
 package io.bloomgate.store;
 
 import io.bloomgate.Codec;
+import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDBException;
 
 /**
@@ -14,7 +15,8 @@ import org.rocksdb.RocksDBException;
  * }
  * }</pre>
  *
- * <p>It pins RocksDB's files until it is closed; closing the store closes it too, from any thread.
+ * <p>For one thread at a time. It pins RocksDB's files until it is closed; closing the store closes
+ * it too, from any thread.
  */
 public final class Cursor<K, V> implements AutoCloseable {
   private final Rocks rocks;
@@ -68,6 +70,8 @@ public final class Cursor<K, V> implements AutoCloseable {
   private final class Position implements Rocks.Dependent {
     private final RangeIterator range;
     private boolean onEntry;
+    private boolean wantsValues;
+    private byte @Nullable [] fetched;
     private volatile boolean closed;
 
     Position(RangeIterator range) {
@@ -79,6 +83,8 @@ public final class Cursor<K, V> implements AutoCloseable {
       onEntry = false;
       try {
         onEntry = range.next();
+        fetched = onEntry && wantsValues ? range.value() : null;
+        wantsValues = false;
       } catch (RocksDBException e) {
         throw rocks.failure("scan", e);
       }
@@ -91,7 +97,16 @@ public final class Cursor<K, V> implements AutoCloseable {
       return range.key();
     }
 
-    synchronized byte[] value() {
+    /** A caller that wanted the last value gets the next one fetched along with its key. */
+    byte[] value() {
+      checkOnEntry();
+      byte[] value = fetched;
+      fetched = null;
+      wantsValues = true;
+      return value != null ? value : fetchValue();
+    }
+
+    private synchronized byte[] fetchValue() {
       checkOnEntry();
       return range.value();
     }

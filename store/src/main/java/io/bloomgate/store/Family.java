@@ -59,15 +59,12 @@ final class Family {
 
   byte[][] getAll(byte[][] keys, Moment moment) {
     rocks.guard.checkOpen();
-    // Hashing first leaves the probes close together, so that their cache misses overlap.
     long[] hashes = new long[keys.length];
-    for (int i = 0; i < keys.length; i++) {
-      hashes[i] = segments.hash(keys[i]);
-    }
+    @Nullable Segment[] admitted = segments.admitAll(keys, hashes, moment.version());
     byte[][] values = new byte[keys.length][];
     List<Miss> misses = new ArrayList<>();
     for (int i = 0; i < keys.length; i++) {
-      Segment segment = segments.admit(keys[i], hashes[i], moment.version());
+      Segment segment = admitted[i];
       if (segment != null) {
         ReadCache.Entry<byte[]> hit = cached(keys[i], hashes[i], segment, moment);
         if (hit != null) {

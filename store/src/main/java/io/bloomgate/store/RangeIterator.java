@@ -24,6 +24,7 @@ final class RangeIterator implements AutoCloseable {
   private final boolean backwards;
 
   private byte[] key = new byte[64];
+  private byte @Nullable [] value = new byte[128];
   private int keyLength;
   private boolean started;
   private boolean ended;
@@ -120,6 +121,15 @@ final class RangeIterator implements AutoCloseable {
   }
 
   byte[] value() {
+    if (value != null) {
+      // Copying from a buffer is much quicker than having JNI make an array.
+      int length = iterator.value(value);
+      if (length <= value.length) {
+        return Arrays.copyOf(value, length);
+      }
+      value =
+          length <= Column.SMALL_VALUE ? new byte[Math.min(2 * length, Column.SMALL_VALUE)] : null;
+    }
     return iterator.value();
   }
 

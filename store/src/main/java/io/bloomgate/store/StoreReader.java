@@ -9,6 +9,7 @@ import io.bloomgate.store.Traits.Order;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.ReadOptions;
@@ -73,9 +74,12 @@ public sealed class StoreReader<K, V> permits KeyValueStore, Snapshot {
     for (K key : wanted) {
       encoded[count++] = encodeKey(key);
     }
-    List<@Nullable V> result = new ArrayList<>(count);
-    for (byte[] value : family.getAll(encoded, moment)) {
-      result.add(decode(value));
+    byte[][] found = family.getAll(encoded, moment);
+    List<@Nullable V> result = new ArrayList<>(Collections.nCopies(count, null));
+    for (int i = 0; i < count; i++) {
+      if (found[i] != null) {
+        result.set(i, values.decode(found[i]));
+      }
     }
     return result;
   }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.bloomgate.Codec;
 import io.bloomgate.GateStats;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -89,11 +90,23 @@ class CacheTest {
   void valuesOfChangingLengthAreReadWhole() {
     try (KeyValueStore<Long, byte[]> store = open(0)) {
       Random random = new Random(1);
-      for (int length : new int[] {0, 5, 3, 1024, 0, 1000, 1025, 7, 100_000}) {
+      List<byte[]> written = new ArrayList<>();
+      for (int length : new int[] {0, 5, 3, 127, 128, 129, 1024, 0, 1000, 1025, 7, 100_000}) {
         byte[] value = new byte[length];
         random.nextBytes(value);
         store.put(-1L, value);
         assertThat(store.get(-1L)).isEqualTo(value);
+        store.write(store.batch().put(-1000L + written.size(), value));
+        written.add(value);
+      }
+      try (Cursor<Long, byte[]> cursor = store.scan()) {
+        for (byte[] value : written) {
+          assertThat(cursor.next()).isTrue();
+          assertThat(cursor.value())
+              .isEqualTo(value)
+              .isEqualTo(cursor.value())
+              .isNotSameAs(cursor.value());
+        }
       }
     }
   }
