@@ -124,9 +124,17 @@ final class Column implements KeySource {
 
   /** For a descending family, no other write may run meanwhile. */
   void deleteRange(byte[] from, byte[] to, boolean sync) {
+    // RocksDB checks a range only after logging it, and a bad one stops all later writes.
+    if (!traits.deletesRanges()) {
+      throw StoreException.refused(
+          "The table format of column family \"" + name() + "\" has no range deletes");
+    }
     rocks.write(
         sync,
         write -> {
+          if (traits.order() == Order.CUSTOM && isEmpty(from, to)) {
+            return;
+          }
           if (traits.order() != Order.DESCENDING) {
             rocks.db.deleteRange(handle, write, from, to);
             return;
@@ -141,6 +149,12 @@ final class Column implements KeySource {
             rocks.db.write(write, batch);
           }
         });
+  }
+
+  private boolean isEmpty(byte[] from, byte[] to) throws RocksDBException {
+    try (RangeIterator range = new RangeIterator(this, new ReadOptions(), from, to, false)) {
+      return !range.next();
+    }
   }
 
   void compact() {

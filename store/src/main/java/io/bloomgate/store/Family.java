@@ -226,7 +226,8 @@ final class Family {
   }
 
   void ingest(SstFiles files) {
-    if (!gated || files.entries() > Math.max(LARGE_INGEST_KEYS, 4 * segments.stats().keys())) {
+    long entries = files.entries();
+    if (!gated || entries > Math.max(LARGE_INGEST_KEYS, 4 * segments.stats().keys())) {
       Runnable resume = segments.suspend("files are being ingested");
       try {
         writeToAll(false, files::ingest);

@@ -9,6 +9,7 @@ import org.rocksdb.ReadOptions;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.SstFileReader;
 import org.rocksdb.SstFileReaderIterator;
+import org.rocksdb.TableProperties;
 
 /**
  * SST files on their way into a column family.
@@ -20,8 +21,23 @@ record SstFiles(Column column, List<Path> paths, boolean move) {
     long visit(SstFileReader file) throws RocksDBException;
   }
 
+  /** Returns the number of entries, and refuses files that would make stored keys unreadable. */
   long entries() {
-    return sum(file -> file.getTableProperties().getNumEntries());
+    return sum(
+        file -> {
+          TableProperties properties = file.getTableProperties();
+          if (properties.getNumMergeOperands() > 0 && !column.traits.merges()) {
+            throw StoreException.refused(
+                "A file to ingest holds merges, but column family \""
+                    + column.name()
+                    + "\" has no merge operator");
+          }
+          // RocksDB would take a corrupt file. Those that may be moved were written just now.
+          if (!move) {
+            file.verifyChecksum();
+          }
+          return properties.getNumEntries();
+        });
   }
 
   void forEachKey(Consumer<byte[]> action) {
