@@ -73,6 +73,7 @@ final class BulkLoad<K, V> {
   private void fill(SstFileWriter writer) throws RocksDBException {
     long bytes = 0;
     do {
+      column.rocks.guard.checkOpen();
       Map.Entry<? extends K, ? extends V> entry = entries.next();
       byte[] key = store.encodeKey(entry.getKey());
       byte[] value = store.encodeValue(entry.getValue());

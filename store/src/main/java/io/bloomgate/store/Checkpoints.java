@@ -6,7 +6,7 @@ import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.SYNC;
 
 import java.io.IOException;
-import java.nio.channels.FileChannel;
+import java.nio.channels.AsynchronousFileChannel;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -62,11 +62,12 @@ final class Checkpoints {
       }
       long first = rocks.db.getLatestSequenceNumber();
       checkpoint.createCheckpoint(Directory.nativeName(directory));
-      long last = rocks.db.getLatestSequenceNumber();
       detach(directory);
       if (!rocks.mayHideWrites()) {
+        // The copied WAL may hold writes that have no visible sequence number yet. Their keys are
+        // in the filters all the same.
         SavedFilters.save(
-            directory, directory, SavedFilters.stamp(directory, first, last), families);
+            directory, directory, SavedFilters.stamp(directory, first, Long.MAX_VALUE), families);
       }
     } finally {
       frozen.forEach(Lock::unlock);
@@ -89,7 +90,8 @@ final class Checkpoints {
   /** Makes the directory's entries durable, where the platform lets a directory be opened. */
   private static void sync(Path directory) throws IOException {
     if (directory.getFileSystem().supportedFileAttributeViews().contains("posix")) {
-      try (FileChannel channel = FileChannel.open(directory)) {
+      // Unlike a FileChannel, this is not closed by an interrupt.
+      try (AsynchronousFileChannel channel = AsynchronousFileChannel.open(directory)) {
         channel.force(true);
       }
     }

@@ -1,6 +1,7 @@
 package io.bloomgate.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.bloomgate.Codec;
 import io.bloomgate.internal.ReadCache;
@@ -165,7 +166,7 @@ final class Database {
 
   private @Nullable Family find(String name) {
     rocks.guard.checkOpen();
-    byte[] bytes = Codec.utf8().encode(name);
+    byte[] bytes = Codec.utf8().encode(requireNonNull(name, "name is null"));
     return families.stream()
         .filter(family -> Arrays.equals(family.column.nameBytes, bytes))
         .findAny()

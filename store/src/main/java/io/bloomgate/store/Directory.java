@@ -41,11 +41,22 @@ final class Directory {
       throw StoreException.refused(
           "it has RocksDB data files but no CURRENT file, and a new database would delete them");
     }
-    if (!readOnly && !OPEN_FOR_WRITING.add(real)) {
-      throw new StoreException(
-          StoreException.Reason.LOCKED, "the database is already open in this process", null);
+    if (!readOnly) {
+      claimForWriting(real);
     }
     return real;
+  }
+
+  private static void claimForWriting(Path real) throws IOException {
+    if (!OPEN_FOR_WRITING.add(real)) {
+      throw LockFile.held("this process");
+    }
+    try {
+      LockFile.requireFree(real.resolve("LOCK"));
+    } catch (Throwable e) {
+      OPEN_FOR_WRITING.remove(real);
+      throw e;
+    }
   }
 
   static void release(Path real, boolean readOnly) {

@@ -129,7 +129,7 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
 
   /** Applies a batch of this store atomically. */
   public void write(Batch<?, ?> batch) {
-    batch.writeTo(database, sync);
+    requireNonNull(batch, "batch is null").writeTo(database, sync);
   }
 
   /**
@@ -145,7 +145,7 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
   /** Copies in files that RocksDB's {@code SstFileWriter} made, atomically. */
   public void ingest(List<Path> sstFiles) {
     database.rocks.requireWritable();
-    if (!sstFiles.isEmpty()) {
+    if (!requireNonNull(sstFiles, "sstFiles is null").isEmpty()) {
       family.ingest(new SstFiles(family.column, List.copyOf(sstFiles), false));
     }
   }
@@ -181,6 +181,8 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
   /** As {@link #family}, but creates the column family if there is none of that name. */
   public <K2, V2> KeyValueStore<K2, V2> createFamily(
       String name, Codec<K2> keys, Codec<V2> values) {
+    requireNonNull(keys, "key codec is null");
+    requireNonNull(values, "value codec is null");
     return new KeyValueStore<>(database.createFamily(name), keys, values, sync, false);
   }
 
@@ -196,7 +198,7 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
    * @param directory must not exist yet
    */
   public void checkpoint(Path directory) {
-    Checkpoints.create(database, directory);
+    Checkpoints.create(database, requireNonNull(directory, "directory is null"));
   }
 
   /** Writes the memtables of all column families to disk, so every write so far is durable. */
@@ -229,7 +231,7 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
   public boolean awaitFilters(Duration timeout) {
     database.rocks.guard.checkOpen();
     try {
-      return family.segments.await(timeout);
+      return family.segments.await(requireNonNull(timeout, "timeout is null"));
     } catch (InterruptedException e) {
       throw interrupted(e);
     }

@@ -183,8 +183,7 @@ final class MapView<K, V> extends AbstractMap<K, V> implements ConcurrentMap<K, 
           return false;
         }
         V value = get(e.getKey());
-        return value != null
-            && Arrays.equals(store.encodeValue(value), store.encodeValue(cast(e.getValue())));
+        return value != null && sameBytes(value, e.getValue());
       }
 
       @Override
@@ -192,6 +191,11 @@ final class MapView<K, V> extends AbstractMap<K, V> implements ConcurrentMap<K, 
         return object instanceof Entry<?, ?> e
             && e.getKey() != null
             && MapView.this.remove(e.getKey(), e.getValue());
+      }
+
+      @Override
+      public boolean removeIf(Predicate<? super Entry<K, V>> test) {
+        return removeEntries(test);
       }
     };
   }
@@ -205,6 +209,30 @@ final class MapView<K, V> extends AbstractMap<K, V> implements ConcurrentMap<K, 
       }
 
       @Override
+      public boolean contains(@Nullable Object value) {
+        return containsValue(value);
+      }
+
+      @Override
+      public boolean remove(@Nullable Object value) {
+        return value != null
+            && entrySet().stream()
+                .filter(entry -> sameBytes(entry.getValue(), value))
+                .anyMatch(entry -> MapView.this.remove(entry.getKey(), value));
+      }
+
+      @Override
+      public boolean removeIf(Predicate<? super V> test) {
+        requireNonNull(test, "test is null");
+        return removeEntries(entry -> test.test(entry.getValue()));
+      }
+
+      @Override
+      public boolean isEmpty() {
+        return MapView.this.isEmpty();
+      }
+
+      @Override
       public Spliterator<V> spliterator() {
         return unsized(iterator());
       }
@@ -214,6 +242,20 @@ final class MapView<K, V> extends AbstractMap<K, V> implements ConcurrentMap<K, 
         return MapView.this.size();
       }
     };
+  }
+
+  private boolean sameBytes(V value, Object other) {
+    return Arrays.equals(store.encodeValue(value), store.encodeValue(cast(other)));
+  }
+
+  /** Spares an entry that has changed since its page was read, as the test did not see that. */
+  private boolean removeEntries(Predicate<? super Entry<K, V>> test) {
+    requireNonNull(test, "test is null");
+    boolean removed = false;
+    for (Entry<K, V> entry : entrySet()) {
+      removed |= test.test(entry) && remove(entry.getKey(), entry.getValue());
+    }
+    return removed;
   }
 
   /** A stream must not count on the size, which takes a scan and may change. */

@@ -29,9 +29,8 @@ final class RocksOptions implements AutoCloseable {
   /** The size of the block cache that RocksDB makes when it is given none. */
   static final long DEFAULT_BLOCK_CACHE_BYTES = 32L << 20;
 
-  private static final Map<String, String> FAMILY_DEFAULTS =
+  private static final Map<String, String> MEMTABLE_BLOOM =
       Map.of(
-          "compression", "kLZ4Compression",
           "memtable_prefix_bloom_size_ratio", "0.02",
           "memtable_whole_key_filtering", "true");
   private static final String BLOOM = "bloomfilter:10:false";
@@ -117,14 +116,26 @@ final class RocksOptions implements AutoCloseable {
     return stored != null && !stored.family(family).isEmpty();
   }
 
-  ForFamily forFamily(byte[] nameBytes) throws IOException, RocksDBException {
+  ForFamily forFamily(byte[] name) throws IOException, RocksDBException {
+    ForFamily family = forFamily(name, true);
+    // RocksDB's filters hash bytes too, so they would miss a key under another spelling.
+    return !isStored(name) && family.traits.order() == Traits.Order.CUSTOM
+        ? forFamily(name, false)
+        : family;
+  }
+
+  private ForFamily forFamily(byte[] nameBytes, boolean filtersByDefault)
+      throws IOException, RocksDBException {
     String name = new String(nameBytes, UTF_8);
     String label = "column family \"" + name + "\"";
     Map<String, String> family = stored == null ? new LinkedHashMap<>() : stored.family(nameBytes);
     Map<String, String> table = stored == null ? new LinkedHashMap<>() : stored.table(nameBytes);
     if (family.isEmpty()) {
-      family.putAll(FAMILY_DEFAULTS);
-      table.put("filter_policy", BLOOM);
+      family.put("compression", "kLZ4Compression");
+      if (filtersByDefault) {
+        family.putAll(MEMTABLE_BLOOM);
+        table.put("filter_policy", BLOOM);
+      }
     }
     // Before version 7, RocksDB did not store the filter's bits.
     table.replace("filter_policy", "rocksdb.BuiltinBloomFilter", BLOOM);

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.dynatrace.hash4j.hashing.HashStream128;
 import com.dynatrace.hash4j.hashing.Hashing;
 import io.bloomgate.internal.Segments;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.System.Logger.Level;
@@ -100,8 +101,8 @@ final class SavedFilters {
     } catch (IOException e) {
       loaded.values().forEach(Segments::close);
       loaded.clear();
-      Database.LOG.log(
-          Level.WARNING, () -> "Rebuilding the filters without " + path + ", as " + e.getMessage());
+      String cause = e instanceof EOFException ? "it is corrupt: it ends early" : e.getMessage();
+      Database.LOG.log(Level.WARNING, "Rebuilding the filters without " + path + ", as " + cause);
     }
     return loaded;
   }

@@ -114,7 +114,7 @@ public final class StoreBuilder {
     return this;
   }
 
-  /** As {@link #dbOptions}, called with the name and options of each column family. */
+  /** As {@link #dbOptions}, called with the name and options of each column family, maybe twice. */
   public StoreBuilder familyOptions(BiConsumer<String, ColumnFamilyOptions> tuning) {
     requireNonNull(tuning, "tuning is null");
     familyOptions = familyOptions == null ? tuning : familyOptions.andThen(tuning);

@@ -49,7 +49,8 @@ public final class StoreException extends RuntimeException {
       reason = store.reason;
       detail = store.getMessage();
     } else if (cause instanceof IOException) {
-      reason = Reason.IO;
+      // Java has no exception for a full disk.
+      reason = detail.contains("No space left") ? Reason.NO_SPACE : Reason.IO;
     } else if (cause instanceof RocksDBException rocks && rocks.getStatus() != null) {
       reason = reasonOf(rocks.getStatus(), String.valueOf(rocks.getMessage()));
       String meaning =
@@ -68,7 +69,8 @@ public final class StoreException extends RuntimeException {
       case Corruption -> Reason.CORRUPTION;
       case InvalidArgument, NotSupported -> Reason.REFUSED;
       case IOError -> {
-        if (status.getSubCode() == Status.SubCode.NoSpace) {
+        if (status.getSubCode() == Status.SubCode.NoSpace
+            || message.contains("Max allowed space")) {
           yield Reason.NO_SPACE;
         }
         // RocksDB has no code for a held lock.

@@ -255,6 +255,16 @@ class AdoptionTest extends StoreFixture {
   }
 
   @Test
+  void newFamilyWithACustomComparatorFindsAKeyUnderEverySpelling() {
+    var comparator = own(new CaseBlindComparator(own(new ComparatorOptions())));
+    var store = own(open(builder().familyOptions((name, o) -> o.setComparator(comparator))));
+    store.put("ada", "v");
+    assertThat(store.get("ADA")).isEqualTo("v");
+    store.flush();
+    assertThat(store.get("ADA")).isEqualTo("v");
+  }
+
+  @Test
   void anotherOrderThanTheStoredOneIsRefused() throws Exception {
     write(gated("defaults", o -> {}));
     assertRefusedUnchanged(
@@ -293,7 +303,10 @@ class AdoptionTest extends StoreFixture {
       for (int i = 0; i < 5; i++) {
         assertThat(store.get("old")).isEqualTo("v");
       }
-      store.compact();
+      // A background compaction may take the file first, and then this does not wait for it.
+      while (!store.asMap().isEmpty()) {
+        store.compact();
+      }
       assertThat(store.get("old")).isNull();
     }
   }

@@ -1,0 +1,161 @@
+package io.bloomgate.store;
+
+import static io.bloomgate.store.StoreException.Reason.CORRUPTION;
+import static io.bloomgate.store.StoreException.Reason.IO;
+import static io.bloomgate.store.StoreException.Reason.LOCKED;
+import static io.bloomgate.store.TextStores.assertFails;
+import static io.bloomgate.store.TextStores.assertHolds;
+import static io.bloomgate.store.TextStores.family;
+import static io.bloomgate.store.TextStores.fill;
+import static io.bloomgate.store.TextStores.open;
+import static io.bloomgate.store.TextStores.value;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+
+/** Paths that cannot be opened, and directories that somebody has open already. */
+class OpeningTest extends StoreFixture {
+  /** Prints why it cannot open a store. */
+  static final class SecondProcess {
+    public static void main(String[] arguments) {
+      try {
+        KeyValueStore.open(Path.of(arguments[0])).close();
+      } catch (StoreException e) {
+        System.out.println(e.reason() + ": " + e.getMessage());
+      }
+    }
+  }
+
+  @Test
+  @DisabledOnOs(value = OS.WINDOWS, disabledReason = "links need a privilege")
+  void directoryThatIsOpenIsRefusedHoweverItIsSpelled() throws Exception {
+    var store = own(open(directory));
+    Path link = Files.createSymbolicLink(root.resolve("link"), directory);
+    for (Path spelling : List.of(directory, link, directory.resolve("../db"))) {
+      assertFails(LOCKED, "already open", () -> open(spelling));
+    }
+    store.put("k", "v");
+    store.close();
+    assertThat(own(open(link)).get("k")).isEqualTo("v");
+  }
+
+  @Test
+  @EnabledOnOs(value = OS.LINUX, disabledReason = "needs /proc to see this process's files")
+  void directoryThatPlainRocksDbHasOpenInThisProcessIsRefused() throws Exception {
+    own(
+        new Plain(
+            Files.createSymbolicLink(root.resolve("link"), Files.createDirectory(directory))));
+    assertFails(LOCKED, "already open", () -> open(directory).close());
+  }
+
+  @Test
+  void anotherProcessIsRefusedEvenAfterThisOneWasToo() throws Exception {
+    var store = own(open(directory));
+    assertFails(LOCKED, "already open", () -> open(directory));
+    open(builder().readOnly(true)).close();
+    List<Path> files = Disk.list(directory, ".*");
+    ChildJvm jvm = new ChildJvm(root.resolve("jvm"));
+    assertThat(jvm.finish(jvm.start(SecondProcess.class, directory)))
+        .contains("LOCKED", "already open");
+    store.put("k", "v");
+    assumeTrue(OS.LINUX.isCurrentOs(), "elsewhere RocksDB rolls the LOG before it sees the lock");
+    assertThat(Disk.list(directory, ".*")).isEqualTo(files);
+  }
+
+  @Test
+  void fileIsRefused() throws Exception {
+    Files.writeString(directory, "mine");
+    assertRefusedUnchanged(builder(), "it is a file");
+    assertRefusedUnchanged(KeyValueStore.builder(directory.resolve("below")), IO, "below");
+  }
+
+  @Test
+  void readOnlyCreatesNothing() throws Exception {
+    assertRefusedUnchanged(builder().readOnly(true), "no database");
+  }
+
+  @Test
+  void dataFilesWithoutCurrentAreNotReplacedByANewDatabase() throws Exception {
+    try (var store = open(directory)) {
+      store.put("k", "v");
+    }
+    Files.delete(directory.resolve("CURRENT"));
+    assertRefusedUnchanged(builder(), "no CURRENT file");
+  }
+
+  @Test
+  void corruptManifestIsReportedAndNoDataFileIsDeleted() throws Exception {
+    try (var store = open(directory)) {
+      family(store, "other").put("k", "v");
+    }
+    Path manifest = Disk.newest(directory, "MANIFEST.*");
+    Disk.flipByte(manifest, 60);
+    assertFails(CORRUPTION, "corrupt", () -> open(directory));
+    Disk.flipByte(manifest, 60);
+    assertThat(family(own(open(directory)), "other").get("k")).isEqualTo("v");
+  }
+
+  @Test
+  void tuningThatThrowsLeavesTheDirectoryFree() {
+    StoreBuilder broken =
+        builder()
+            .familyOptions(
+                (name, options) -> {
+                  throw new ArithmeticException();
+                });
+    assertThatExceptionOfType(ArithmeticException.class).isThrownBy(broken::open);
+    assertThat(own(open(directory)).get("k")).isNull();
+  }
+
+  @Test
+  void missingParentsAreCreatedAndOtherFilesAreKept() throws Exception {
+    Path deep = root.resolve("a b").resolve("c;d=#");
+    open(deep).close();
+    Path notes = Files.writeString(deep.resolve("notes.txt"), "mine");
+    open(deep).close();
+    assertThat(notes).hasContent("mine");
+  }
+
+  @Test
+  void settingsOutOfRangeAreRejectedByName() {
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> builder().cacheBytes(-1))
+        .withMessageContaining("cacheBytes");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> builder().blockCacheBytes(-1))
+        .withMessageContaining("blockCacheBytes");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> builder().segmentKeys(0))
+        .withMessageContaining("segmentKeys");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> builder().filterBudgetBytes(-1))
+        .withMessageContaining("filterBudgetBytes");
+  }
+
+  @Test
+  void extremeSettingsWork() {
+    for (long bytes : new long[] {0, 1, Long.MAX_VALUE}) {
+      try (var store =
+          open(
+              builder()
+                  .cacheBytes(bytes)
+                  .blockCacheBytes(bytes)
+                  .filterBudgetBytes(bytes)
+                  .segmentKeys(bytes == 1 ? 1 : 1L << 32))) {
+        fill(store, 0, 100);
+        store.flush();
+        store.awaitFilters();
+        assertHolds(store, 0, 100);
+      }
+    }
+  }
+}
