@@ -83,8 +83,8 @@ public final class GateBuilder<K> {
 
   /**
    * Maps keys that the backend treats as equal to one key. Mapping more keys together than that
-   * only costs false positives. The backend still gets each key as it was given. The default is
-   * {@link TextKeys#fold} with {@code Codec.utf8()}, and none with other codecs.
+   * only costs false positives. The backend still gets each key as it was given. Text keys need this or {@link #exactKeys}, except
+   * from {@link JdbcKeys}, which checks its column and uses {@link TextKeys#fold} by default.
    */
   public GateBuilder<K> normalizer(UnaryOperator<K> normalizer) {
     requireNonNull(normalizer, "The normalizer cannot be null");
@@ -166,6 +166,11 @@ public final class GateBuilder<K> {
     if (cacheBytes > 0 && !(soleWriter && autoCommit)) {
       throw new IllegalStateException(
           "A cache needs soleWriter() and autoCommit(), as it must see each write and its end");
+    }
+    if (encoder == null && codec.equals(Codec.utf8()) && !(keys instanceof JdbcKeys)) {
+      throw new IllegalStateException(
+          "Say how the backend compares text: call exactKeys() if byte for byte, or else"
+              + " normalizer(...), such as TextKeys::fold if it ignores case, accents or padding");
     }
     KeyEncoder<K> chosen = encoder != null ? encoder : defaultEncoder();
     if (keys instanceof JdbcKeys<K> jdbc) {

@@ -148,7 +148,7 @@ class GateTest {
             return;
           }
         };
-    try (Gate<String> gate = Gate.builder(Codec.utf8()).keys(careless).soleWriter().build()) {
+    try (Gate<String> gate = Gate.builder(Codec.utf8()).keys(careless).exactKeys().soleWriter().build()) {
       assertThatThrownBy(gate::awaitFilters).hasMessageContaining("unpaired surrogate");
       assertThat(skips(gate, "b")).isFalse();
     }
@@ -167,7 +167,7 @@ class GateTest {
             return;
           }
         };
-    try (Gate<Long> gate = ready(large.builder().keys(careless).soleWriter())) {
+    try (Gate<Long> gate = ready(large.builder().keys(careless).exactKeys().soleWriter())) {
       midway.set(gate::rescan);
       rebuild(gate);
       assertThat(large.rows.keySet()).noneMatch(id -> skips(gate, id));
@@ -243,10 +243,11 @@ class GateTest {
   }
 
   @Test
-  void textIsFoldedUnlessDeclaredExact() {
+  void textKeysNeedANormalizerOrExactEquality() {
     GateBuilder<String> builder =
         Gate.builder(Codec.utf8()).keys(sink -> sink.accept("Zoë Straße")).soleWriter();
-    try (Gate<String> gate = ready(builder)) {
+    assertThatThrownBy(builder::build).hasMessageContaining("exactKeys()");
+    try (Gate<String> gate = ready(builder.normalizer(TextKeys::fold))) {
       assertThat(List.of("ZOE STRASSE", "zoë straße  ", "Ｚoe stra\u00adße"))
           .noneMatch(key -> skips(gate, key));
       assertThat(skips(gate, "Zoë Strand")).isTrue();
@@ -263,7 +264,7 @@ class GateTest {
 
   @Test
   void keyWithoutBytesIsLookedUpInTheBackendAndNeverWritten() {
-    try (Gate<String> gate = ready(Gate.builder(Codec.utf8()).keys(sink -> {}).soleWriter())) {
+    try (Gate<String> gate = ready(Gate.builder(Codec.utf8()).keys(sink -> {}).exactKeys().soleWriter())) {
       assertThat(skips(gate, "\uD800")).isFalse();
       assertThatThrownBy(() -> gate.write("\uD800", () -> dao.put(-1)))
           .hasMessageContaining("unpaired surrogate");
