@@ -30,7 +30,6 @@
     <dependency>
       <groupId>com.h2database</groupId>
       <artifactId>h2</artifactId>
-      <version>2.5.252</version>
     </dependency>
     <dependency>
       <groupId>io.bloomgate</groupId>
