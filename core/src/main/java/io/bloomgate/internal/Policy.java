@@ -24,6 +24,9 @@ final class Policy {
   final long segmentKeys;
   final double rate;
 
+  /** Whether segments are split and merged just to fit {@link #segmentKeys}. */
+  volatile boolean reshapes = true;
+
   /** The bits a key of a full filter, which just meets the rate. */
   private final double fullBits;
 
@@ -72,12 +75,12 @@ final class Policy {
     return !segment.isCounted()
         || isWorn(segment)
         || segment.observed.poor()
-        || segment.liveKeys() > segmentKeys;
+        || (reshapes && segment.liveKeys() > segmentKeys);
   }
 
   /** Returns whether neighbours with this many live keys between them should be one segment. */
   boolean shouldMerge(long liveKeys) {
-    return liveKeys <= segmentKeys / 4;
+    return reshapes && liveKeys <= segmentKeys / 4;
   }
 
   /** Returns the false positives after which a segment's observed rate is judged. */

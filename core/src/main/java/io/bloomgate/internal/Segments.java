@@ -92,6 +92,11 @@ public final class Segments implements AutoCloseable {
     return new Segments(config, seed, TableFormat.read(in, available, config.budget.free()));
   }
 
+  /** Leaves loaded boundaries as they are, for a backend that cannot change. Before the start. */
+  public void keepBoundaries() {
+    policy.reshapes = false;
+  }
+
   /** Starts the upkeep. Until then the source is not called. */
   public void start() {
     upkeep.start();

@@ -133,6 +133,9 @@ final class Database {
 
   private Family addFamily(Column column, @Nullable Segments saved) {
     Segments segments = saved != null ? saved : Segments.create(config(column));
+    if (saved != null && rocks.readOnly) {
+      segments.keepBoundaries();
+    }
     String whyUngated = column.traits.whyUngated();
     if (whyUngated == null) {
       segments.start();
