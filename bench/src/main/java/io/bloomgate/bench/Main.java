@@ -14,6 +14,8 @@ import io.bloomgate.bench.command.ReopenCommand;
 import io.bloomgate.bench.command.ScaleCommand;
 import io.bloomgate.bench.command.TurnoverCommand;
 import io.bloomgate.bench.dao.DaoCommand;
+import io.bloomgate.bench.command.WorkloadsCommand;
+import io.bloomgate.bench.command.YcsbCommand;
 import io.bloomgate.bench.harness.BenchException;
 import java.io.PrintWriter;
 import java.util.Set;
@@ -36,6 +38,8 @@ import picocli.CommandLine.ScopeType;
     subcommands = {
       LookupsCommand.class,
       CallsCommand.class,
+      YcsbCommand.class,
+      WorkloadsCommand.class,
       CacheCommand.class,
       PutsCommand.class,
       ReopenCommand.class,

@@ -96,10 +96,7 @@ public final class CallsCommand extends DatasetCommand {
       Testbed testbed = tree.testbed(this, data, settings(), workspace);
       DuelTable table = new DuelTable();
       for (Call call : calls) {
-        table.add(
-            call,
-            call.peerCall(),
-            (call.isForOneThread() ? arena.onOneThread() : arena).play(call, testbed));
+        table.add(call, call.peerCall(), arena.play(call.toString(), call, testbed));
       }
       table.printRatios(out(), "call", "RocksDB does");
     }

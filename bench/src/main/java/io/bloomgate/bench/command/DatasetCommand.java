@@ -22,7 +22,7 @@ import picocli.CommandLine.Spec;
 
 /** A command that measures generated data: once for each shape and size, in a fresh workspace. */
 abstract class DatasetCommand implements Callable<Integer> {
-  private static final int MIN_KEYS = 100;
+  private static final int MIN_KEYS = Dataset.MIN_MEASURED_KEYS;
   private static final int MAX_VALUE_BYTES = 1 << 20;
 
   @Spec

@@ -8,6 +8,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 import java.util.SplittableRandom;
 import java.util.function.LongFunction;
 
@@ -20,6 +21,9 @@ public final class Dataset implements Serializable {
 
   /** A value starts with its index, so that an answer can be checked in one comparison. */
   public static final int MIN_VALUE_BYTES = Integer.BYTES;
+
+  /** With fewer, some of the sorted runs would be empty. */
+  public static final int MIN_MEASURED_KEYS = 100;
 
   private static final VarHandle STAMP =
       MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
@@ -67,6 +71,24 @@ public final class Dataset implements Serializable {
 
   public byte[] key(int index) {
     return keys.apply(2L * index);
+  }
+
+  /** Returns the index of a stored key, or -1. */
+  int indexOf(byte[] key) {
+    int low = 0;
+    int high = size;
+    while (low < high) {
+      int middle = (low + high) >>> 1;
+      int order = Arrays.compareUnsigned(key(middle), key);
+      if (order == 0) {
+        return middle;
+      } else if (order < 0) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return -1;
   }
 
   /** Returns a key that is never stored, and sorts between {@code index} and the next. */

@@ -1,8 +1,10 @@
 package io.bloomgate.bench.data;
 
 import io.bloomgate.bench.harness.BenchException;
+import java.io.Serializable;
 import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntFunction;
@@ -14,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  * Keys to look up, and the answer that each must get. The keys are made beforehand, in the order of
  * their use, so that fetching and checking one costs a timed loop no cache miss.
  */
-public final class Lookups {
+public final class Lookups implements Serializable {
+  private static final long serialVersionUID = 1;
   private static final int ABSENT = -1;
 
   /** A filter has a cache line for about 50 keys, so a tenth as many lookups touch nearly all. */
@@ -48,6 +51,17 @@ public final class Lookups {
     for (int step = 0; step < count; step++) {
       lookups.keys[step] = data.key(indexes.applyAsInt(step));
       lookups.answers[step] = ABSENT;
+    }
+    return lookups;
+  }
+
+  /** Looks up the given keys, in their order. */
+  public static Lookups of(Dataset data, List<byte[]> keys) {
+    Lookups lookups = new Lookups(data, keys.size());
+    for (int step = 0; step < keys.size(); step++) {
+      int index = data.indexOf(keys.get(step));
+      lookups.keys[step] = keys.get(step);
+      lookups.answers[step] = index < 0 ? ABSENT : index;
     }
     return lookups;
   }

@@ -30,20 +30,18 @@ public final class Arena {
     this.pace = pace;
   }
 
-  /** Returns this arena for work that only one thread can do. */
-  public Arena onOneThread() {
-    return new Arena(workspace, progress, List.of(1), pace);
-  }
-
   /** Plays Bloomgate against RocksDB with the same total memory, on fresh copies of the tree. */
-  public List<Outcome> play(Scenario scenario, Testbed testbed) throws Exception {
+  public List<Outcome> play(String name, Scenario scenario, Testbed testbed) throws Exception {
     Copy peer = testbed.copy(Contender.SAME_MEMORY);
     Copy gate = testbed.copy(Contender.BLOOMGATE);
     // A stateless scenario repeats its keys, whose false positives a cache would learn.
     Settings settings =
         testbed.settings().withCacheBytes(scenario.isStateless() ? 0 : Settings.USUAL_CACHE_BYTES);
     try {
-      return play(scenario.toString(), () -> duel(scenario, peer, gate, settings));
+      return play(
+          name,
+          scenario.isForOneThread() ? List.of(1) : threadCounts,
+          () -> duel(scenario, peer, gate, settings));
     } finally {
       workspace.delete(Path.of(peer.directory()));
       workspace.delete(Path.of(gate.directory()));
@@ -52,12 +50,13 @@ public final class Arena {
 
   /** Plays a DAO in memory against the same DAO behind a gate. */
   public List<Outcome> play(GateCall call, int keys, long seed) throws Exception {
-    return play(call.toString(), () -> call.duel(keys, seed));
+    return play(call.toString(), threadCounts, () -> call.duel(keys, seed));
   }
 
-  private List<Outcome> play(String name, Fork.Setup<Duel> setup) throws Exception {
+  private List<Outcome> play(String name, List<Integer> counts, Fork.Setup<Duel> setup)
+      throws Exception {
     // The question must not capture this arena.
-    List<Integer> counts = threadCounts;
+
     Pace chosen = pace;
     return progress.during(
         name,

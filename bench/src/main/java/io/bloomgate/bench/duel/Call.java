@@ -64,6 +64,7 @@ public enum Call implements Scenario {
         });
   }
 
+  @Override
   public boolean isForOneThread() {
     return this == OPEN || this == CLOSE;
   }

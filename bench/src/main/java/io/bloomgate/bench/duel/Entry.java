@@ -22,11 +22,15 @@ record Entry(int index, byte[] key, byte[] value, boolean isNew) {
 
   /** Entries that were never stored, in random order. */
   static Supplier<Entry> fresh(Dataset data) {
+    return fresh(data, 0);
+  }
+
+  static Supplier<Entry> fresh(Dataset data, int firstLap) {
     IntSupplier indexes = Draws.shuffled(data.size(), data.seed() + 8);
     AtomicLong made = new AtomicLong();
     return () -> {
       int index = indexes.getAsInt();
-      int lap = (int) (made.getAndIncrement() / data.size());
+      int lap = firstLap + (int) (made.getAndIncrement() / data.size());
       return new Entry(index, data.freshKey(index, lap), data.value(index), true);
     };
   }

@@ -17,11 +17,6 @@ import org.rocksdb.RocksDBException;
 final class Reads {
   static final int GET_ALL_KEYS = 64;
 
-  /** Under Zipf's law, enough to fill the peer's block cache many times over. */
-  private static final int CACHE_FILL = 1_000_000;
-
-  private static final int FILL_STEP = 1_000;
-
   private Reads() {}
 
   @FunctionalInterface
@@ -86,18 +81,11 @@ final class Reads {
     IntSupplier popular = Draws.zipfian(data.size(), data.seed());
     Work fill =
         get(side, Codec.bytes(), KeyFeed.endless(Lookups.endless(data, 0, popular), Codec.bytes()));
-    fillCaches(fill, data);
+    side.fillCaches(fill);
     return get(
         side,
         Codec.bytes(),
         KeyFeed.endless(Lookups.endless(data, absentShare, popular), Codec.bytes()));
-  }
-
-  /** Runs as many of {@code reads} as it takes to warm the caches. */
-  static void fillCaches(Work reads, Dataset data) throws Exception {
-    for (int done = 0; done < Math.min(CACHE_FILL, 10L * data.size()); done += FILL_STEP) {
-      reads.prepare(FILL_STEP).run();
-    }
   }
 
   /** Scans of {@code length} entries, or of all if there are fewer, from random starts. */

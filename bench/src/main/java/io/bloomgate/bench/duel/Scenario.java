@@ -14,4 +14,9 @@ public interface Scenario extends Serializable {
   default boolean isStateless() {
     return false;
   }
+
+  /** Returns whether only one step may run at a time. */
+  default boolean isForOneThread() {
+    return false;
+  }
 }

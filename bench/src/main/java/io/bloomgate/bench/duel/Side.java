@@ -13,6 +13,11 @@ import org.rocksdb.RocksDBException;
 
 /** One contender in a duel. */
 public final class Side {
+  /** Under Zipf's law, enough to fill the peer's block cache many times over. */
+  private static final int CACHE_FILL = 1_000_000;
+
+  private static final int FILL_STEP = 1_000;
+
   private final Copy copy;
   private final Settings settings;
   private @Nullable Database db;
@@ -34,6 +39,13 @@ public final class Side {
 
   Client<byte[]> client() {
     return client(Codec.bytes());
+  }
+
+  /** Runs as many of {@code reads} as it takes to warm the caches. */
+  public void fillCaches(Work reads) throws Exception {
+    for (int done = 0; done < Math.min(CACHE_FILL, 10L * data().size()); done += FILL_STEP) {
+      reads.prepare(FILL_STEP).run();
+    }
   }
 
   /** Opens the directory as {@link #close} left it, and waits until it is filtered. */

@@ -1,0 +1,49 @@
+package io.bloomgate.bench.data;
+
+import io.bloomgate.bench.harness.BenchException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.function.LongFunction;
+import java.util.stream.IntStream;
+
+/** The distinct keys of a {@link KeyFile}. */
+public final class ListedKeys implements KeySpace {
+  private static final long serialVersionUID = 1;
+
+  private final byte[][] sorted;
+
+  private ListedKeys(byte[][] sorted) {
+    this.sorted = sorted;
+  }
+
+  /** Returns a dataset of the file's keys, with generated values. */
+  public static Dataset dataset(Path file, int valueBytes, long seed) {
+    byte[][] keys = KeyFile.read(file).toArray(byte[][]::new);
+    Arrays.parallelSort(keys, Arrays::compareUnsigned);
+    byte[][] distinct =
+        IntStream.range(0, keys.length)
+            .filter(i -> i == 0 || !Arrays.equals(keys[i - 1], keys[i]))
+            .mapToObj(i -> keys[i])
+            .toArray(byte[][]::new);
+    if (distinct.length < Dataset.MIN_MEASURED_KEYS) {
+      throw new BenchException(
+          "%s needs at least %d distinct keys, one a line, but has %d",
+          file, Dataset.MIN_MEASURED_KEYS, distinct.length);
+    }
+    return new Dataset(new ListedKeys(distinct), distinct.length, valueBytes, seed);
+  }
+
+  /** No key of a file has a zero byte, so appending one gives the absent key that follows it. */
+  @Override
+  public LongFunction<byte[]> keys(long positions, long seed) {
+    return position -> {
+      byte[] stored = sorted[(int) (position / 2)];
+      return Arrays.copyOf(stored, stored.length + (int) (position % 2));
+    };
+  }
+
+  @Override
+  public String toString() {
+    return "listed";
+  }
+}

@@ -1,0 +1,119 @@
+package io.bloomgate.bench.ycsb;
+
+import static java.util.Objects.requireNonNull;
+
+import io.bloomgate.bench.contender.Client;
+import io.bloomgate.bench.duel.Answers;
+import io.bloomgate.bench.harness.BenchException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.Vector;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.RocksDBException;
+import site.ycsb.ByteArrayByteIterator;
+import site.ycsb.ByteIterator;
+import site.ycsb.DB;
+import site.ycsb.Status;
+
+/**
+ * YCSB's binding for either contender. A record is its fields end to end, and an update rewrites
+ * it. YCSB only counts failures, so a missing record throws instead.
+ */
+@SuppressWarnings({"JdkObsolete", "NonApiType"}) // YCSB's interface.
+public final class Binding extends DB {
+  public static final int FIELDS = 10;
+
+  private static final List<String> NAMES =
+      IntStream.range(0, FIELDS).mapToObj(i -> "field" + i).toList();
+
+  private final Client<String> client;
+  private final int fieldBytes;
+
+  Binding(Client<String> client, int recordBytes) {
+    this.client = client;
+    this.fieldBytes = recordBytes / FIELDS;
+  }
+
+  @Override
+  public Status read(
+      String table, String key, @Nullable Set<String> fields, Map<String, ByteIterator> result) {
+    return run(() -> split(copyOf(client.get(key)), fields, result));
+  }
+
+  @Override
+  public Status scan(
+      String table,
+      String start,
+      int limit,
+      @Nullable Set<String> fields,
+      Vector<HashMap<String, ByteIterator>> result) {
+    Consumer<byte[]> collect =
+        record -> {
+          HashMap<String, ByteIterator> row = new HashMap<>();
+          split(copyOf(record), fields, row);
+          result.add(row);
+        };
+    return run(
+        () ->
+            Answers.require(
+                client.scan(start, limit, collect) > 0, "a scan missed its first record"));
+  }
+
+  @Override
+  public Status update(String table, String key, Map<String, ByteIterator> values) {
+    return run(() -> client.compute(key, record -> fill(copyOf(record), values)));
+  }
+
+  @Override
+  public Status insert(String table, String key, Map<String, ByteIterator> values) {
+    return run(() -> client.put(key, fill(new byte[FIELDS * fieldBytes], values)));
+  }
+
+  @Override
+  public Status delete(String table, String key) {
+    return run(() -> client.delete(key));
+  }
+
+  private byte[] copyOf(byte @Nullable [] record) {
+    Answers.require(
+        record != null && record.length == FIELDS * fieldBytes,
+        "a record is missing or has the wrong size");
+    return requireNonNull(record).clone();
+  }
+
+  private void split(
+      byte[] record, @Nullable Set<String> wanted, Map<String, ByteIterator> fields) {
+    for (int field = 0; field < FIELDS; field++) {
+      if (wanted == null || wanted.contains(NAMES.get(field))) {
+        fields.put(
+            NAMES.get(field), new ByteArrayByteIterator(record, field * fieldBytes, fieldBytes));
+      }
+    }
+  }
+
+  private byte[] fill(byte[] record, Map<String, ByteIterator> fields) {
+    fields.forEach(
+        (name, value) ->
+            System.arraycopy(
+                value.toArray(), 0, record, NAMES.indexOf(name) * fieldBytes, fieldBytes));
+    return record;
+  }
+
+  @FunctionalInterface
+  private interface Operation {
+    void run() throws RocksDBException;
+  }
+
+  private static Status run(Operation operation) {
+    try {
+      operation.run();
+      return Status.OK;
+    } catch (RocksDBException e) {
+      throw new BenchException("RocksDB failed: %s", e);
+    }
+  }
+}
