@@ -83,8 +83,9 @@ public final class GateBuilder<K> {
 
   /**
    * Maps keys that the backend treats as equal to one key. Mapping more keys together than that
-   * only costs false positives. The backend still gets each key as it was given. Text keys need this or {@link #exactKeys}, except
-   * from {@link JdbcKeys}, which checks its column and uses {@link TextKeys#fold} by default.
+   * only costs false positives. The backend still gets each key as it was given. Text keys need
+   * this or {@link #exactKeys}, except from {@link JdbcKeys}, which checks its column and uses
+   * {@link TextKeys#fold} by default.
    */
   public GateBuilder<K> normalizer(UnaryOperator<K> normalizer) {
     requireNonNull(normalizer, "The normalizer cannot be null");

@@ -69,7 +69,8 @@ class CachedLookupTest {
   @Test
   void spellingsOfOneKeyKeepTheirOwnValuesAndShareTheirWrites() {
     Map<String, String> exact = new TreeMap<>(Map.of("bob", "small", "BOB", "large"));
-    GateBuilder<String> builder = Gate.builder(Codec.utf8()).keys(exact.keySet()::forEach).normalizer(TextKeys::fold);
+    GateBuilder<String> builder =
+        Gate.builder(Codec.utf8()).keys(exact.keySet()::forEach).normalizer(TextKeys::fold);
     try (Gate<String> text = ready(builder.soleWriter().autoCommit().cacheBytes(1 << 20))) {
       CachedLookup<String, String, RuntimeException> names = text.cached(exact::get, v -> 8);
       for (int i = 0; i < 3; i++) {

@@ -148,7 +148,8 @@ class GateTest {
             return;
           }
         };
-    try (Gate<String> gate = Gate.builder(Codec.utf8()).keys(careless).exactKeys().soleWriter().build()) {
+    try (Gate<String> gate =
+        Gate.builder(Codec.utf8()).keys(careless).exactKeys().soleWriter().build()) {
       assertThatThrownBy(gate::awaitFilters).hasMessageContaining("unpaired surrogate");
       assertThat(skips(gate, "b")).isFalse();
     }
@@ -264,7 +265,8 @@ class GateTest {
 
   @Test
   void keyWithoutBytesIsLookedUpInTheBackendAndNeverWritten() {
-    try (Gate<String> gate = ready(Gate.builder(Codec.utf8()).keys(sink -> {}).exactKeys().soleWriter())) {
+    try (Gate<String> gate =
+        ready(Gate.builder(Codec.utf8()).keys(sink -> {}).exactKeys().soleWriter())) {
       assertThat(skips(gate, "\uD800")).isFalse();
       assertThatThrownBy(() -> gate.write("\uD800", () -> dao.put(-1)))
           .hasMessageContaining("unpaired surrogate");

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Compiles and runs the Java on the pages about the gate, each snippet on a new database. */
+/** Compiles and runs the Java in the manual, each snippet on a new database. */
 class SnippetsTest {
   private static final Pattern SNIPPET = Pattern.compile("```java\\R(.*?)```", Pattern.DOTALL);
 
@@ -27,20 +27,25 @@ class SnippetsTest {
       import io.bloomgate.*;
       import io.bloomgate.dao.*;
       import io.bloomgate.examples.*;
+      import io.bloomgate.filter.*;
       import io.bloomgate.micrometer.*;
       import io.bloomgate.store.*;
+      import java.io.*;
       import java.sql.*;
       import java.util.*;
 
       public class Snippet {
         static Gate<Long> gate;
+        static KeyValueStore<String, String> db;
 
         public static void run(java.nio.file.Path directory) throws Exception {
           var dataSource = new org.h2.jdbcx.JdbcDataSource();
           dataSource.setUrl("jdbc:h2:mem:" + UUID.randomUUID());
           var registry = new io.micrometer.core.instrument.simple.SimpleMeterRegistry();
           try (Connection connection = dataSource.getConnection();
-              var store = KeyValueStore.open(directory)) {
+              var store = KeyValueStore.builder(directory.resolveSibling("given"))
+                  .open(Codec.utf8(), Codec.utf8())) {
+            db = store;
             UserDao dao = new JdbcUserDao(connection);
             var keys = JdbcKeys.int64(dataSource, "users", "id");
             try (var given = Gate.builder(Codec.int64()).keys(keys).soleWriter().autoCommit().build()) {
@@ -55,7 +60,7 @@ class SnippetsTest {
 
   static List<String> snippets() throws IOException {
     List<String> snippets = new ArrayList<>();
-    for (String page : List.of("dao.md", "micrometer.md")) {
+    for (String page : List.of("dao.md", "filter.md", "micrometer.md", "store.md")) {
       String text = Files.readString(Path.of("..", "docs", page));
       SNIPPET.matcher(text).results().forEach(match -> snippets.add(match.group(1)));
     }

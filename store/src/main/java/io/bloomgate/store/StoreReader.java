@@ -69,10 +69,14 @@ public sealed class StoreReader<K, V> permits KeyValueStore, Snapshot {
    */
   public final List<@Nullable V> getAll(Collection<? extends K> wanted) {
     moment.check();
-    byte[][] encoded = new byte[wanted.size()][];
-    int count = 0;
-    for (K key : wanted) {
-      encoded[count++] = encodeKey(key);
+    // One call, as the collection may be a concurrent one whose size changes.
+    Object[] given = wanted.toArray();
+    int count = given.length;
+    byte[][] encoded = new byte[count][];
+    for (int i = 0; i < count; i++) {
+      @SuppressWarnings("unchecked") // It came from a collection of K.
+      K key = (K) given[i];
+      encoded[i] = encodeKey(key);
     }
     byte[][] found = family.getAll(encoded, moment);
     List<@Nullable V> result = new ArrayList<>(Collections.nCopies(count, null));

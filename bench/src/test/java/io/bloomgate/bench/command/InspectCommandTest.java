@@ -35,7 +35,7 @@ class InspectCommandTest {
     }
     Map<Path, String> before = contents();
 
-    String out = Run.of("inspect", directory, "--segment-keys", 500).succeeded().out();
+    String out = Run.of("inspect", directory).succeeded().out();
 
     assertThat(contents()).isEqualTo(before);
     assertThat(segments).isGreaterThan(3);
