@@ -18,6 +18,7 @@
     <module>bench</module>
     <module>integrations/micrometer</module>
     <module>examples</module>
+    <module>integrations/kafka-streams</module>
   </modules>
 
   <properties>

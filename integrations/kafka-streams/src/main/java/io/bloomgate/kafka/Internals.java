@@ -1,0 +1,105 @@
+package io.bloomgate.kafka;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.IOException;
+import java.lang.reflect.Field;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.kafka.streams.processor.StateStore;
+import org.apache.kafka.streams.state.internals.RocksDBStore;
+import org.rocksdb.ColumnFamilyHandle;
+import org.rocksdb.Env;
+import org.rocksdb.OptionsUtil;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+
+/**
+ * What a scan needs of an open store, which Kafka offers no API for. The handles stay Kafka's.
+ *
+ * @param families the column families with keys: two while the store changes its format
+ * @param transactional whether writes reach RocksDB only when the store commits
+ */
+record Internals(RocksDB db, List<ColumnFamilyHandle> families, boolean transactional) {
+  private static final String BYTE_ORDER = "comparator=leveldb.BytewiseComparator";
+
+  /** Says why filters cannot be trusted in front of a store. */
+  static final class UngatedException extends Exception {
+    private static final long serialVersionUID = 1;
+
+    UngatedException(String reason) {
+      super(reason);
+    }
+  }
+
+  /** Accepts only the parts that it knows by name, so a Kafka that differs goes ungated. */
+  static Internals of(StateStore store) throws UngatedException {
+    try {
+      RocksDB db = (RocksDB) field(RocksDBStore.class, store, "db");
+      requireByteOrder(db);
+      return new Internals(
+          db,
+          families(field(RocksDBStore.class, store, "cfAccessor")),
+          isTransactional(field(RocksDBStore.class, store, "dbAccessor")));
+    } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
+      throw unknown(e);
+    }
+  }
+
+  static UngatedException unknown(Object part) {
+    return new UngatedException("this version of Kafka Streams is not supported (" + part + ")");
+  }
+
+  private static List<ColumnFamilyHandle> families(Object accessor)
+      throws ReflectiveOperationException, UngatedException {
+    return switch (accessor.getClass().getSimpleName()) {
+      case "SingleColumnFamilyAccessor" -> List.of(family(accessor, "columnFamily"));
+      case "DualColumnFamilyAccessor" ->
+          List.of(family(accessor, "oldColumnFamily"), family(accessor, "newColumnFamily"));
+      default -> throw unknown(accessor.getClass());
+    };
+  }
+
+  private static boolean isTransactional(Object accessor) throws UngatedException {
+    return switch (accessor.getClass().getSimpleName()) {
+      case "DirectDBAccessor" -> false;
+      case "TransactionalDBAccessor" -> true;
+      default -> throw unknown(accessor.getClass());
+    };
+  }
+
+  private static ColumnFamilyHandle family(Object accessor, String name)
+      throws ReflectiveOperationException {
+    return (ColumnFamilyHandle) field(accessor.getClass(), accessor, name);
+  }
+
+  private static Object field(Class<?> type, Object owner, String name)
+      throws ReflectiveOperationException {
+    Field field = type.getDeclaredField(name);
+    field.setAccessible(true);
+    return field.get(owner);
+  }
+
+  /**
+   * Under another comparator, different bytes can be the same key. RocksJava has no getter for it,
+   * but RocksDB writes its name to the options file.
+   */
+  private static void requireByteOrder(RocksDB db) throws UngatedException {
+    List<String> comparators;
+    try {
+      String file = OptionsUtil.getLatestOptionsFileName(db.getName(), Env.getDefault());
+      comparators =
+          Files.readAllLines(Path.of(db.getName(), file), ISO_8859_1).stream()
+              .map(String::strip)
+              .filter(line -> line.startsWith("comparator="))
+              .distinct()
+              .toList();
+    } catch (RocksDBException | IOException e) {
+      throw new UngatedException("its RocksDB options cannot be read (" + e + ")");
+    }
+    if (!comparators.equals(List.of(BYTE_ORDER))) {
+      throw new UngatedException("it does not use RocksDB's default comparator: " + comparators);
+    }
+  }
+}

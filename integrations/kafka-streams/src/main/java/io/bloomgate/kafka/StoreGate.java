@@ -1,0 +1,202 @@
+package io.bloomgate.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import io.bloomgate.internal.Segment;
+import io.bloomgate.internal.Segments;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.KeyValue;
+import org.apache.kafka.streams.state.KeyValueStore;
+import org.apache.kafka.streams.state.ReadOnlyKeyValueStore;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The segments in front of one store: the path of every lookup and write.
+ *
+ * <p>Segments exist from the first lookup until the store closes. A restoration, a standby and a
+ * store that is only written therefore cost no scan and no memory, and no filter outlives the files
+ * that Kafka may wipe or replace while a store is closed.
+ *
+ * <p>Kafka writes to a store from one thread at a time, so one lock does the work of flights. It is
+ * held from before a key is added until RocksDB or the list of uncommitted keys has it, and a scan
+ * takes its view of both under the same lock. A write thus precedes the view, or adds its key while
+ * the rebuild is recording.
+ */
+final class StoreGate {
+  private static final String NULL_KEY = "key cannot be null";
+
+  private final KeyValueStore<Bytes, byte[]> backend;
+  private final Settings settings;
+  private final Object writing = new Object();
+
+  // Written under the lock.
+  private String name = "";
+  private volatile @Nullable StoreKeys keys;
+  private volatile @Nullable Segments segments;
+
+  StoreGate(KeyValueStore<Bytes, byte[]> backend, Settings settings) {
+    this.backend = backend;
+    this.settings = settings;
+  }
+
+  /** Until this is called, and again after {@link #close}, everything passes through. */
+  void open(String name, Internals internals) {
+    synchronized (writing) {
+      this.name = name;
+      keys = new StoreKeys(internals, writing);
+    }
+  }
+
+  /** Returns null before the first lookup. */
+  @Nullable Segments segments() {
+    return segments;
+  }
+
+  private @Nullable Segments segmentsForLookup() {
+    Segments current = segments;
+    return current != null || keys == null ? current : start();
+  }
+
+  private @Nullable Segments start() {
+    synchronized (writing) {
+      StoreKeys source = keys;
+      if (segments == null && source != null) {
+        Segments created = Segments.create(settings.config(name, source));
+        segments = created;
+        created.start();
+      }
+      return segments;
+    }
+  }
+
+  byte @Nullable [] get(Bytes key, ReadOnlyKeyValueStore<Bytes, byte[]> view) {
+    byte[] bytes = requireNonNull(key, NULL_KEY).get();
+    Segments current = segmentsForLookup();
+    if (current == null) {
+      return read(() -> view.get(key));
+    }
+    Segment segment = current.admit(bytes, current.hash(bytes), Segments.NOW);
+    if (segment == null) {
+      return null;
+    }
+    byte[] value = read(() -> view.get(key));
+    current.answered(segment, value != null, false);
+    return value;
+  }
+
+  /**
+   * Runs a read of the backend. In a store that is changing its format, a read deletes the key from
+   * the old column family and then puts it in the new one. No scan may start in between.
+   */
+  <T extends @Nullable Object> T read(Supplier<T> read) {
+    StoreKeys source = keys;
+    if (source != null && !source.movedByReads()) {
+      return read.get();
+    }
+    synchronized (writing) {
+      return read.get();
+    }
+  }
+
+  void put(Bytes key, byte @Nullable [] value) {
+    requireNonNull(key, NULL_KEY);
+    synchronized (writing) {
+      announcePut(key, value);
+      backend.put(key, value);
+    }
+  }
+
+  byte @Nullable [] putIfAbsent(Bytes key, byte @Nullable [] value) {
+    synchronized (writing) {
+      byte[] old = get(key, backend);
+      if (old == null && value != null) {
+        put(key, value);
+      }
+      return old;
+    }
+  }
+
+  /** Writes the tombstone even for an absent key, since that also moves the store's position. */
+  byte @Nullable [] delete(Bytes key) {
+    synchronized (writing) {
+      byte[] old = get(key, backend);
+      put(key, null);
+      return old;
+    }
+  }
+
+  void putAll(List<KeyValue<Bytes, byte[]>> entries) {
+    requireNonNull(entries, "entries cannot be null");
+    synchronized (writing) {
+      for (KeyValue<Bytes, byte[]> entry : entries) {
+        requireNonNull(entry, "entry cannot be null");
+        announcePut(requireNonNull(entry.key, NULL_KEY), entry.value);
+      }
+      backend.putAll(entries);
+    }
+  }
+
+  /** Runs a write of changelog records, which goes straight to RocksDB even in a transaction. */
+  void restore(Collection<ConsumerRecord<byte[], byte[]>> records, Runnable write) {
+    synchronized (writing) {
+      for (ConsumerRecord<byte[], byte[]> record : records) {
+        announce(record.key(), record.value());
+      }
+      write.run();
+    }
+  }
+
+  private void announcePut(Bytes key, byte @Nullable [] value) {
+    StoreKeys source = keys;
+    if (source != null && value != null) {
+      source.written(key.get());
+    }
+    announce(key.get(), value);
+  }
+
+  private void announce(byte[] key, byte @Nullable [] value) {
+    Segments current = segments;
+    if (current == null) {
+      return;
+    }
+    if (value != null) {
+      current.add(key, current.hash(key));
+    } else {
+      current.deleted(key, current.hash(key));
+    }
+  }
+
+  void commit(Map<TopicPartition, Long> changelogOffsets) {
+    synchronized (writing) {
+      backend.commit(changelogOffsets);
+      StoreKeys source = keys;
+      if (source != null) {
+        source.committed();
+      }
+    }
+  }
+
+  /** Drops the segments, and returns once no scan uses RocksDB. */
+  void close() {
+    StoreKeys source;
+    synchronized (writing) {
+      Segments current = segments;
+      if (current != null) {
+        current.close();
+      }
+      segments = null;
+      source = keys;
+      keys = null;
+    }
+    // Outside the lock, for which a scan may be waiting.
+    if (source != null) {
+      source.close();
+    }
+  }
+}

@@ -1,0 +1,175 @@
+package io.bloomgate.kafka;
+
+import static io.bloomgate.kafka.support.Metrics.await;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.bloomgate.kafka.support.LocalBroker;
+import io.bloomgate.kafka.support.Sender;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A real broker and two {@link Worker} processes, of which one is killed. */
+class FailoverTest {
+  private static final int PARTITIONS = 2;
+
+  @TempDir Path directory;
+
+  private final Random random = new Random(7);
+  private final List<Process> processes = new ArrayList<>();
+  private final List<Output> outputs = new ArrayList<>();
+  private final Map<String, String> firstValues = new HashMap<>();
+  private int sent;
+  private LocalBroker broker;
+
+  @BeforeEach
+  void startBroker() throws Exception {
+    broker = new LocalBroker(directory.resolve("broker"));
+    broker.createTopics(PARTITIONS, Worker.INPUT);
+    broker.createTopics(PARTITIONS, Worker.APPLICATIONS.toArray(String[]::new));
+  }
+
+  @AfterEach
+  void stopAll() throws InterruptedException {
+    for (Process process : processes) {
+      process.destroyForcibly().waitFor();
+    }
+    outputs.forEach(output -> output.consumer.close());
+    broker.close();
+  }
+
+  @Test
+  void committedOutputHasNoDuplicateAndNoLoss() throws Exception {
+    List<Output> committed = read("read_committed");
+    List<Output> written = read("read_uncommitted");
+    Process victim = start("victim");
+    start("survivor");
+    awaitFile("victim", Worker.READY);
+    awaitFile("survivor", Worker.READY);
+    send(20_000, false);
+    expectAll(committed);
+    awaitFile("victim", Worker.SKIPPING);
+
+    // The victim dies with output and store writes that will be aborted, and input still waiting.
+    Files.createFile(directory.resolve("victim").resolve(Worker.HANG));
+    send(10_000, true);
+    for (Output output : written) {
+      await("the open transaction", () -> output.count(Worker.HANG) >= PARTITIONS);
+    }
+    victim.destroyForcibly().waitFor();
+    send(10_000, false);
+    expectAll(committed);
+    awaitFile("survivor", Worker.SKIPPING);
+
+    // It returns to files that are stale or must be wiped, and gets a task back.
+    for (String file : List.of(Worker.HANG, Worker.READY, Worker.SKIPPING)) {
+      Files.delete(directory.resolve("victim").resolve(file));
+    }
+    start("victim");
+    awaitFile("victim", Worker.READY);
+    send(20_000, false);
+    expectAll(committed);
+    awaitFile("victim", Worker.SKIPPING);
+
+    for (Output output : written) {
+      await("the aborted records", () -> output.count(Worker.HANG) > PARTITIONS);
+    }
+  }
+
+  /**
+   * Sends keys of which about half have been sent before, each with its position as its value. Each
+   * partition ends with a new key, so once the output is complete no repeat is still to come.
+   */
+  private void send(int records, boolean hang) {
+    try (Sender sender = broker.sender()) {
+      for (int i = 0; i < records; i++) {
+        int key = random.nextBoolean() ? sent : random.nextInt(sent + 1);
+        send(sender, key % PARTITIONS, "key-" + key, "value-" + sent++);
+        if (hang && i == records / 2) {
+          sendToEach(sender, Worker.HANG);
+        }
+      }
+      sendToEach(sender, "last");
+    }
+  }
+
+  private void sendToEach(Sender sender, String value) {
+    for (int partition = 0; partition < PARTITIONS; partition++) {
+      send(sender, partition, value + "-" + sent + "-" + partition, value);
+    }
+  }
+
+  private void send(Sender sender, int partition, String key, String value) {
+    firstValues.putIfAbsent(key, value);
+    sender.send(new ProducerRecord<>(Worker.INPUT, partition, key, value));
+  }
+
+  private void expectAll(List<Output> committed) {
+    for (Output output : committed) {
+      await("the output", () -> output.poll().size() >= firstValues.size());
+      assertThat(output.records.stream().sorted(Map.Entry.comparingByKey()).toList())
+          .isEqualTo(firstValues.entrySet().stream().sorted(Map.Entry.comparingByKey()).toList());
+    }
+  }
+
+  private Process start(String name) throws IOException {
+    Path home = Files.createDirectories(directory.resolve(name));
+    Process process =
+        new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xmx256m",
+                "-XX:TieredStopAtLevel=1",
+                "-XX:+UseSerialGC",
+                "-Djava.io.tmpdir=" + home,
+                "-cp",
+                System.getProperty("java.class.path"),
+                Worker.class.getName(),
+                broker.address(),
+                home.toString())
+            .redirectErrorStream(true)
+            .redirectOutput(home.resolve("log").toFile())
+            .start();
+    processes.add(process);
+    return process;
+  }
+
+  private void awaitFile(String worker, String file) {
+    await(worker + " to be " + file, () -> Files.exists(directory.resolve(worker).resolve(file)));
+  }
+
+  private List<Output> read(String isolationLevel) {
+    List<Output> opened =
+        Worker.APPLICATIONS.stream()
+            .map(topic -> new Output(broker.consumer(topic, isolationLevel), new ArrayList<>()))
+            .toList();
+    outputs.addAll(opened);
+    return opened;
+  }
+
+  private record Output(
+      Consumer<String, String> consumer, List<Map.Entry<String, String>> records) {
+    List<Map.Entry<String, String>> poll() {
+      var polled = consumer.poll(Duration.ofMillis(20));
+      for (; !polled.isEmpty(); polled = consumer.poll(Duration.ofMillis(20))) {
+        polled.forEach(record -> records.add(Map.entry(record.key(), record.value())));
+      }
+      return records;
+    }
+
+    long count(String value) {
+      return poll().stream().filter(record -> record.getValue().equals(value)).count();
+    }
+  }
+}

@@ -1,0 +1,104 @@
+package io.bloomgate.kafka;
+
+import io.bloomgate.kafka.example.FirstOfEachKey;
+import io.bloomgate.kafka.support.Metrics;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Properties;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.KafkaStreams;
+import org.apache.kafka.streams.StoreQueryParameters;
+import org.apache.kafka.streams.StreamsBuilder;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.ThreadMetadata;
+import org.apache.kafka.streams.errors.InvalidStateStoreException;
+import org.apache.kafka.streams.kstream.KStream;
+import org.apache.kafka.streams.state.QueryableStoreTypes;
+
+/**
+ * One process of {@link FailoverTest}. It deduplicates the input twice, exactly once: with
+ * transactional stores and without. It talks to the test through files in its directory.
+ */
+final class Worker {
+  static final List<String> APPLICATIONS = List.of("direct", "transactional");
+  static final String INPUT = "events";
+
+  /** While this file exists, a record with it as its value hangs in its open transaction. */
+  static final String HANG = "hang";
+
+  /** Written once there are active and standby tasks, all of them with filters. */
+  static final String READY = "ready";
+
+  /** Written once filters have answered lookups of both applications. */
+  static final String SKIPPING = "skipping";
+
+  private Worker() {}
+
+  public static void main(String[] args) throws IOException {
+    Path directory = Path.of(args[1]);
+    List<KafkaStreams> all = new ArrayList<>();
+    APPLICATIONS.forEach(name -> all.add(application(name, args[0], directory)));
+    all.forEach(KafkaStreams::start);
+    ProcessHandle parent = ProcessHandle.current().parent().orElseThrow();
+    while (parent.isAlive()) {
+      if (all.stream().allMatch(Worker::isReady)) {
+        Files.writeString(directory.resolve(READY), "");
+      }
+      if (all.stream().allMatch(s -> new Metrics(s::metrics).sum("skipped-total") > 2000)) {
+        Files.writeString(directory.resolve(SKIPPING), "");
+      }
+      LockSupport.parkNanos(200_000_000);
+    }
+    Runtime.getRuntime().halt(1);
+  }
+
+  /** The query gives standbys filters too, which their restoration must then keep complete. */
+  private static boolean isReady(KafkaStreams streams) {
+    try {
+      streams
+          .store(
+              StoreQueryParameters.fromNameAndType(
+                      FirstOfEachKey.STORE, QueryableStoreTypes.<String, Long>keyValueStore())
+                  .enableStaleStores())
+          .get("absent");
+    } catch (InvalidStateStoreException rebalancing) {
+      return false;
+    }
+    ThreadMetadata thread = streams.metadataForLocalThreads().iterator().next();
+    return streams.state() == KafkaStreams.State.RUNNING
+        && thread.activeTasks().size() == 1
+        && new Metrics(streams::metrics).sum("filtered-segments") == 2;
+  }
+
+  private static KafkaStreams application(String name, String broker, Path directory) {
+    StreamsBuilder builder = new StreamsBuilder();
+    KStream<String, String> unique =
+        builder.<String, String>stream(INPUT).processValues(new FirstOfEachKey());
+    unique.to(name);
+    // Runs after the sink above has the record, and before Kafka can commit it.
+    unique.foreach(
+        (key, value) -> {
+          while (value.equals(HANG) && Files.exists(directory.resolve(HANG))) {
+            LockSupport.parkNanos(100_000_000);
+          }
+        });
+
+    Properties config = new Properties();
+    config.put(StreamsConfig.APPLICATION_ID_CONFIG, name);
+    config.put(StreamsConfig.BOOTSTRAP_SERVERS_CONFIG, broker);
+    config.put(StreamsConfig.STATE_DIR_CONFIG, directory.toString());
+    config.put(StreamsConfig.DEFAULT_KEY_SERDE_CLASS_CONFIG, Serdes.StringSerde.class);
+    config.put(StreamsConfig.DEFAULT_VALUE_SERDE_CLASS_CONFIG, Serdes.StringSerde.class);
+    config.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
+    config.put(StreamsConfig.TRANSACTIONAL_STATE_STORES_CONFIG, name.equals("transactional"));
+    config.put(StreamsConfig.NUM_STANDBY_REPLICAS_CONFIG, 1);
+    config.put(StreamsConfig.ACCEPTABLE_RECOVERY_LAG_CONFIG, 1_000_000);
+    config.put(StreamsConfig.consumerPrefix("session.timeout.ms"), 6000);
+    config.put(StreamsConfig.consumerPrefix("heartbeat.interval.ms"), 300);
+    return new KafkaStreams(builder.build(), config);
+  }
+}
