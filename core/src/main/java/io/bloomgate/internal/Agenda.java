@@ -22,6 +22,9 @@ record Agenda(List<Segment> run, long delayNanos) {
    */
   private static final long RANGE_DELETE_NANOS_A_KEY = 10_000;
 
+  /** A segment that only has deleted keys to shed rests this many times its last rebuild. */
+  private static final int STALE_SPACING = 4;
+
   /** The reasons for a rebuild, the most urgent first. */
   private enum Reason {
     FREES_MEMORY,
@@ -31,7 +34,7 @@ record Agenda(List<Segment> run, long delayNanos) {
     RANGE_DELETED
   }
 
-  /** Picks the most urgent rebuild. {@code awaited} drops the spacing after range deletes. */
+  /** Picks the most urgent rebuild. {@code awaited} drops the spacing between rebuilds. */
   static Agenda of(Table table, Policy policy, Shares shares, boolean awaited) {
     long now = System.nanoTime();
     Segment best = null;
@@ -45,9 +48,8 @@ record Agenda(List<Segment> run, long delayNanos) {
       long wait = segment.failures > 0 ? segment.retryNanos - now : 0;
       if (reason == null) {
         reason = Reason.WORN;
-      } else if (reason == Reason.RANGE_DELETED && !awaited) {
-        long spacing = RANGE_DELETE_NANOS_A_KEY * Math.max(10_000, segment.scannedKeys);
-        wait = Math.max(wait, segment.createdNanos + spacing - now);
+      } else if (!awaited) {
+        wait = Math.max(wait, segment.createdNanos + spacing(segment, reason) - now);
       }
       if (wait > 0) {
         delay = Math.min(delay, wait);
@@ -59,6 +61,16 @@ record Agenda(List<Segment> run, long delayNanos) {
       }
     }
     return new Agenda(best != null ? List.of(best) : mergeable(table, policy), delay);
+  }
+
+  /** Returns how long after its last rebuild a segment may have the next. */
+  private static long spacing(Segment segment, Reason reason) {
+    if (reason == Reason.RANGE_DELETED) {
+      return RANGE_DELETE_NANOS_A_KEY * Math.max(10_000, segment.scannedKeys);
+    }
+    // A scan also pays for tombstones, so under churn it can cost far more than its live keys.
+    boolean onlyStale = reason == Reason.WORN && segment.keys() <= segment.capacity;
+    return onlyStale ? STALE_SPACING * segment.buildNanos : 0;
   }
 
   private static @Nullable Reason reason(Segment segment, Policy policy, Shares shares) {

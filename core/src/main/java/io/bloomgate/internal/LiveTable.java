@@ -2,6 +2,7 @@ package io.bloomgate.internal;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +34,7 @@ final class LiveTable {
   private final Policy policy;
   private final List<Flight> closedFlights = new ArrayList<>();
   private final List<Suspension> suspensions = new ArrayList<>();
+  private final LongAdder deletes = new LongAdder();
   private final Table blind = Table.unscanned();
   private Flight flight = new Flight();
   private long writes;
@@ -40,6 +42,10 @@ final class LiveTable {
 
   private volatile Table table;
   private volatile long version;
+
+  /** Longs are laid out before references, so these keep lookups off the line that writers lock. */
+  @SuppressWarnings({"UnusedVariable", "MultiVariableDeclaration"})
+  private long pad1, pad2, pad3, pad4, pad5, pad6, pad7;
 
   /** What lookups use: the table, or one without filters while suspended or closed. */
   private volatile Table visible;
@@ -73,7 +79,7 @@ final class LiveTable {
   }
 
   synchronized long writes() {
-    return writes;
+    return writes + deletes.sum();
   }
 
   synchronized Flight begin() {
@@ -90,16 +96,25 @@ final class LiveTable {
     if (segment.bits == null || segment.bits.addExclusively(hash)) {
       segment.adds++;
     }
-    return changed(segment);
+    writes++;
+    return segment.keys() > segment.capacity && becameDue(segment);
   }
 
-  /** Counts a key that has left the backend. Returns whether that made a rebuild due. */
-  synchronized boolean deleted(byte[] key, long hash) {
-    Segment segment = table.route(key);
-    if (segment.bits == null || segment.bits.mightContain(hash)) {
-      segment.deletes++;
+  /**
+   * Counts a key that has left the backend. Returns whether that made a rebuild due. The count is
+   * only a hint, so this takes no lock.
+   */
+  boolean deleted(byte[] key, long hash) {
+    Table current = table;
+    int index = current.indexOf(key);
+    if (!current.mightContain(index, hash)) {
+      return false;
     }
-    return changed(segment);
+    Segment segment = current.segment(index);
+    deletes.increment();
+    segment.deleted.increment();
+    // Summing the count reads other writers' cache lines, so it is done for some keys only.
+    return (hash & 15) == 0 && becameDue(segment);
   }
 
   /** Returns whether this is the first range delete that one of the segments has seen. */
@@ -112,8 +127,7 @@ final class LiveTable {
     return first;
   }
 
-  private boolean changed(Segment segment) {
-    writes++;
+  private boolean becameDue(Segment segment) {
     if (segment.reportedDue || !policy.isWorn(segment)) {
       return false;
     }

@@ -58,9 +58,10 @@ final class Policy {
 
   /** Returns whether writes have overfilled the filter, or left much of it dead. */
   boolean isWorn(Segment segment) {
+    long deletes = segment.deleted.sum();
     return segment.keys() > segment.capacity
-        || (segment.deletes > minCapacity / 2
-            && (3 * segment.deletes > segment.keys()
+        || (deletes > minCapacity / 2
+            && (3 * deletes > segment.keys()
                 || segment.capacity > WASTEFUL_ROOM * Math.max(minCapacity, segment.liveKeys())));
   }
 

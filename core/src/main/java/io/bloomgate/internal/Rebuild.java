@@ -31,6 +31,7 @@ final class Rebuild {
   private final Pace pace;
   private final WriteLog log;
 
+  private final long startNanos = System.nanoTime();
   private final long estimatedKeys;
   private final double density;
   private final boolean growing;
@@ -120,6 +121,7 @@ final class Rebuild {
 
   private boolean publish(Segment built) {
     built.wasGrowing = growing && built.origin == Origin.PROVISIONAL;
+    built.buildNanos = System.nanoTime() - startNanos;
     built.since = live.version() + 1;
 
     List<Segment> all = table.segments();
@@ -172,7 +174,7 @@ final class Rebuild {
       built.adds += log.hashes.size();
     }
     // The scan may have seen keys that were deleted while it ran.
-    built.deletes = Math.min(built.keys(), deletes() - deletesBefore);
+    built.deleted.add(Math.min(built.keys(), deletes() - deletesBefore));
     built.rangeDeletes = rangeDeletes() - rangeDeletesBefore;
     return !log.isIncomplete();
   }
@@ -187,7 +189,7 @@ final class Rebuild {
   }
 
   private long deletes() {
-    return run.stream().mapToLong(segment -> segment.deletes).sum();
+    return run.stream().mapToLong(segment -> segment.deleted.sum()).sum();
   }
 
   private long rangeDeletes() {

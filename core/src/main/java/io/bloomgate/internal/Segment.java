@@ -3,6 +3,7 @@ package io.bloomgate.internal;
 import io.bloomgate.SegmentInfo;
 import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /** A key range with its filter. Without a filter it passes every lookup through. */
@@ -32,6 +33,7 @@ public final class Segment {
   /** The keys that the filter takes before it is rebuilt. */
   final long capacity;
 
+  final LongAdder deleted = new LongAdder();
   final Observations observed = new Observations();
   final long createdNanos = System.nanoTime();
 
@@ -43,12 +45,16 @@ public final class Segment {
   /** Whether the segment that a provisional one came from was growing. */
   boolean wasGrowing;
 
+  /** How long it took to build this segment. */
+  long buildNanos;
+
   // Written under the lock of LiveTable. Upkeep reads them without it, as hints.
   long adds;
-  long deletes;
   long rangeDeletes;
-  boolean reportedDue;
   @Nullable WriteLog log;
+
+  /** Spares upkeep repeated wake-ups. A race only causes one more. */
+  boolean reportedDue;
 
   // Upkeep's own.
   int failures;
@@ -79,7 +85,7 @@ public final class Segment {
   }
 
   long liveKeys() {
-    return Math.max(0, keys() - deletes);
+    return Math.max(0, keys() - deleted.sum());
   }
 
   long filterBytes() {
@@ -91,7 +97,7 @@ public final class Segment {
   }
 
   boolean isGrowing() {
-    return wasGrowing || (isCounted() && adds > scannedKeys / 16 && adds > deletes / 2);
+    return wasGrowing || (isCounted() && adds > scannedKeys / 16 && adds > deleted.sum() / 2);
   }
 
   boolean endsBy(byte[] key) {

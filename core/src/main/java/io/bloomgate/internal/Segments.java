@@ -27,6 +27,12 @@ public final class Segments implements AutoCloseable {
   /** As {@code segmentKeys}: one segment, for a backend that cannot scan a range in order. */
   public static final long NEVER_SPLIT = Long.MAX_VALUE / 4;
 
+  /** The default for an ordered backend: a second or two of scanning. */
+  public static final long DEFAULT_SEGMENT_KEYS = 4_000_000;
+
+  /** The rate for a local backend, where a false positive costs only microseconds. */
+  public static final double LOCAL_RATE = 0.01;
+
   /** As a version: no snapshot. */
   public static final long NOW = Long.MAX_VALUE;
 

@@ -27,7 +27,7 @@ final class TableFormat {
       out.writeLong(segment.scannedKeys);
       out.writeLong(segment.capacity);
       out.writeLong(segment.adds);
-      out.writeLong(segment.deletes);
+      out.writeLong(segment.deleted.sum());
       out.writeDouble(segment.observed.demand());
       Bits bits = segment.bits;
       out.writeByte(bits == null ? 0 : bits.probes());
@@ -86,7 +86,7 @@ final class TableFormat {
     }
     Segment segment = new Segment(from, to, bits, origin, scannedKeys, capacity);
     segment.adds = adds;
-    segment.deletes = deletes;
+    segment.deleted.add(deletes);
     segment.observed.restoreDemand(demand);
     return segment;
   }

@@ -29,8 +29,6 @@ final class Database {
   static final String DEFAULT_FAMILY = "default";
   static final System.Logger LOG = System.getLogger("io.bloomgate.store");
 
-  private static final double FALSE_POSITIVE_RATE = 0.01;
-
   final Rocks rocks;
   final KeyLocks locks = new KeyLocks();
 
@@ -125,7 +123,7 @@ final class Database {
         "Column family \"" + column.name() + "\" of " + rocks.directory,
         column,
         settings.segmentKeys(),
-        FALSE_POSITIVE_RATE,
+        Segments.LOCAL_RATE,
         settings.budget(),
         UpkeepThreads.SHARED,
         settings.steps());

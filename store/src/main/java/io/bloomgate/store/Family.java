@@ -25,6 +25,15 @@ final class Family {
   private final Rocks rocks;
   private final @Nullable ReadCache<byte[]> cache;
 
+  /** What a lookup is for. */
+  enum Need {
+    VALUE,
+    /** A result that is not null means only that the key is there. */
+    PRESENCE,
+    /** A value that is about to be replaced, and so is not worth caching. */
+    OLD_VALUE
+  }
+
   /** A lookup that the filter and the cache could not answer. */
   private record Miss(int index, long hash, Segment segment, long ticket) {}
 
@@ -37,18 +46,15 @@ final class Family {
     this.cache = cache;
   }
 
-  /**
-   * Answers a lookup that the filter has admitted, with an array that the caller owns. Without
-   * {@code wantValue}, a result that is not null means only that the key is there.
-   */
-  byte @Nullable [] load(byte[] key, long hash, Segment segment, Moment moment, boolean wantValue) {
+  /** Answers a lookup that the filter has admitted, with an array that the caller owns. */
+  byte @Nullable [] load(byte[] key, long hash, Segment segment, Moment moment, Need need) {
     ReadCache.Entry<byte[]> hit = cached(key, hash, segment, moment);
     if (hit != null) {
-      return wantValue ? copy(hit.value()) : hit.value();
+      return need == Need.PRESENCE ? hit.value() : copy(hit.value());
     }
-    long ticket = ticket(hash, moment);
+    long ticket = need == Need.OLD_VALUE ? ReadCache.NO_TICKET : ticket(hash, moment);
     byte[] value;
-    if (wantValue || ticket != ReadCache.NO_TICKET) {
+    if (need != Need.PRESENCE || ticket != ReadCache.NO_TICKET) {
       value = moment.read(read -> column.get(read, key));
     } else {
       value = moment.read(read -> column.contains(read, key)) ? Change.NO_VALUE : null;
@@ -129,7 +135,7 @@ final class Family {
   boolean putIfAbsent(Change put, Moment now, boolean sync) {
     Lock lock = lock(put.hash(), true);
     try {
-      if (current(put.key(), put.hash(), now, false) != null) {
+      if (current(put.key(), put.hash(), now, Need.PRESENCE) != null) {
         return false;
       }
       apply(put, sync);
@@ -150,7 +156,7 @@ final class Family {
     long hash = segments.hash(owned);
     Lock lock = lock(hash, true);
     try {
-      byte[] old = current(owned, hash, now, true);
+      byte[] old = current(owned, hash, now, Need.OLD_VALUE);
       byte[] next = database.locks.callBack(() -> function.apply(old));
       if (next != null && next != Change.NO_VALUE) {
         apply(Change.of(this, Kind.PUT, owned, next), sync);
@@ -163,9 +169,9 @@ final class Family {
     }
   }
 
-  private byte @Nullable [] current(byte[] key, long hash, Moment now, boolean wantValue) {
+  private byte @Nullable [] current(byte[] key, long hash, Moment now, Need need) {
     Segment segment = segments.admit(key, hash, Segments.NOW);
-    return segment == null ? null : load(key, hash, segment, now, wantValue);
+    return segment == null ? null : load(key, hash, segment, now, need);
   }
 
   private Lock lock(long hash, boolean exclusive) {

@@ -23,7 +23,7 @@ public final class StoreBuilder {
   private long cacheBytes = Math.min(64L << 20, Runtime.getRuntime().maxMemory() / 8);
   private long blockCacheBytes = RocksOptions.DEFAULT_BLOCK_CACHE_BYTES;
   private @Nullable Boolean directReads;
-  private long segmentKeys = 4_000_000;
+  private long segmentKeys = Segments.DEFAULT_SEGMENT_KEYS;
   private long filterBudgetBytes = -1;
   private boolean readOnly;
   private boolean syncWrites;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.bloomgate.Codec;
 import io.bloomgate.internal.Segment;
 import io.bloomgate.internal.Segments;
+import io.bloomgate.store.Family.Need;
 import io.bloomgate.store.Traits.Order;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -45,7 +46,7 @@ public sealed class StoreReader<K, V> permits KeyValueStore, Snapshot {
     byte[] bytes = encodeKey(key);
     long hash = segments.hash(bytes);
     Segment segment = admit(bytes, hash);
-    return segment == null ? null : decode(family.load(bytes, hash, segment, moment, true));
+    return segment == null ? null : decode(family.load(bytes, hash, segment, moment, Need.VALUE));
   }
 
   /** Returns whether the key is there. */
@@ -53,7 +54,7 @@ public sealed class StoreReader<K, V> permits KeyValueStore, Snapshot {
     byte[] bytes = encodeKey(key);
     long hash = segments.hash(bytes);
     Segment segment = admit(bytes, hash);
-    return segment != null && family.load(bytes, hash, segment, moment, false) != null;
+    return segment != null && family.load(bytes, hash, segment, moment, Need.PRESENCE) != null;
   }
 
   private @Nullable Segment admit(byte[] key, long hash) {

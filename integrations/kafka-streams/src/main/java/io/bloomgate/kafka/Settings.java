@@ -8,12 +8,10 @@ import java.util.function.Consumer;
 
 /** What tests vary about a gate. See {@link Segments.Config}. */
 record Settings(long segmentKeys, Budget budget, Consumer<Segments.Step> steps) {
-  static final Settings DEFAULT = new Settings(4_000_000, Budget.SHARED, step -> {});
-
-  private static final double RATE = 0.01;
+  static final Settings DEFAULT = new Settings(Segments.DEFAULT_SEGMENT_KEYS, Budget.SHARED, step -> {});
 
   Segments.Config config(String name, KeySource source) {
     return new Segments.Config(
-        name, source, segmentKeys, RATE, budget, UpkeepThreads.SHARED, steps);
+        name, source, segmentKeys, Segments.LOCAL_RATE, budget, UpkeepThreads.SHARED, steps);
   }
 }
