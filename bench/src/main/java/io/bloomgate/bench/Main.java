@@ -11,11 +11,12 @@ import io.bloomgate.bench.command.LookupsCommand;
 import io.bloomgate.bench.command.PutsCommand;
 import io.bloomgate.bench.command.RebuildCommand;
 import io.bloomgate.bench.command.ReopenCommand;
+import io.bloomgate.bench.command.ReportCommand;
 import io.bloomgate.bench.command.ScaleCommand;
 import io.bloomgate.bench.command.TurnoverCommand;
-import io.bloomgate.bench.dao.DaoCommand;
 import io.bloomgate.bench.command.WorkloadsCommand;
 import io.bloomgate.bench.command.YcsbCommand;
+import io.bloomgate.bench.dao.DaoCommand;
 import io.bloomgate.bench.harness.BenchException;
 import java.io.PrintWriter;
 import java.util.Set;
@@ -37,6 +38,7 @@ import picocli.CommandLine.ScopeType;
     usageHelpWidth = 100,
     subcommands = {
       LookupsCommand.class,
+      ReportCommand.class,
       CallsCommand.class,
       YcsbCommand.class,
       WorkloadsCommand.class,

@@ -42,6 +42,19 @@ class MainTest {
           budget --ranges 15                | multiple of 10
           turnover --keys 500M              | must stay under
           inspect                           | DIR
+          calls --calls gets                | no call 'gets'
+          calls --key-bytes 7               | --key-bytes must be from 8 to 1000
+          calls --key-bytes 8 --shape urls  | needs --shape uniform
+          ycsb --value-bytes 15             | multiple of 10
+          ycsb --shape urls                 | Unknown option
+          workloads --words no-such-file --dictionary . | install Debian's wngerman
+          report --keys 1k,2k               | one value each
+          report --out pom.xml/report       | not a writable directory
+          --keys-file a --keys 1k           | cannot be combined
+          --keys-file no-such-file          | does not exist
+          --lookups-file a                  | needs --keys-file or --db
+          --family a                        | needs --db
+          --db .                            | not a RocksDB directory
           """)
   void aBadOptionGetsOneLine(String line, String cause) {
     Run.of((Object[]) line.split(" ")).failedWith(cause);

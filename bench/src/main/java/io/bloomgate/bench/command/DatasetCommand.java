@@ -5,9 +5,11 @@ import io.bloomgate.bench.data.Dataset;
 import io.bloomgate.bench.data.KeyShape;
 import io.bloomgate.bench.data.KeySpace;
 import io.bloomgate.bench.harness.Count;
+import io.bloomgate.bench.harness.Machine;
 import io.bloomgate.bench.harness.Progress;
 import io.bloomgate.bench.harness.Units;
 import io.bloomgate.bench.harness.Workspace;
+import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.List;
@@ -69,7 +71,7 @@ abstract class DatasetCommand implements Callable<Integer> {
   }
 
   /** Refuses bad options with {@link #require}, before any work is done. */
-  void validate() {}
+  void validate() throws IOException {}
 
   /** Returns the kinds of key to measure. */
   List<? extends KeySpace> keySpaces() {
@@ -93,7 +95,12 @@ abstract class DatasetCommand implements Callable<Integer> {
         valueBytes >= Dataset.MIN_VALUE_BYTES && valueBytes <= MAX_VALUE_BYTES,
         "--value-bytes must be from " + Dataset.MIN_VALUE_BYTES + " to " + MAX_VALUE_BYTES);
     validate();
-    println(machine());
+    measureAll();
+    return ExitCode.OK;
+  }
+
+  void measureAll() throws Exception {
+    printMachine();
     for (KeySpace shape : keySpaces()) {
       for (int keys : keyCounts) {
         try (Workspace workspace = Workspace.in(parent)) {
@@ -104,7 +111,21 @@ abstract class DatasetCommand implements Callable<Integer> {
       }
       finishShape();
     }
-    return ExitCode.OK;
+  }
+
+  final void printMachine() {
+    println("Machine: " + Machine.summary());
+  }
+
+  /** Refuses {@code others} if {@code option} was given. */
+  final void exclude(String option, String... others) {
+    for (String other : others) {
+      require(!given(option) || !given(other), option + " cannot be combined with " + other);
+    }
+  }
+
+  final boolean given(String option) {
+    return spec.commandLine().getParseResult().hasMatchedOption(option);
   }
 
   final void require(boolean condition, String message) {
@@ -132,14 +153,5 @@ abstract class DatasetCommand implements Callable<Integer> {
 
   static String bitsPerKey(long bytes, long keys) {
     return Units.number(8.0 * (double) bytes / (double) keys);
-  }
-
-  private static String machine() {
-    return "Machine: %s %s, %s cores, Java %s"
-        .formatted(
-            System.getProperty("os.name"),
-            System.getProperty("os.arch"),
-            Runtime.getRuntime().availableProcessors(),
-            System.getProperty("java.version"));
   }
 }

@@ -1,20 +1,16 @@
 package io.bloomgate.bench.command;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.bloomgate.Codec;
 import io.bloomgate.GateStats;
 import io.bloomgate.SegmentInfo;
-import io.bloomgate.bench.harness.BenchException;
+import io.bloomgate.bench.contender.ExistingDatabase;
 import io.bloomgate.bench.harness.Count;
+import io.bloomgate.bench.harness.Printable;
 import io.bloomgate.bench.harness.Table;
 import io.bloomgate.bench.harness.Units;
 import io.bloomgate.store.KeyValueStore;
 import java.io.PrintWriter;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HexFormat;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -42,9 +38,7 @@ public final class InspectCommand implements Runnable {
 
   @Override
   public void run() {
-    if (!Files.isRegularFile(directory.resolve("CURRENT"))) {
-      throw new BenchException("%s is not a RocksDB directory", directory);
-    }
+    ExistingDatabase.requireAt(directory);
     var builder = KeyValueStore.builder(directory).readOnly(true).cacheBytes(0);
     if (segmentKeys != null) {
       builder.segmentKeys(segmentKeys);
@@ -60,7 +54,7 @@ public final class InspectCommand implements Runnable {
     family.awaitFilters();
     GateStats stats = family.stats();
     PrintWriter out = spec.commandLine().getOut();
-    out.println("Column family " + quote(name.getBytes(UTF_8)));
+    out.println("Column family " + Printable.quote(name));
     out.println(
         "  segments: %s, of which %s filter".formatted(stats.segments(), stats.filteredSegments()));
     out.println("  keys: about " + Units.count(stats.keys()));
@@ -69,33 +63,14 @@ public final class InspectCommand implements Runnable {
         "  scans for this listing: %s, in %s of CPU time"
             .formatted(stats.rebuilds(), Units.time((double) stats.upkeepNanos())));
     new Table<SegmentInfo>()
-        .label("from", row -> row.from().isEmpty() ? "(start)" : bound(row.from()))
-        .label("to", row -> bound(row.to()))
+        .label("from", Printable::from)
+        .label("to", Printable::to)
         .figure("keys", row -> Units.count(row.keys()))
         .figure("bits", row -> Units.count(row.bits()))
         .figure("bits\na key", row -> Units.number((double) row.bits() / (double) row.keys()))
         .figure("expected\nrate", row -> Units.percent(row.expectedRate()))
         .figure("observed\nrate", row -> Units.percent(row.observedRate()))
-        .label("state", row -> row.state().name().toLowerCase(Locale.ROOT).replace('_', ' '))
+        .label("state", Printable::state)
         .print(out, family.segments());
-  }
-
-  private static String bound(@Nullable String hex) {
-    return hex == null ? "(end)" : quote(HexFormat.of().parseHex(hex));
-  }
-
-  /** Only printable ASCII is left as it is, so that no key can send commands to a terminal. */
-  static String quote(byte[] bytes) {
-    StringBuilder text = new StringBuilder("\"");
-    for (byte b : bytes) {
-      if (b == '"' || b == '\\') {
-        text.append('\\').append((char) b);
-      } else if (b >= ' ' && b <= '~') {
-        text.append((char) b);
-      } else {
-        text.append("\\x").append(HexFormat.of().toHexDigits(b));
-      }
-    }
-    return text.append('"').toString();
   }
 }

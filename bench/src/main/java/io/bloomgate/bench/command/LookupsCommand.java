@@ -1,9 +1,9 @@
 package io.bloomgate.bench.command;
 
 import io.bloomgate.bench.contender.Contender;
+import io.bloomgate.bench.contender.ExistingDatabase;
 import io.bloomgate.bench.contender.Lineup;
-import io.bloomgate.bench.contender.Testbed;
-import io.bloomgate.bench.data.Dataset;
+import io.bloomgate.bench.contender.Subject;
 import io.bloomgate.bench.data.Lookups;
 import io.bloomgate.bench.experiment.LookupCounts;
 import io.bloomgate.bench.experiment.LookupTimes;
@@ -13,12 +13,15 @@ import io.bloomgate.bench.harness.Progress;
 import io.bloomgate.bench.harness.Table;
 import io.bloomgate.bench.harness.Units;
 import io.bloomgate.bench.harness.Workspace;
+import java.io.IOException;
+import java.time.Duration;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import picocli.CommandLine.Command;
@@ -29,8 +32,11 @@ import picocli.CommandLine.Option;
 @Command(
     name = LookupsCommand.NAME,
     description = "Time and disk reads of the same lookups through each contender (the default).")
-public final class LookupsCommand extends DatasetCommand {
+public final class LookupsCommand extends SubjectCommand {
   public static final String NAME = "lookups";
+
+  /** With direct reads, a contender that reads the disk for every lookup would take minutes. */
+  private static final Duration COUNTING_LIMIT = Duration.ofSeconds(4);
 
   /** Where RocksDB's reads go while lookups are timed. */
   enum Reads {
@@ -63,15 +69,15 @@ public final class LookupsCommand extends DatasetCommand {
   @Option(names = "--times-only", description = "Skip the pass that counts reads.")
   boolean timesOnly;
 
-  @Mixin TreeOption tree = new TreeOption();
   @Mixin TimingOptions timing = new TimingOptions();
 
-  LookupsCommand() {
-    super(100, 10_000_000);
-  }
+  LookupsCommand() {}
 
   @Override
-  void validate() {
+  void validate() throws IOException {
+    super.validate();
+    exclude("--lookups-file", "--absent");
+    exclude("--db", "--contenders");
     require(
         absentPercents.stream().allMatch(percent -> percent >= 0 && percent <= 100),
         "--absent must be from 0 to 100");
@@ -79,43 +85,64 @@ public final class LookupsCommand extends DatasetCommand {
   }
 
   @Override
-  void measure(Dataset data, Workspace workspace) throws Exception {
-    Testbed testbed = tree.testbed(this, data, settings(), workspace);
-    boolean direct = testbed.supportsDirectReads();
+  void measure(Subject subject, Optional<Lookups> own, Workspace workspace) throws Exception {
+    boolean direct = subject.supportsDirectReads();
     if (!direct && readModes.contains(Reads.DIRECT)) {
-      throw new BenchException("%s does not support direct reads: choose another --dir", parent);
+      throw new BenchException(
+          "%s does not support direct reads: leave out --reads direct, or use another disk",
+          database == null ? parent : database);
     }
-    Set<Contender> chosen = EnumSet.copyOf(contenders);
-    testbed.prepare(chosen);
-    int count = Lookups.lengthFor(data.size());
-    for (double absentPercent : absentPercents) {
-      Lookups lookups = Lookups.uniform(data, count, absentPercent / 100);
-      Map<Contender, LookupCounts> counts =
-          timesOnly ? Map.of() : count(testbed, chosen, lookups, direct);
-      for (Reads reads : readModes) {
-        LookupTimes.Result times;
-        try (Lineup lineup =
-            new Lineup(testbed, chosen, settings().withDirectReads(reads == Reads.DIRECT))) {
-          times =
-              new LookupTimes(lineup, lookups, progress())
-                  .measure(timing.threadCounts(), timing.pace());
-        }
-        println(
-            "Lookups: %s absent, timed %s; every answer was checked"
-                .formatted(
-                    Units.percent(absentPercent / 100),
-                    reads == Reads.DIRECT ? "with direct reads" : "from the page cache"));
-        print(times, counts, direct);
+    Set<Contender> chosen =
+        EnumSet.copyOf(database == null ? contenders : ExistingDatabase.CONTENDERS);
+    subject.prepare(chosen);
+    if (own.isPresent()) {
+      Lookups lookups = own.get();
+      String name =
+          "%s from the file, %s of them absent"
+              .formatted(
+                  Units.count(lookups.size()), Units.count(lookups.absentBefore(lookups.size())));
+      compare(subject, chosen, lookups, name, direct);
+      return;
+    }
+    for (double percent : absentPercents) {
+      compare(
+          subject,
+          chosen,
+          subject.lookups().make(percent / 100),
+          Units.percent(percent / 100) + " absent",
+          direct);
+    }
+  }
+
+  private void compare(
+      Subject subject, Set<Contender> chosen, Lookups lookups, String name, boolean direct)
+      throws Exception {
+    Map<Contender, LookupCounts> counts =
+        timesOnly ? Map.of() : count(subject, chosen, lookups, direct);
+    for (Reads reads : readModes) {
+      LookupTimes.Result times;
+      try (Lineup lineup =
+          new Lineup(subject, chosen, settings().withDirectReads(reads == Reads.DIRECT))) {
+        times =
+            new LookupTimes(lineup, lookups, progress())
+                .measure(timing.threadCounts(), timing.pace());
       }
+      println(
+          "Lookups: %s, timed %s; every answer was checked"
+              .formatted(
+                  name, reads == Reads.DIRECT ? "with direct reads" : "from the page cache"));
+      print(times, counts, direct);
     }
   }
 
   private Map<Contender, LookupCounts> count(
-      Testbed testbed, Set<Contender> chosen, Lookups lookups, boolean direct) throws Exception {
+      Subject subject, Set<Contender> chosen, Lookups lookups, boolean direct) throws Exception {
     Map<Contender, LookupCounts> counts = new EnumMap<>(Contender.class);
     try (Progress.Stage stage = progress().start("Counting reads", chosen.size())) {
       for (Contender contender : chosen) {
-        counts.put(contender, LookupCounts.measure(testbed, contender, lookups, direct));
+        try (var counter = new LookupCounts.Counter(subject, contender, direct)) {
+          counts.put(contender, counter.count(lookups, COUNTING_LIMIT));
+        }
         stage.advance(1);
       }
     }
@@ -135,7 +162,7 @@ public final class LookupsCommand extends DatasetCommand {
                           column
                               .getValue()
                               .apply(Objects.requireNonNull(counts.get(row.contender())))));
-      println("Counts: " + countingNote(counts, direct));
+      println("Counts: " + LookupCounts.provenance(counts.values(), direct));
     }
     TimeColumns.print(table, times, out());
   }
@@ -150,14 +177,5 @@ public final class LookupsCommand extends DatasetCommand {
         Map.entry("false\npositives", c -> Units.percent(c.falsePositiveRate())),
         Map.entry("segments", c -> c.segments() == 0 ? "-" : Units.count(c.segments())),
         Map.entry("filter\nmemory", c -> Units.bytes((double) c.filterBytes())));
-  }
-
-  private static String countingNote(Map<Contender, LookupCounts> counts, boolean direct) {
-    if (!direct) {
-      return "this file system has no direct reads, so RocksDB's may have come from the page cache";
-    }
-    return counts.values().stream().anyMatch(c -> Double.isNaN(c.diskBytes()))
-        ? "from a pass with direct reads, which this system does not count"
-        : "from a pass with direct reads, so each byte came from the disk";
   }
 }

@@ -7,7 +7,9 @@ import io.bloomgate.bench.harness.Table;
 import io.bloomgate.bench.harness.Units;
 import java.io.PrintWriter;
 import java.util.List;
+import java.util.Set;
 import java.util.SortedSet;
+import java.util.stream.Collectors;
 
 /** The columns that every table of lookup times starts with. */
 final class TimeColumns {
@@ -15,6 +17,11 @@ final class TimeColumns {
 
   static Table<Entrant> of(LookupTimes.Result times, SortedSet<Integer> threadCounts) {
     Table<Entrant> table = new Table<Entrant>().label("contender", row -> row.contender().label());
+    Set<Contender> present =
+        times.timings().keySet().stream().map(Entrant::contender).collect(Collectors.toSet());
+    boolean sameMemory =
+        !present.contains(Contender.BLOOM) && present.contains(Contender.SAME_MEMORY);
+    Contender peer = sameMemory ? Contender.SAME_MEMORY : Contender.BLOOM;
     if (threadCounts.last() > 1) {
       table.figure("threads", row -> Units.count(row.threads()));
     }
@@ -22,8 +29,8 @@ final class TimeColumns {
         .figure("time a\nlookup", row -> Units.time(times.of(row).median()))
         .figure("spread", row -> Units.percent(times.of(row).spread()))
         .figure(
-            "speed vs\nBloom(10)",
-            row -> Units.ratio(times.speed(row, new Entrant(Contender.BLOOM, row.threads()))));
+            "speed vs\n" + (sameMemory ? "same memory" : "Bloom(10)"),
+            row -> Units.ratio(times.speed(row, new Entrant(peer, row.threads()))));
     if (threadCounts.size() > 1) {
       int fewest = threadCounts.first();
       table.figure(

@@ -121,6 +121,6 @@ public final class WorkloadsCommand extends DatasetCommand {
         .formatted(
             Units.count(words.size()),
             Units.count(spell.dictionary().size()),
-            Units.percent((double) words.absentBefore(words.size()) / words.size()));
+            Units.percent(words.absentShare()));
   }
 }

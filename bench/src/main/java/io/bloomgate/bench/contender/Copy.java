@@ -5,7 +5,6 @@ import com.google.common.primitives.ImmutableIntArray;
 import io.bloomgate.Codec;
 import io.bloomgate.bench.data.Dataset;
 import java.io.IOException;
-import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.List;
 import org.rocksdb.RocksDBException;
@@ -16,10 +15,11 @@ import org.rocksdb.RocksDBException;
  * @param memtable the entries that the files lack
  */
 public record Copy(Contender contender, String directory, Dataset data, ImmutableIntArray memtable)
-    implements Serializable {
+    implements Opener {
   private static final int BATCH = 1_000;
 
   /** Opens the copy with every entry in it, and its filters built. */
+  @Override
   public Database open(Settings settings) throws RocksDBException {
     Database db = reopen(settings);
     try {
@@ -43,6 +43,7 @@ public record Copy(Contender contender, String directory, Dataset data, Immutabl
     };
   }
 
+  @Override
   public void fillPageCache() throws IOException {
     TableFiles.fillPageCache(Path.of(directory));
   }

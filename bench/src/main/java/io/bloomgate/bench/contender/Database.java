@@ -1,19 +1,10 @@
 package io.bloomgate.bench.contender;
 
 import io.bloomgate.Codec;
-import io.bloomgate.GateStats;
-import io.bloomgate.bench.data.Lookups;
-import java.util.Optional;
 import org.rocksdb.RocksDBException;
 
-/**
- * An open contender. Calls take many keys and each implementation has its own loop, so that the JIT
- * compiles each loop for one contender, and the virtual call is paid once for many operations.
- */
-public interface Database extends AutoCloseable {
-  /** Gets the keys of steps {@code [from, to)} one by one, and checks each answer. */
-  void lookUp(Lookups lookups, int from, int to) throws RocksDBException;
-
+/** An open contender that can be written to. */
+public interface Database extends Finder {
   /** Puts the entries one by one. */
   void put(byte[][] keys, byte[][] values) throws RocksDBException;
 
@@ -22,17 +13,4 @@ public interface Database extends AutoCloseable {
 
   /** Waits until the filters in front of RocksDB have caught up with the writes. */
   default void awaitFilters() {}
-
-  /** Returns the memory of the filters in front of RocksDB. */
-  default long frontFilterBytes() {
-    return 0;
-  }
-
-  /** Returns the statistics of the gate, if there is one. */
-  default Optional<GateStats> gateStats() {
-    return Optional.empty();
-  }
-
-  @Override
-  void close();
 }

@@ -2,18 +2,44 @@ package io.bloomgate.bench.contender;
 
 import io.bloomgate.Codec;
 import io.bloomgate.GateStats;
+import io.bloomgate.SegmentInfo;
 import io.bloomgate.bench.data.Lookups;
 import io.bloomgate.store.KeyValueStore;
+import io.bloomgate.store.StoreBuilder;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import org.rocksdb.Statistics;
 
 /** Bloomgate's store, through its public calls alone. */
 public final class GateDatabase implements Database {
+  private final KeyValueStore<byte[], byte[]> owner;
   private final KeyValueStore<byte[], byte[]> store;
 
   /** Opens or creates a store, without waiting for its filters. */
   public GateDatabase(Path directory, Settings settings) {
+    owner = builder(directory, settings).open();
+    store = owner;
+  }
+
+  private GateDatabase(KeyValueStore<byte[], byte[]> owner, String family) {
+    this.owner = owner;
+    this.store = owner.family(family, Codec.bytes(), Codec.bytes());
+  }
+
+  /** Opens a column family, and waits for the scans of all, which would slow what is timed. */
+  static GateDatabase readOnly(Path directory, String family, Settings settings) {
+    KeyValueStore<byte[], byte[]> owner = builder(directory, settings).readOnly(true).open();
+    try {
+      owner.families().forEach(name -> new GateDatabase(owner, name).awaitFilters());
+      return new GateDatabase(owner, family);
+    } catch (RuntimeException e) {
+      owner.close();
+      throw e;
+    }
+  }
+
+  static StoreBuilder builder(Path directory, Settings settings) {
     var builder =
         KeyValueStore.builder(directory)
             .cacheBytes(settings.cacheBytes())
@@ -29,7 +55,7 @@ public final class GateDatabase implements Database {
     if (settings.filterBudgetBytes() != null) {
       builder.filterBudgetBytes(settings.filterBudgetBytes());
     }
-    store = builder.open();
+    return builder;
   }
 
   public KeyValueStore<byte[], byte[]> store() {
@@ -79,7 +105,12 @@ public final class GateDatabase implements Database {
   }
 
   @Override
+  public List<SegmentInfo> segments() {
+    return store.segments();
+  }
+
+  @Override
   public void close() {
-    store.close();
+    owner.close();
   }
 }

@@ -17,10 +17,11 @@ final class GuavaDatabase implements Database {
 
   @Override
   public void lookUp(Lookups lookups, int from, int to) throws RocksDBException {
-    byte[] buffer = new byte[lookups.valueBytes()];
+    RocksGets gets = rocks.gets();
+    byte[] buffer = gets.bufferFor(lookups);
     for (int step = from; step < to; step++) {
       if (filter.mightContain(lookups.key(step))) {
-        rocks.lookUp(lookups, step, buffer);
+        gets.lookUp(lookups, step, buffer);
       } else {
         lookups.checkAbsent(step);
       }

@@ -1,26 +1,23 @@
 package io.bloomgate.bench.contender;
 
-import java.io.IOException;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.EnumMap;
-import java.util.HashSet;
 import java.util.Map;
-import java.util.Set;
 
 /** Several contenders open at once, so that they can take turns. */
 public final class Lineup implements AutoCloseable {
-  private final Map<Contender, Database> databases = new EnumMap<>(Contender.class);
-  private final Set<Tree> trees = new HashSet<>();
+  private final Map<Contender, Finder> databases = new EnumMap<>(Contender.class);
+  private final Subject subject;
   private final boolean readsDirectly;
 
-  public Lineup(Testbed testbed, Collection<Contender> contenders, Settings settings)
+  public Lineup(Subject subject, Collection<Contender> contenders, Settings settings)
       throws Exception {
+    this.subject = subject;
     readsDirectly = settings.directReads();
     try {
       for (Contender contender : contenders) {
-        databases.put(contender, testbed.open(contender, settings));
-        trees.add(testbed.tree(contender));
+        databases.put(contender, subject.open(contender, settings));
       }
       if (!readsDirectly) {
         fillPageCache();
@@ -31,7 +28,7 @@ public final class Lineup implements AutoCloseable {
     }
   }
 
-  public Map<Contender, Database> databases() {
+  public Map<Contender, Finder> databases() {
     return Collections.unmodifiableMap(databases);
   }
 
@@ -40,14 +37,12 @@ public final class Lineup implements AutoCloseable {
   }
 
   /** Reads every table file once. */
-  public void fillPageCache() throws IOException {
-    for (Tree tree : trees) {
-      tree.fillPageCache();
-    }
+  public void fillPageCache() throws Exception {
+    subject.fillPageCache(databases.keySet());
   }
 
   @Override
   public void close() {
-    databases.values().forEach(Database::close);
+    databases.values().forEach(Finder::close);
   }
 }

@@ -16,6 +16,7 @@ public final class RocksDatabase implements Database {
   private final RocksDB db;
   private final ReadOptions reads;
   private final WriteOptions writes;
+  private final RocksGets gets;
 
   RocksDatabase(Path directory, double bloomBits, Settings settings) throws RocksDBException {
     options = new RocksOptions(bloomBits, settings);
@@ -27,6 +28,7 @@ public final class RocksDatabase implements Database {
     }
     reads = new ReadOptions();
     writes = new WriteOptions();
+    gets = new RocksGets(db, db.getDefaultColumnFamily(), reads);
   }
 
   /** Opens or creates a database as {@link Contender#BLOOM}. */
@@ -36,19 +38,11 @@ public final class RocksDatabase implements Database {
 
   @Override
   public void lookUp(Lookups lookups, int from, int to) throws RocksDBException {
-    byte[] buffer = new byte[lookups.valueBytes()];
-    for (int step = from; step < to; step++) {
-      lookUp(lookups, step, buffer);
-    }
+    gets.lookUp(lookups, from, to);
   }
 
-  void lookUp(Lookups lookups, int step, byte[] buffer) throws RocksDBException {
-    int length = db.get(reads, lookups.key(step), buffer);
-    if (length == RocksDB.NOT_FOUND) {
-      lookups.checkAbsent(step);
-    } else {
-      lookups.checkFound(step, buffer, length);
-    }
+  RocksGets gets() {
+    return gets;
   }
 
   @Override

@@ -2,9 +2,15 @@ package io.bloomgate.bench.contender;
 
 import com.google.common.hash.BloomFilter;
 import io.bloomgate.bench.data.Dataset;
+import io.bloomgate.bench.data.LookupSource;
+import io.bloomgate.bench.data.Lookups;
 import io.bloomgate.bench.harness.Progress;
 import io.bloomgate.bench.harness.Workspace;
 import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDBException;
 
@@ -12,7 +18,7 @@ import org.rocksdb.RocksDBException;
  * Opens any contender on one loaded dataset, as often as needed. What only some contenders need is
  * built when the first of them is opened, and kept.
  */
-public final class Testbed {
+public final class Testbed implements Subject {
   private static final double GUAVA_RATE = 0.01;
 
   private final Dataset data;
@@ -41,20 +47,57 @@ public final class Testbed {
     return data;
   }
 
+  @Override
+  public long keys() {
+    return data.size();
+  }
+
+  @Override
+  public String describe() {
+    return data.toString();
+  }
+
+  @Override
+  public LookupSource lookups() {
+    return LookupSource.of(data);
+  }
+
+  @Override
+  public Lookups lookups(List<byte[]> keys) {
+    return Lookups.of(data, keys);
+  }
+
+  @Override
+  public Optional<Subject> shrunk(int keys) throws Exception {
+    return Optional.of(new Testbed(data.resized(keys), layout, settings, workspace, progress));
+  }
+
+  @Override
+  public void fillPageCache(Collection<Contender> contenders) throws Exception {
+    Set<Tree> trees = new HashSet<>();
+    for (Contender contender : contenders) {
+      if (trees.add(tree(contender))) {
+        tree(contender).fillPageCache();
+      }
+    }
+  }
+
+  @Override
   public Settings settings() {
     return settings;
   }
 
+  @Override
   public TreeShape shape() {
     return plain.shape();
   }
 
-  /** Returns the memory of the filters that RocksDB itself uses under {@code contender}. */
+  @Override
   public long rocksFilterBytes(Contender contender) throws Exception {
     return contender == Contender.DEFAULT ? 0 : tree(contender).shape().filterBytes();
   }
 
-  /** Builds now what the contenders will need, so that it does not interrupt a later stage. */
+  @Override
   public void prepare(Collection<Contender> contenders) throws Exception {
     for (Contender contender : contenders) {
       tree(contender);
@@ -65,19 +108,20 @@ public final class Testbed {
   }
 
   /** Opens a copy of its own for {@code contender}, with every entry in it and filters built. */
+  @Override
   public Database open(Contender contender, Settings settings) throws Exception {
     if (contender == Contender.GUAVA) {
-      return new GuavaDatabase(guava(), (RocksDatabase) copy(contender).open(settings));
+      return new GuavaDatabase(guava(), (RocksDatabase) opener(contender).open(settings));
     }
-    return copy(contender).open(settings);
+    return opener(contender).open(settings);
   }
 
-  /** Returns a copy that another JVM can open, for any contender but Guava. */
-  public Copy copy(Contender contender) throws Exception {
+  @Override
+  public Copy opener(Contender contender) throws Exception {
     return tree(contender).copyFor(contender);
   }
 
-  /** Returns whether RocksDB can bypass the page cache in this workspace. */
+  @Override
   public boolean supportsDirectReads() throws Exception {
     try {
       RocksDatabase.tuned(plain.copy(), Settings.UNCACHED.withDirectReads(true)).close();
@@ -87,7 +131,7 @@ public final class Testbed {
     }
   }
 
-  Tree tree(Contender contender) throws Exception {
+  private Tree tree(Contender contender) throws Exception {
     return switch (contender) {
       case DEFAULT, BLOOM, GUAVA -> plain;
       case SAME_MEMORY -> sameMemory();

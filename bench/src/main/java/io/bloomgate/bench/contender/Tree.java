@@ -47,7 +47,8 @@ public final class Tree {
     try (Progress.Stage stage = progress.start("Loading", data.size() - memtableIndexes.length);
         RocksDatabase db = new RocksDatabase(directory, bloomBits, Settings.UNCACHED)) {
       loader.load(db, bloomBits, workspace, stage);
-      TreeShape shape = TreeShape.of(db.raw(), memtableIndexes.length);
+      TreeShape shape =
+          TreeShape.of(db.raw(), db.raw().getDefaultColumnFamily(), memtableIndexes.length);
       return new Tree(data, workspace, directory, memtableIndexes, shape);
     }
   }

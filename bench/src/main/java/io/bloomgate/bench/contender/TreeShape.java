@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.bloomgate.bench.harness.Units;
 import java.util.List;
+import org.rocksdb.ColumnFamilyHandle;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.TableProperties;
@@ -24,14 +25,15 @@ public record TreeShape(int memtableKeys, List<Level> levels, long filterBytes) 
     }
   }
 
-  static TreeShape of(RocksDB db, int memtableKeys) throws RocksDBException {
+  static TreeShape of(RocksDB db, ColumnFamilyHandle family, int memtableKeys)
+      throws RocksDBException {
     return new TreeShape(
         memtableKeys,
-        db.getColumnFamilyMetaData().levels().stream()
+        db.getColumnFamilyMetaData(family).levels().stream()
             .filter(level -> !level.files().isEmpty())
             .map(level -> new Level(level.level(), level.files().size(), level.size()))
             .toList(),
-        db.getPropertiesOfAllTables().values().stream()
+        db.getPropertiesOfAllTables(family).values().stream()
             .mapToLong(TableProperties::getFilterSize)
             .sum());
   }
@@ -39,7 +41,7 @@ public record TreeShape(int memtableKeys, List<Level> levels, long filterBytes) 
   @Override
   public String toString() {
     return Units.count(memtableKeys)
-        + " keys in the memtable, "
-        + levels.stream().map(Level::toString).collect(joining(", "));
+        + " keys in the memtable"
+        + levels.stream().map(level -> ", " + level).collect(joining());
   }
 }

@@ -50,7 +50,7 @@ public final class Dataset implements Serializable {
 
   /** Returns a dataset like this one, of another size. */
   public Dataset resized(int size) {
-    return new Dataset(shape, size, valueBytes, seed);
+    return new Dataset(shape.resized(size), size, valueBytes, seed);
   }
 
   public KeySpace shape() {

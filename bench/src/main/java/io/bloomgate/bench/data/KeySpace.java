@@ -7,4 +7,9 @@ import java.util.function.LongFunction;
 public interface KeySpace extends Serializable {
   /** Maps {@code [0, positions)} to distinct keys in ascending order. The even ones are stored. */
   LongFunction<byte[]> keys(long positions, long seed);
+
+  /** Returns the keys for a dataset of another size. */
+  default KeySpace resized(int size) {
+    return this;
+  }
 }

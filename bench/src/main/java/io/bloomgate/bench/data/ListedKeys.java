@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.function.LongFunction;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /** The distinct keys of a {@link KeyFile}. */
 public final class ListedKeys implements KeySpace {
@@ -40,6 +41,15 @@ public final class ListedKeys implements KeySpace {
       byte[] stored = sorted[(int) (position / 2)];
       return Arrays.copyOf(stored, stored.length + (int) (position % 2));
     };
+  }
+
+  /** Keeps {@code size} of the keys, evenly spaced. */
+  @Override
+  public KeySpace resized(int size) {
+    return new ListedKeys(
+        LongStream.range(0, size)
+            .mapToObj(i -> sorted[(int) (i * sorted.length / size)])
+            .toArray(byte[][]::new));
   }
 
   @Override

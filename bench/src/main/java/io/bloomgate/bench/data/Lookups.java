@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Lookups implements Serializable {
   private static final long serialVersionUID = 1;
-  private static final int ABSENT = -1;
+  private static final long ABSENT = -1;
 
   /** A filter has a cache line for about 50 keys, so a tenth as many lookups touch nearly all. */
   private static final int KEYS_A_LOOKUP = 10;
@@ -26,13 +26,20 @@ public final class Lookups implements Serializable {
   private static final int MIN_LENGTH = 1_000_000;
 
   private final byte[][] keys;
-  private final int[] answers;
+
+  /** The length of each value and, in the low half, its first four bytes. */
+  private final long[] answers;
+
   private final int valueBytes;
 
   private Lookups(Dataset data, int count) {
+    this(count, data.valueBytes());
+  }
+
+  private Lookups(int count, int valueBytes) {
     keys = new byte[count][];
-    answers = new int[count];
-    valueBytes = data.valueBytes();
+    answers = new long[count];
+    this.valueBytes = valueBytes;
   }
 
   /** Looks up stored keys: at each step, the one whose index {@code indexes} gives. */
@@ -61,7 +68,7 @@ public final class Lookups implements Serializable {
     for (int step = 0; step < keys.size(); step++) {
       int index = data.indexOf(keys.get(step));
       lookups.keys[step] = keys.get(step);
-      lookups.answers[step] = index < 0 ? ABSENT : index;
+      lookups.answers[step] = index < 0 ? ABSENT : answer(data.valueBytes(), index);
     }
     return lookups;
   }
@@ -69,7 +76,7 @@ public final class Lookups implements Serializable {
   /** Looks up all over the stored range, and repeats no key until the range is used up. */
   public static Lookups uniform(Dataset data, int count, double absentShare) {
     int gaps = data.size() - 1;
-    Shuffle shuffle = new Shuffle(gaps, data.seed() + 5);
+    Shuffle shuffle = new Shuffle(gaps, data.seed() + 5 + Double.hashCode(absentShare));
     return mixed(data, count, absentShare, step -> shuffle.applyAsInt(step % gaps));
   }
 
@@ -93,6 +100,36 @@ public final class Lookups implements Serializable {
             step -> gaps.getAsInt());
   }
 
+  /** A key, and what a database that was not generated gave for it. */
+  public static final class Known implements Serializable {
+    private static final long serialVersionUID = 1;
+
+    private final byte[] key;
+    private final long answer;
+
+    /** Takes null for "absent". */
+    public Known(byte[] key, byte @Nullable [] value) {
+      this.key = key;
+      this.answer = value == null ? ABSENT : answer(value, value.length);
+    }
+
+    public byte[] key() {
+      return key;
+    }
+  }
+
+  /** Looks up the given keys, in their order. */
+  public static Lookups of(List<Known> known) {
+    long longest =
+        known.stream().mapToLong(each -> each.answer >> Integer.SIZE).reduce(0, Math::max);
+    Lookups lookups = new Lookups(known.size(), (int) longest);
+    for (int step = 0; step < known.size(); step++) {
+      lookups.keys[step] = known.get(step).key.clone();
+      lookups.answers[step] = known.get(step).answer;
+    }
+    return lookups;
+  }
+
   private static Lookups mixed(
       Dataset data,
       int count,
@@ -104,7 +141,7 @@ public final class Lookups implements Serializable {
       boolean absent = isAbsent.getAsBoolean();
       int index = (absent ? gaps : stored).applyAsInt(step);
       lookups.keys[step] = absent ? data.absentKey(index) : data.key(index);
-      lookups.answers[step] = absent ? ABSENT : index;
+      lookups.answers[step] = absent ? ABSENT : answer(data.valueBytes(), index);
     }
     return lookups;
   }
@@ -118,6 +155,7 @@ public final class Lookups implements Serializable {
     return keys.length;
   }
 
+  /** Returns the size of the longest value. */
   public int valueBytes() {
     return valueBytes;
   }
@@ -125,6 +163,10 @@ public final class Lookups implements Serializable {
   /** Returns how many of the steps before {@code end} look up an absent key. */
   public long absentBefore(int end) {
     return Arrays.stream(answers, 0, end).filter(answer -> answer == ABSENT).count();
+  }
+
+  public double absentShare() {
+    return (double) absentBefore(size()) / size();
   }
 
   public byte[] key(int step) {
@@ -159,9 +201,21 @@ public final class Lookups implements Serializable {
   /** Throws unless {@code buffer} starts with the value of this step, {@code length} long. */
   public void checkFound(int step, byte[] buffer, int length) {
     checkPresence(step, true);
-    if (length != valueBytes || Dataset.indexIn(buffer) != answers[step]) {
+    if (answer(buffer, length) != answers[step]) {
       throw wrong(step, "got a value that is not its own");
     }
+  }
+
+  private static long answer(byte[] value, int length) {
+    boolean isShort = length < Integer.BYTES;
+    return answer(
+        length,
+        Dataset.indexIn(
+            isShort ? Arrays.copyOf(Arrays.copyOf(value, length), Integer.BYTES) : value));
+  }
+
+  private static long answer(int length, int start) {
+    return (long) length << Integer.SIZE | Integer.toUnsignedLong(start);
   }
 
   private BenchException wrong(int step, String how) {

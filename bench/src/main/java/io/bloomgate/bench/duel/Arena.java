@@ -32,8 +32,8 @@ public final class Arena {
 
   /** Plays Bloomgate against RocksDB with the same total memory, on fresh copies of the tree. */
   public List<Outcome> play(String name, Scenario scenario, Testbed testbed) throws Exception {
-    Copy peer = testbed.copy(Contender.SAME_MEMORY);
-    Copy gate = testbed.copy(Contender.BLOOMGATE);
+    Copy peer = testbed.opener(Contender.SAME_MEMORY);
+    Copy gate = testbed.opener(Contender.BLOOMGATE);
     // A stateless scenario repeats its keys, whose false positives a cache would learn.
     Settings settings =
         testbed.settings().withCacheBytes(scenario.isStateless() ? 0 : Settings.USUAL_CACHE_BYTES);

@@ -2,7 +2,7 @@ package io.bloomgate.bench.experiment;
 
 import io.bloomgate.GateStats;
 import io.bloomgate.bench.contender.Contender;
-import io.bloomgate.bench.contender.Database;
+import io.bloomgate.bench.contender.Finder;
 import io.bloomgate.bench.contender.Lineup;
 import io.bloomgate.bench.contender.Testbed;
 import io.bloomgate.bench.data.Dataset;
@@ -51,7 +51,7 @@ public record CachedReads(Popularity popularity, LookupTimes.Result times, doubl
       LookupTimes times = new LookupTimes(lineup, lookups, progress);
       // Only under Zipf's law does a cache go on improving long after it is full.
       times.fillCaches(lookups.size() / (popularity == Popularity.ZIPFIAN ? 3 : 12));
-      Database gate = Objects.requireNonNull(lineup.databases().get(Contender.BLOOMGATE));
+      Finder gate = Objects.requireNonNull(lineup.databases().get(Contender.BLOOMGATE));
       GateStats before = gate.gateStats().orElseThrow();
       LookupTimes.Result result = times.measure(threadCounts, pace);
       GateStats timed = gate.gateStats().orElseThrow().minus(before);

@@ -2,10 +2,12 @@ package io.bloomgate.bench.experiment;
 
 import io.bloomgate.GateStats;
 import io.bloomgate.bench.contender.Contender;
-import io.bloomgate.bench.contender.Database;
-import io.bloomgate.bench.contender.Testbed;
+import io.bloomgate.bench.contender.Finder;
+import io.bloomgate.bench.contender.Subject;
 import io.bloomgate.bench.data.Lookups;
 import java.time.Duration;
+import java.util.Collection;
+import org.rocksdb.RocksDBException;
 import org.rocksdb.Statistics;
 import org.rocksdb.TickerType;
 
@@ -32,20 +34,31 @@ public record LookupCounts(
     int segments,
     long filterBytes) {
 
-  /** With direct reads, a contender that reads the disk for every lookup would take minutes. */
-  private static final Duration LIMIT = Duration.ofSeconds(4);
+  /** A contender that is open for counting. Its caches start empty. */
+  public static final class Counter implements AutoCloseable {
+    private final Statistics tickers = new Statistics();
+    private final Finder db;
+    private final long rocksFilterBytes;
+    private final boolean directReads;
 
-  /** Opens the contender with empty caches, and counts one pass over {@code lookups}. */
-  public static LookupCounts measure(
-      Testbed testbed, Contender contender, Lookups lookups, boolean directReads) throws Exception {
-    try (Statistics tickers = new Statistics();
-        Database db =
-            testbed.open(
-                contender,
-                testbed.settings().withDirectReads(directReads).withStatistics(tickers))) {
+    public Counter(Subject subject, Contender contender, boolean directReads) throws Exception {
+      this.directReads = directReads;
+      try {
+        rocksFilterBytes = subject.rocksFilterBytes(contender);
+        db =
+            subject.open(
+                contender, subject.settings().withDirectReads(directReads).withStatistics(tickers));
+      } catch (Exception e) {
+        tickers.close();
+        throw e;
+      }
+    }
+
+    /** Counts one pass over {@code lookups}, or as much of it as fits into {@code limit}. */
+    public LookupCounts count(Lookups lookups, Duration limit) throws RocksDBException {
       tickers.reset();
       double diskBefore = DiskCounter.bytesRead();
-      int done = new LookupLoop(db, lookups).run(lookups.size(), LIMIT);
+      int done = new LookupLoop(db, lookups).run(lookups.size(), limit);
       double diskBytes = DiskCounter.bytesRead() - diskBefore;
 
       long reached = tickers.getTickerCount(TickerType.NUMBER_KEYS_READ);
@@ -65,8 +78,24 @@ public record LookupCounts(
               ? (double) (reached - (done - absent)) / (double) absent
               : rocksRate(tickers),
           db.gateStats().map(GateStats::segments).orElse(0),
-          testbed.rocksFilterBytes(contender) + db.frontFilterBytes());
+          rocksFilterBytes + db.frontFilterBytes());
     }
+
+    @Override
+    public void close() {
+      db.close();
+      tickers.close();
+    }
+  }
+
+  /** Says how far counts can be taken for reads of a disk. */
+  public static String provenance(Collection<LookupCounts> counts, boolean directReads) {
+    if (!directReads) {
+      return "direct reads are not possible here, so RocksDB's may have come from the page cache";
+    }
+    return counts.stream().anyMatch(c -> Double.isNaN(c.diskBytes()))
+        ? "from a pass with direct reads, which this system does not count"
+        : "from a pass with direct reads, so each byte came from the disk";
   }
 
   /** Returns {@code total} for one lookup. */

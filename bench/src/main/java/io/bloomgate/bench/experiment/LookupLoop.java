@@ -1,6 +1,6 @@
 package io.bloomgate.bench.experiment;
 
-import io.bloomgate.bench.contender.Database;
+import io.bloomgate.bench.contender.Finder;
 import io.bloomgate.bench.data.Lookups;
 import io.bloomgate.bench.harness.BenchException;
 import io.bloomgate.bench.harness.Parallel;
@@ -8,22 +8,23 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicLong;
+import org.HdrHistogram.Histogram;
 import org.rocksdb.RocksDBException;
 
 /**
  * One contender's way through a stream of lookups. Each run goes on where the last one stopped, so
  * that no contender is timed on keys that it has just seen.
  */
-final class LookupLoop {
+public final class LookupLoop {
   /** Enough lookups to hide a read of the clock, and few enough to stop near a deadline. */
   private static final int CHUNK = 512;
 
-  private final Database db;
+  private final Finder db;
   private final Lookups lookups;
   private final long chunks;
   private final AtomicLong nextChunk = new AtomicLong();
 
-  LookupLoop(Database db, Lookups lookups) {
+  public LookupLoop(Finder db, Lookups lookups) {
     this.db = db;
     this.lookups = lookups;
     this.chunks = (lookups.size() - 1L) / CHUNK + 1;
@@ -44,7 +45,7 @@ final class LookupLoop {
    * Returns the nanoseconds between two answers, all threads together. The first quarter of the
    * turn is not timed: it refills the CPU's caches, which the previous contender has taken over.
    */
-  double time(Parallel helpers, int threads, Duration turn) throws Exception {
+  public double time(Parallel helpers, int threads, Duration turn) throws Exception {
     long now = System.nanoTime();
     long timedFrom = now + turn.toNanos() / 4;
     long end = now + turn.toNanos();
@@ -64,13 +65,35 @@ final class LookupLoop {
   private long runUntil(long deadline) throws RocksDBException {
     long done = 0;
     do {
-      done += runChunk();
+      // A stream may be shorter than a chunk.
+      for (long goal = done + CHUNK; done < goal; ) {
+        done += runChunk();
+      }
     } while (System.nanoTime() - deadline < 0);
     return done;
   }
 
+  /** Times each lookup on its own for one turn, two reads of the clock included. */
+  public Histogram latencies(Duration turn) throws RocksDBException {
+    Histogram histogram = new Histogram(3);
+    long deadline = System.nanoTime() + turn.toNanos();
+    do {
+      int from = nextChunk();
+      for (int step = from; step < Math.min(from + CHUNK, lookups.size()); step++) {
+        long start = System.nanoTime();
+        db.lookUp(lookups, step, step + 1);
+        histogram.recordValue(System.nanoTime() - start);
+      }
+    } while (System.nanoTime() - deadline < 0);
+    return histogram;
+  }
+
+  private int nextChunk() {
+    return (int) (nextChunk.getAndIncrement() % chunks) * CHUNK;
+  }
+
   private int runChunk() throws RocksDBException {
-    int from = (int) (nextChunk.getAndIncrement() % chunks) * CHUNK;
+    int from = nextChunk();
     int to = Math.min(from + CHUNK, lookups.size());
     db.lookUp(lookups, from, to);
     return to - from;

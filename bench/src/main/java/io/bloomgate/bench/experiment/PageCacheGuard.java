@@ -1,7 +1,6 @@
 package io.bloomgate.bench.experiment;
 
 import io.bloomgate.bench.harness.Rounds;
-import java.io.IOException;
 
 /**
  * Keeps turns that should read from the page cache honest. A system may drop cached pages at any
@@ -18,7 +17,7 @@ public final class PageCacheGuard {
   /** Reads the data back into the page cache. */
   @FunctionalInterface
   public interface Refill {
-    void run() throws IOException;
+    void run() throws Exception;
   }
 
   private final Refill refill;

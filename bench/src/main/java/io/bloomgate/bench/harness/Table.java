@@ -26,6 +26,19 @@ public final class Table<R> {
     return this;
   }
 
+  /** Returns the headings, each on one line. */
+  public List<String> headings() {
+    return columns.stream().map(column -> String.join(" ", column.heading)).toList();
+  }
+
+  public List<String> cells(R row) {
+    return columns.stream().map(column -> column.cell.apply(row)).toList();
+  }
+
+  public boolean isLabel(int column) {
+    return columns.get(column).left;
+  }
+
   /** Prints the table between empty lines. */
   public void print(PrintWriter out, List<R> rows) {
     checkArgument(!columns.isEmpty(), "a table needs a column");

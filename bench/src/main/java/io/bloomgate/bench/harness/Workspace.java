@@ -38,6 +38,15 @@ public final class Workspace implements AutoCloseable {
     return workspace;
   }
 
+  /** Returns {@code path} if it exists, and otherwise its nearest ancestor that does. */
+  public static Path nearestExisting(Path path) {
+    Path existing = path.toAbsolutePath();
+    while (!Files.exists(existing) && existing.getParent() != null) {
+      existing = existing.getParent();
+    }
+    return existing;
+  }
+
   /** Makes an empty directory whose name starts with {@code purpose}. */
   public Path newDirectory(String purpose) throws IOException {
     return Files.createTempDirectory(root, purpose + "-");

@@ -7,6 +7,7 @@ import com.google.common.hash.Hashing;
 import com.google.common.io.MoreFiles;
 import io.bloomgate.Codec;
 import io.bloomgate.bench.Run;
+import io.bloomgate.bench.harness.Printable;
 import io.bloomgate.store.KeyValueStore;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -78,7 +79,7 @@ class InspectCommandTest {
 
   @Test
   void quotingIsUnambiguous() {
-    assertThat(InspectCommand.quote(new byte[] {'a', ' ', '"', '\\', '\n', 0x7f, (byte) 0x9b}))
+    assertThat(Printable.quote(new byte[] {'a', ' ', '"', '\\', '\n', 0x7f, (byte) 0x9b}))
         .isEqualTo("\"a \\\"\\\\\\x0a\\x7f\\x9b\"");
   }
 

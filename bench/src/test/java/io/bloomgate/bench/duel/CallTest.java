@@ -21,11 +21,13 @@ import java.io.Writer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Runs each call's work in this JVM. The work checks its answers itself. */
 class CallTest {
@@ -58,25 +60,40 @@ class CallTest {
             .findFirst()
             .orElseThrow();
 
-    assertThatCode(() -> run(call, testbed.copy(Contender.SAME_MEMORY))).doesNotThrowAnyException();
-    assertThatCode(() -> run(call, testbed.copy(Contender.BLOOMGATE))).doesNotThrowAnyException();
+    assertThatCode(() -> run(call, testbed.opener(Contender.SAME_MEMORY)))
+        .doesNotThrowAnyException();
+    assertThatCode(() -> run(call, testbed.opener(Contender.BLOOMGATE))).doesNotThrowAnyException();
   }
 
   @ParameterizedTest
   @EnumSource(names = {"GET_PRESENT", "CONTAINS_PRESENT", "GETALL_PRESENT", "SCAN_LONG", "COMPUTE"})
   void aLostEntryEndsTheRun(Call call) throws Exception {
-    Copy whole = testbeds.get(0).copy(Contender.BLOOMGATE);
+    Copy whole = testbeds.get(0).opener(Contender.BLOOMGATE);
     Copy lossy =
         new Copy(whole.contender(), whole.directory(), whole.data(), ImmutableIntArray.of());
 
     assertThatThrownBy(() -> run(call, lossy)).hasMessageStartingWith("wrong answer");
   }
 
+  static Stream<Scenario> workloads() {
+    return Stream.of(new Deduplication(), new Churn(), new ReadsWhileWriting());
+  }
+
+  @ParameterizedTest
+  @MethodSource("workloads")
+  void bothContendersAnswerRightInEachWorkload(Scenario workload) throws Exception {
+    for (Contender contender : List.of(Contender.SAME_MEMORY, Contender.BLOOMGATE)) {
+      Copy copy = testbeds.get(0).opener(contender);
+
+      assertThatCode(() -> run(workload, copy)).doesNotThrowAnyException();
+    }
+  }
+
   private static void run(Scenario scenario, Copy copy) throws Exception {
     Side side = new Side(copy, Settings.UNCACHED.withCacheBytes(1 << 20));
     try {
       Work work = scenario.work(side);
-      for (int step = 0; step < 3; step++) {
+      for (int step = 0; step < 5; step++) {
         work.prepare(Math.min(150, work.maxStep())).run();
       }
     } finally {

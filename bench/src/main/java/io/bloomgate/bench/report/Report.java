@@ -1,0 +1,98 @@
+package io.bloomgate.bench.report;
+
+import io.bloomgate.SegmentInfo;
+import io.bloomgate.bench.contender.Contender;
+import io.bloomgate.bench.harness.Printable;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * All that a report measured, as it is written to JSON. NaN stands for "not measured".
+ *
+ * @param about hardware, versions and settings, by name
+ * @param breakEvenAbsentShare from where on Bloomgate is faster than RocksDB with the same memory
+ * @param ownLookups the user's stream, if there was one
+ */
+public record Report(
+    Map<String, String> about,
+    List<String> warnings,
+    double breakEvenAbsentShare,
+    List<Point> absentShares,
+    List<Point> ownLookups,
+    List<Latency> latencies,
+    List<FalsePositives> falsePositives,
+    List<Cost> keyCounts,
+    List<Segment> segments) {
+
+  static List<Point> ofBloomgate(List<Point> points) {
+    return points.stream()
+        .filter(point -> point.contender().equals(Contender.BLOOMGATE.label()))
+        .toList();
+  }
+
+  /** Returns Bloomgate's points that the summary and the first chart quote. */
+  List<Point> landmarks() {
+    return ofBloomgate(absentShares).stream()
+        .filter(point -> Set.of(0.0, 0.5, 0.9, 1.0).contains(point.absentShare()))
+        .toList();
+  }
+
+  /**
+   * One contender on one stream of lookups.
+   *
+   * @param spread the distance between the quartiles of the rounds, as a share of their median
+   * @param speed over RocksDB with the same memory
+   * @param blockReadsEach data blocks that RocksDB read from its files, for one lookup
+   * @param diskBytesEach by the system's own count
+   */
+  public record Point(
+      double absentShare,
+      String contender,
+      double lookupsPerSecond,
+      double spread,
+      double speed,
+      long lookupsCounted,
+      double blockReadsEach,
+      double diskBytesEach) {}
+
+  /** The time within which {@code percentile} percent of the lookups were answered. */
+  public record Latency(
+      double absentShare, String contender, double percentile, long nanos, long samples) {}
+
+  /** One size of Bloomgate's filter, filled with stored keys and probed with absent ones. */
+  public record FalsePositives(
+      double bitsPerKey, double predictedRate, double measuredRate, long probes) {}
+
+  /** One contender's absent lookups and filter memory, RocksDB's included, at one size. */
+  public record Cost(
+      long keys,
+      String contender,
+      double absentLookupNanos,
+      double spread,
+      double speed,
+      long filterBytes) {}
+
+  /** A {@link SegmentInfo} with printable bounds. */
+  public record Segment(
+      String from,
+      String to,
+      long keys,
+      double bitsPerKey,
+      double expectedRate,
+      double observedRate,
+      String state)
+      implements Serializable {
+    static Segment of(SegmentInfo info) {
+      return new Segment(
+          Printable.from(info),
+          Printable.to(info),
+          info.keys(),
+          (double) info.bits() / (double) Math.max(1, info.keys()),
+          info.expectedRate(),
+          info.observedRate(),
+          Printable.state(info));
+    }
+  }
+}
