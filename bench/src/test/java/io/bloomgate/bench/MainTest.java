@@ -102,6 +102,36 @@ class MainTest {
   }
 
   @Test
+  @DisabledOnOs(value = OS.WINDOWS, disabledReason = "destroy() runs no shutdown hooks there")
+  void aRunThatIsStoppedLeavesNoMeasuringJvmBehind() throws Exception {
+    Process child =
+        start(
+            "calls",
+            "--dir",
+            parent.toString(),
+            "--keys",
+            "100",
+            "--calls",
+            "gate-absent",
+            "--rounds",
+            "1M");
+    while (child.isAlive() && child.children().findAny().isEmpty()) {
+      Thread.sleep(20);
+    }
+    ProcessHandle fork = child.children().findAny().orElseThrow();
+    try {
+      child.toHandle().destroy();
+
+      assertThat(child.waitFor()).isNotZero();
+      assertThat(fork.isAlive()).isFalse();
+      assertThat(parent).isEmptyDirectory();
+    } finally {
+      child.destroyForcibly();
+      fork.destroyForcibly();
+    }
+  }
+
+  @Test
   void everyJmhSuiteRunsWithTheArgumentsGiven() throws IOException {
     Path results = parent.resolve("results.csv");
 

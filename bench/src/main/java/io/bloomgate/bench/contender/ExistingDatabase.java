@@ -148,7 +148,11 @@ public final class ExistingDatabase implements Subject {
 
   @Override
   public String describe() {
-    return "%s keys in column family %s of %s, with its stored options"
-        .formatted(Units.count(keys), Printable.quote(family), directory);
+    return "%s keys in column family %s of %s, with its stored options%s"
+        .formatted(
+            Units.count(keys),
+            Printable.quote(family),
+            directory,
+            shape.filterBytes() == 0 ? ", and without Bloom filters of its own" : "");
   }
 }

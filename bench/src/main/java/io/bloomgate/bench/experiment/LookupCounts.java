@@ -90,6 +90,9 @@ public record LookupCounts(
 
   /** Says how far counts can be taken for reads of a disk. */
   public static String provenance(Collection<LookupCounts> counts, boolean directReads) {
+    if (counts.stream().allMatch(c -> c.fileBytes() == 0)) {
+      return "RocksDB read nothing from its files";
+    }
     if (!directReads) {
       return "direct reads are not possible here, so RocksDB's may have come from the page cache";
     }

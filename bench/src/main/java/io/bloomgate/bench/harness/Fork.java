@@ -47,6 +47,8 @@ public final class Fork<S> implements AutoCloseable {
   /** Waiting on a queue can be interrupted, unlike reading a pipe. Empty marks the end. */
   private final BlockingQueue<Optional<String>> answers = new LinkedBlockingQueue<>();
 
+  private boolean answering;
+
   private Fork(Process process, Progress progress) throws IOException {
     this.process = process;
     this.questions = new ObjectOutputStream(process.getOutputStream());
@@ -85,6 +87,7 @@ public final class Fork<S> implements AutoCloseable {
   }
 
   private Object exchange(Serializable request) throws Exception {
+    answering = true;
     try {
       questions.writeObject(request);
       questions.reset();
@@ -93,6 +96,7 @@ public final class Fork<S> implements AutoCloseable {
       throw process.waitFor(1, TimeUnit.SECONDS) ? ended() : e;
     }
     Optional<String> line = answers.take();
+    answering = false;
     if (line.isEmpty()) {
       throw ended();
     }
@@ -125,12 +129,12 @@ public final class Fork<S> implements AutoCloseable {
     }
   }
 
-  /** Lets the JVM exit, so that a profiler can write its file, or kills it after an interrupt. */
+  /** Lets an idle JVM exit, so that a profiler can write its file, and kills a busy one. */
   @Override
   public void close() {
     try {
       questions.close();
-      process.waitFor(1, TimeUnit.MINUTES);
+      process.waitFor(answering ? 0 : 1, TimeUnit.MINUTES);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     } catch (IOException alreadyGone) {
@@ -139,9 +143,10 @@ public final class Fork<S> implements AutoCloseable {
     process.destroyForcibly().onExit().join();
   }
 
-  /** The other JVM, which serves until its input ends. */
+  /** The other JVM, which serves until its input ends or its parent dies. */
   @SuppressWarnings("unchecked") // The parent's type parameter vouches for each question.
   public static void main(String[] args) throws IOException {
+    ProcessHandle.current().parent().ifPresent(Fork::haltWith);
     try (ObjectInputStream in = new ObjectInputStream(System.in)) {
       Object state = ((Setup<?>) in.readObject()).create();
       reply(true);
@@ -152,6 +157,11 @@ public final class Fork<S> implements AutoCloseable {
       reply(new Failure(BenchException.describe(e)));
     }
     System.exit(0);
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // Nobody is left to read it.
+  private static void haltWith(ProcessHandle parent) {
+    parent.onExit().thenRun(() -> Runtime.getRuntime().halt(1));
   }
 
   private static void reply(Object answer) throws IOException {

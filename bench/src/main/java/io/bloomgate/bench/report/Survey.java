@@ -244,6 +244,10 @@ public final class Survey {
               + LookupCounts.provenance(counts, direct)
               + "). Block reads are RocksDB's own count.");
     }
+    if (subject.shape().filterBytes() == 0) {
+      warnings.add(
+          "This database has no Bloom filters of its own. Turning them on would speed up its absent lookups too, and make these ratios smaller.");
+    }
     if (turnsFromDisk > 0) {
       warnings.add(
           "The data did not stay in the page cache: "
