@@ -39,6 +39,17 @@
       </dependency>
       <dependency>
         <groupId>io.bloomgate</groupId>
+        <artifactId>bloomgate-core</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+      </dependency>
+      <dependency>
+        <groupId>io.bloomgate</groupId>
+        <artifactId>bloomgate-postgres</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.bloomgate</groupId>
         <artifactId>bloomgate-store</artifactId>
         <version>${project.version}</version>
       </dependency>

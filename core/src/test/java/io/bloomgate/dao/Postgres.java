@@ -22,8 +22,11 @@ import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.postgresql.ds.PGSimpleDataSource;
 
-/** A throwaway PostgreSQL cluster on loopback, which is removed when the JVM ends. */
-final class Postgres {
+/**
+ * A throwaway PostgreSQL cluster on loopback, which is removed when the JVM ends. The tests of
+ * other modules get it from the test jar.
+ */
+public final class Postgres {
   private static final boolean ROOT = System.getProperty("user.name").equals("root");
   private static final String UNPRIVILEGED = "nobody";
 
@@ -33,11 +36,13 @@ final class Postgres {
   private static Postgres shared;
 
   private final Path programs;
+  private final List<String> settings;
   private final Path home;
   private final int port;
   private int schemas;
 
-  private Postgres(Path programs) throws IOException {
+  private Postgres(Path programs, String... settings) throws IOException {
+    this.settings = List.of(settings);
     this.programs = programs;
     this.home = Files.createTempDirectory("bloomgate-postgres-");
     try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
@@ -52,22 +57,27 @@ final class Postgres {
   }
 
   /** Returns the JVM's cluster. Skips the test if there are no server programs. */
-  static synchronized Postgres shared() throws IOException {
+  public static synchronized Postgres shared() throws IOException {
     if (shared == null) {
-      Optional<Path> initdb = findInitdb();
-      String missing = "PostgreSQL's initdb is neither on the PATH nor in /usr/lib/postgresql";
-      if (initdb.isEmpty() && Boolean.getBoolean("bloomgate.requirePostgres")) {
-        throw new AssertionError(missing);
-      }
-      assumeTrue(initdb.isPresent(), missing);
-      Postgres cluster = new Postgres(initdb.orElseThrow().toRealPath().getParent());
-      Files.writeString(cluster.home.resolve("password"), PASSWORD);
-      cluster.run(
-          "initdb -D data -U admin -A password --pwfile=password -E UTF8 --locale=C -N".split(" "));
-      cluster.start();
-      shared = cluster;
+      shared = start();
     }
     return shared;
+  }
+
+  /** As {@link #shared}, for a new cluster. Each setting is a {@code name=value} with no space. */
+  public static Postgres start(String... settings) throws IOException {
+    Optional<Path> initdb = findInitdb();
+    String missing = "PostgreSQL's initdb is neither on the PATH nor in /usr/lib/postgresql";
+    if (initdb.isEmpty() && Boolean.getBoolean("bloomgate.requirePostgres")) {
+      throw new AssertionError(missing);
+    }
+    assumeTrue(initdb.isPresent(), missing);
+    Postgres cluster = new Postgres(initdb.orElseThrow().toRealPath().getParent(), settings);
+    Files.writeString(cluster.home.resolve("password"), PASSWORD);
+    cluster.run(
+        "initdb -D data -U admin -A password --pwfile=password -E UTF8 --locale=C -N".split(" "));
+    cluster.launch();
+    return cluster;
   }
 
   private static Optional<Path> findInitdb() {
@@ -84,17 +94,39 @@ final class Postgres {
         .findFirst();
   }
 
-  private void start() throws IOException {
-    String options = "-F -h 127.0.0.1 -c unix_socket_directories= -p " + port;
-    run("pg_ctl", "-D", "data", "-l", "log", "-w", "-o", options, "start");
+  private void launch() throws IOException {
+    StringBuilder options = new StringBuilder("-F -h 127.0.0.1 -p " + port);
+    options.append(" -c unix_socket_directories= -c wal_level=logical");
+    settings.forEach(setting -> options.append(" -c ").append(setting));
+    run("pg_ctl", "-D", "data", "-l", "log", "-w", "-o", options.toString(), "start");
+  }
+
+  private void stop(String mode) throws IOException {
+    run("pg_ctl", "-D", "data", "-m", mode, "-w", "stop");
+  }
+
+  /** Shuts the server down cleanly, and starts it on the same port. */
+  public void restart() throws IOException {
+    stop("fast");
+    launch();
+  }
+
+  /** Stops the server with no checkpoint, and has it recover on the same port. */
+  public void crash() throws IOException {
+    stop("immediate");
+    launch();
+  }
+
+  public int port() {
+    return port;
   }
 
   /** Starts a standby of this cluster, which shares its password. */
-  Postgres replica() throws IOException {
+  public Postgres replica() throws IOException {
     Postgres replica = new Postgres(programs);
     String primary = "host=127.0.0.1 user=admin port=" + port;
     replica.run("pg_basebackup", "-D", "data", "-R", "-N", "-c", "fast", "-d", primary);
-    replica.start();
+    replica.launch();
     return replica;
   }
 
@@ -115,13 +147,13 @@ final class Postgres {
   }
 
   /** Stops the server and deletes its files. */
-  synchronized void remove() {
+  public synchronized void remove() {
     if (!Files.exists(home)) {
       return;
     }
     try {
       if (Files.exists(home.resolve("data/postmaster.pid"))) {
-        run("pg_ctl", "-D", "data", "-m", "immediate", "-w", "stop");
+        stop("immediate");
       }
       try (Stream<Path> files = Files.walk(home)) {
         files.sorted(Comparator.reverseOrder()).map(Path::toFile).forEach(File::delete);
@@ -132,14 +164,14 @@ final class Postgres {
   }
 
   /** Returns the superuser's connections to a new, empty schema. */
-  synchronized PGSimpleDataSource newSchema() throws SQLException {
+  public synchronized PGSimpleDataSource newSchema() throws SQLException {
     PGSimpleDataSource source = source("admin", "test" + ++schemas);
     execute(source, "CREATE SCHEMA " + source.getCurrentSchema());
     return source;
   }
 
   /** Returns connections as a new role that may only read the schema's tables. */
-  PGSimpleDataSource newReader(String schema) throws SQLException {
+  public PGSimpleDataSource newReader(String schema) throws SQLException {
     String role = schema + "_reader";
     execute(
         source("admin", schema),
@@ -149,7 +181,7 @@ final class Postgres {
     return source(role, schema);
   }
 
-  PGSimpleDataSource source(String role, String schema) {
+  public PGSimpleDataSource source(String role, String schema) {
     PGSimpleDataSource source = new PGSimpleDataSource();
     source.setUrl("jdbc:postgresql://127.0.0.1:" + port + "/postgres");
     source.setUser(role);
@@ -158,7 +190,7 @@ final class Postgres {
     return source;
   }
 
-  static void execute(DataSource source, String... statements) throws SQLException {
+  public static void execute(DataSource source, String... statements) throws SQLException {
     try (Connection connection = source.getConnection();
         Statement statement = connection.createStatement()) {
       for (String sql : statements) {
