@@ -8,7 +8,8 @@ final class Observations {
   /** One skipped lookup in this many is counted here; a power of two. */
   static final int SAMPLE = 64;
 
-  private static final int MAX_PATIENCE = 10;
+  /** At this patience a window has one false positive for each key that a rebuild scans. */
+  private static final int MAX_PATIENCE = 8;
 
   private final LongAdder skipSamples = new LongAdder();
   private final AtomicLong falsePositives = new AtomicLong();
@@ -100,5 +101,10 @@ final class Observations {
     }
     int next = Math.min(MAX_PATIENCE, parent.patience + (parent.poor ? 1 : 0));
     patience = Math.max(patience, next);
+  }
+
+  /** Says that the rebuild which made this segment was worth its cost. */
+  void resetPatience() {
+    patience = 0;
   }
 }

@@ -35,6 +35,7 @@ final class Rebuild {
   private final long estimatedKeys;
   private final double density;
   private final boolean growing;
+  private final long keysBefore;
   private final long deletesBefore;
   private final long rangeDeletesBefore;
 
@@ -52,6 +53,7 @@ final class Rebuild {
         run.stream().mapToDouble(s -> s.observed.demand()).sum()
             / Policy.budgetedKeys(estimatedKeys);
     this.growing = run.stream().anyMatch(Segment::isGrowing);
+    this.keysBefore = run.stream().mapToLong(Segment::keys).sum();
     this.deletesBefore = deletes();
     this.rangeDeletesBefore = rangeDeletes();
   }
@@ -136,6 +138,9 @@ final class Rebuild {
     if (built.to != null && !Arrays.equals(built.to, all.get(index).from)) {
       next.add(restOf(all.get(index++), built.to, built, Math.max(0, keysLeft)));
     }
+    if (hasShedKeys(built)) {
+      built.observed.resetPatience();
+    }
     next.addAll(all.subList(index, all.size()));
     Table nextTable = new Table(next);
 
@@ -148,6 +153,12 @@ final class Rebuild {
     } finally {
       upkeep.publishing.unlock();
     }
+  }
+
+  /** Returns whether the scan found a sixteenth of the old filters' keys gone. */
+  private boolean hasShedKeys(Segment built) {
+    return Arrays.equals(built.to, run.get(run.size() - 1).to)
+        && built.scannedKeys < keysBefore - keysBefore / 16;
   }
 
   private static boolean isCovered(Segment old, Segment built) {

@@ -43,6 +43,18 @@ class HealingTest {
   }
 
   @Test
+  void healingDoesNotSlowDownWithUse() {
+    try (MemoryBackend backend = new MemoryBackend(100_000).startWith(evens(KEYS))) {
+      for (long live = KEYS; live > KEYS / 4; live -= live / 8) {
+        long[] gone = evens(live).skip(live - live / 8).toArray();
+        LongStream.of(gone).forEach(backend::deleteSilently);
+        assertThat(backend.leakOf(LongStream.of(gone).limit(500))).isEqualTo(1);
+        assertThat(backend.settle().leakOf(LongStream.of(gone))).isLessThan(0.03);
+      }
+    }
+  }
+
+  @Test
   void oneHotFalsePositiveDoesNotRebuildForever() {
     try (MemoryBackend backend = new MemoryBackend(8000).startWith(evens(1000))) {
       long unlucky = 1;
