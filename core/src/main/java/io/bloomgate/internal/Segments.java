@@ -8,6 +8,7 @@ import java.io.DataOutput;
 import java.io.IOException;
 import java.security.SecureRandom;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
@@ -144,27 +145,28 @@ public final class Segments implements AutoCloseable {
     return admit(table, table.indexOf(key), hash, version);
   }
 
-  /**
-   * As {@link #admit} for each key, whose hash it puts into {@code hashes}. Works in stages, so
-   * that many cache misses overlap.
-   */
-  public @Nullable Segment[] admitAll(byte[][] keys, long[] hashes, long version) {
+  /** A key that {@link #admitAll} could not rule out, by its index there. */
+  public record Admitted(int index, long hash, Segment segment) {}
+
+  /** As {@link #admit} for each key. Works in stages, so that many cache misses overlap. */
+  public List<Admitted> admitAll(byte[][] keys, long version) {
     Table table = live.visible();
-    @Nullable Segment[] admitted = new Segment[keys.length];
-    int[] indexes = new int[Math.min(STAGE_KEYS, keys.length)];
+    List<Admitted> admitted = new ArrayList<>();
+    long[] hashes = new long[Math.min(STAGE_KEYS, keys.length)];
+    int[] indexes = new int[hashes.length];
     for (int start = 0; start < keys.length; start += STAGE_KEYS) {
       int count = Math.min(STAGE_KEYS, keys.length - start);
       for (int i = 0; i < count; i++) {
-        hashes[start + i] = hash(keys[start + i]);
+        hashes[i] = hash(keys[start + i]);
         indexes[i] = table.indexOf(keys[start + i]);
       }
       for (int i = 0; i < count; i++) {
-        table.prefetch(indexes[i], hashes[start + i]);
+        table.prefetch(indexes[i], hashes[i]);
       }
       for (int i = 0; i < count; i++) {
-        Segment segment = admit(table, indexes[i], hashes[start + i], version);
+        Segment segment = admit(table, indexes[i], hashes[i], version);
         if (segment != null) {
-          admitted[start + i] = segment;
+          admitted.add(new Admitted(start + i, hashes[i], segment));
         }
       }
     }

@@ -4,11 +4,13 @@ import io.bloomgate.internal.Flight;
 import io.bloomgate.internal.ReadCache;
 import io.bloomgate.internal.Segment;
 import io.bloomgate.internal.Segments;
+import io.bloomgate.internal.Segments.Admitted;
 import io.bloomgate.store.Change.Kind;
 import io.bloomgate.store.Traits.Order;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.Lock;
+import java.util.function.ObjIntConsumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -35,7 +37,7 @@ final class Family {
   }
 
   /** A lookup that the filter and the cache could not answer. */
-  private record Miss(int index, long hash, Segment segment, long ticket) {}
+  private record Miss(Admitted lookup, long ticket) {}
 
   Family(Database database, Column column, Segments segments, @Nullable ReadCache<byte[]> cache) {
     this.database = database;
@@ -63,37 +65,36 @@ final class Family {
     return value;
   }
 
-  byte[][] getAll(byte[][] keys, Moment moment) {
+  /** Gives {@code found} each value that is there, with the index of its key. */
+  void getAll(byte[][] keys, Moment moment, ObjIntConsumer<byte[]> found) {
     rocks.guard.checkOpen();
-    long[] hashes = new long[keys.length];
-    @Nullable Segment[] admitted = segments.admitAll(keys, hashes, moment.version());
-    byte[][] values = new byte[keys.length][];
     List<Miss> misses = new ArrayList<>();
-    for (int i = 0; i < keys.length; i++) {
-      Segment segment = admitted[i];
-      if (segment != null) {
-        ReadCache.Entry<byte[]> hit = cached(keys[i], hashes[i], segment, moment);
-        if (hit != null) {
-          values[i] = copy(hit.value());
-        } else {
-          misses.add(new Miss(i, hashes[i], segment, ticket(hashes[i], moment)));
-        }
+    for (Admitted lookup : segments.admitAll(keys, moment.version())) {
+      ReadCache.Entry<byte[]> hit =
+          cached(keys[lookup.index()], lookup.hash(), lookup.segment(), moment);
+      if (hit == null) {
+        misses.add(new Miss(lookup, ticket(lookup.hash(), moment)));
+      } else if (hit.value() != null) {
+        found.accept(hit.value().clone(), lookup.index());
       }
     }
     if (!misses.isEmpty()) {
-      loadAll(keys, misses, moment, values);
+      loadAll(keys, misses, moment, found);
     }
-    return values;
   }
 
-  private void loadAll(byte[][] keys, List<Miss> misses, Moment moment, byte[][] values) {
+  private void loadAll(
+      byte[][] keys, List<Miss> misses, Moment moment, ObjIntConsumer<byte[]> found) {
     List<byte[]> wanted = new ArrayList<>(misses.size());
-    misses.forEach(miss -> wanted.add(keys[miss.index]));
-    List<byte @Nullable []> found = moment.read(read -> column.getAll(read, wanted));
+    misses.forEach(miss -> wanted.add(keys[miss.lookup.index()]));
+    List<byte @Nullable []> values = moment.read(read -> column.getAll(read, wanted));
     for (int i = 0; i < misses.size(); i++) {
-      Miss miss = misses.get(i);
-      values[miss.index] = found.get(i);
-      loaded(keys[miss.index], miss.hash, miss.segment, miss.ticket, found.get(i));
+      Admitted lookup = misses.get(i).lookup;
+      byte[] value = values.get(i);
+      loaded(wanted.get(i), lookup.hash(), lookup.segment(), misses.get(i).ticket, value);
+      if (value != null) {
+        found.accept(value, lookup.index());
+      }
     }
   }
 

@@ -7,10 +7,8 @@ import io.bloomgate.internal.Segment;
 import io.bloomgate.internal.Segments;
 import io.bloomgate.store.Family.Need;
 import io.bloomgate.store.Traits.Order;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.ReadOptions;
@@ -65,8 +63,8 @@ public sealed class StoreReader<K, V> permits KeyValueStore, Snapshot {
   }
 
   /**
-   * Returns the values in the order of the keys, with null for the absent. Each is as by {@link
-   * #get}; to read them all at one moment, use a snapshot.
+   * Returns a fixed-size list of the values in the order of the keys, with null for the absent.
+   * Each is as by {@link #get}; to read them all at one moment, use a snapshot.
    */
   public final List<@Nullable V> getAll(Collection<? extends K> wanted) {
     moment.check();
@@ -79,13 +77,9 @@ public sealed class StoreReader<K, V> permits KeyValueStore, Snapshot {
       K key = (K) given[i];
       encoded[i] = encodeKey(key);
     }
-    byte[][] found = family.getAll(encoded, moment);
-    List<@Nullable V> result = new ArrayList<>(Collections.nCopies(count, null));
-    for (int i = 0; i < count; i++) {
-      if (found[i] != null) {
-        result.set(i, values.decode(found[i]));
-      }
-    }
+    @SuppressWarnings("unchecked") // It is only seen through the list.
+    List<@Nullable V> result = Arrays.asList((V[]) new Object[count]);
+    family.getAll(encoded, moment, (value, index) -> result.set(index, values.decode(value)));
     return result;
   }
 
