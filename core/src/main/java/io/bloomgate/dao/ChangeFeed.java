@@ -25,7 +25,10 @@ public interface ChangeFeed<K> {
      */
     void added(K key);
 
-    /** As {@link #added}, for a write that any scan can already see. Nothing has to be kept. */
+    /**
+     * As {@link #added}, for a write that any scan can see, now or once {@link
+     * Subscription#beforeScan} has returned. Nothing has to be kept.
+     */
     void addedAndVisible(K key);
 
     /** Makes the gate pass everything through, until {@link #caughtUp} or {@link #started}. */
@@ -48,6 +51,29 @@ public interface ChangeFeed<K> {
      * @param mayWait false for an asynchronous lookup, which must not block
      */
     boolean fence(boolean mayWait);
+
+    /**
+     * Says how long the backend took over lookups that {@link #fence} declined, and that would
+     * otherwise have been skipped.
+     */
+    default void backendTook(long nanos) {}
+
+    /**
+     * Waits until a scan can see every write that was given to {@link Listener#addedAndVisible}
+     * before this call. Keys that are reported meanwhile reach the new filter anyway.
+     */
+    default void beforeScan() throws InterruptedException {}
+
+    /**
+     * Asks that no later {@link #fence} returns true before every key committed by now has been
+     * reported, as a strict feed promises anyway. Must not block. The gate calls this when a write
+     * of unknown keys has ended.
+     *
+     * @return false if the feed cannot promise that, and the gate must scan
+     */
+    default boolean catchUp() {
+      return false;
+    }
 
     /** Stops reporting. Called once, when the gate closes. */
     @Override

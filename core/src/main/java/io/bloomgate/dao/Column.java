@@ -109,7 +109,11 @@ record Column(
     }
   }
 
+  JdbcKeys.Location location() {
+    return new JdbcKeys.Location(table, name);
+  }
+
   GateException refusal(String reason) {
-    return new GateException("Column " + name + " of " + table + " cannot be gated: " + reason);
+    return location().refusal(reason);
   }
 }

@@ -29,7 +29,11 @@ final class FeedLink<K> implements ChangeFeed.Listener<K> {
   }
 
   void subscribe(ChangeFeed<K> feed) {
-    subscription = feed.subscribe(this);
+    ChangeFeed.Subscription made = feed.subscribe(this);
+    synchronized (this) {
+      subscription = made;
+      notifyAll();
+    }
   }
 
   @Override
@@ -104,6 +108,32 @@ final class FeedLink<K> implements ChangeFeed.Listener<K> {
     } catch (RuntimeException e) {
       Gate.LOG.log(Level.DEBUG, name + ": the change feed's fence failed", e);
       return false;
+    }
+  }
+
+  void backendTook(long nanos) {
+    ChangeFeed.Subscription current = subscription;
+    if (current != null) {
+      current.backendTook(nanos);
+    }
+  }
+
+  boolean catchUp() {
+    ChangeFeed.Subscription current = subscription;
+    return current != null && current.catchUp();
+  }
+
+  void beforeScan() throws InterruptedException {
+    ChangeFeed.Subscription current;
+    synchronized (this) {
+      // A feed may start, and so cause a scan, before it has returned its subscription.
+      while (subscription == null && !closed) {
+        wait();
+      }
+      current = subscription;
+    }
+    if (current != null) {
+      current.beforeScan();
     }
   }
 

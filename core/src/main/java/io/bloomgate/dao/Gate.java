@@ -102,7 +102,7 @@ public final class Gate<K> implements AutoCloseable {
     this.feed = settings.feed == null ? null : new FeedLink<>(name, encoder, segments, pending);
     this.audit =
         new Audit(name, segments, cache, feed == null ? settings.checksPerSecond : 0, shadow);
-    this.writes = new Writes<>(settings, encoder, segments, pending, cache);
+    this.writes = new Writes<>(settings, encoder, segments, pending, cache, this::findUnknownKeys);
     this.lookups =
         new Lookups<>(encoder, segments, pending, writes.transactions, audit, feed, shadow);
   }
@@ -130,9 +130,18 @@ public final class Gate<K> implements AutoCloseable {
   }
 
   private void scan(KeySource.Sink sink) throws Exception {
+    if (feed != null) {
+      feed.beforeScan();
+    }
     scans.run(sink::acceptHash);
     if (oldSnapshots != null) {
       oldSnapshots.outlast();
+    }
+  }
+
+  private void findUnknownKeys() {
+    if (feed == null || !feed.catchUp()) {
+      segments.invalidate();
     }
   }
 
@@ -293,9 +302,9 @@ public final class Gate<K> implements AutoCloseable {
   }
 
   /**
-   * Runs a write that may add any keys. Lookups pass through until it has ended and a new scan is
-   * done. The gate sees that end only under {@link GateBuilder#autoCommit} or within {@link
-   * #transaction}; otherwise it passes everything through from then on.
+   * Runs a write that may add any keys. Lookups pass through until it has ended and a new scan, or
+   * the feed, has found them. The gate sees that end only under {@link GateBuilder#autoCommit} or
+   * within {@link #transaction}; otherwise it passes everything through from then on.
    */
   public <T extends @Nullable Object, X extends Exception> T writeUnknownKeys(Call<T, X> write)
       throws X {
@@ -347,6 +356,19 @@ public final class Gate<K> implements AutoCloseable {
    */
   public Transaction transaction() {
     return writes.transactions.mark();
+  }
+
+  /** Begins a write whose keys are told one by one, and which lasts until it is closed. */
+  public OpenWrite<K> beginWrite() {
+    return new OpenWrite<>(writes, encoder);
+  }
+
+  /**
+   * Returns whether the filter would let the key through now. Only a hint: it counts no lookup and
+   * asks no feed, so false does not prove that the key is absent.
+   */
+  public boolean mightContain(K key) {
+    return !lookups.seemsAbsent(key);
   }
 
   /** Starts to wrap a DAO in its own interface, so that its callers need not know of the gate. */

@@ -6,11 +6,13 @@ import org.jspecify.annotations.Nullable;
 public final class GateException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
-  GateException(String message) {
+  /** For a scan or a change feed that refuses its backend. The message should give the fix. */
+  public GateException(String message) {
     super(message);
   }
 
-  GateException(String message, @Nullable Throwable cause) {
+  /** As {@link #GateException(String)}, with a cause. */
+  public GateException(String message, @Nullable Throwable cause) {
     super(message, cause);
   }
 }

@@ -91,6 +91,30 @@ public final class JdbcKeys<K> implements KeyScan<K> {
     return name;
   }
 
+  /**
+   * Where the keys are, for a change feed that must follow the same column.
+   *
+   * @param table the quoted name of the table, with its schema if one was given
+   * @param column the name of the column as the database stores it, unquoted
+   */
+  public record Location(String table, String column) {
+    /** Returns the error to throw if this column cannot be gated. */
+    public GateException refusal(String reason) {
+      return new GateException("Column " + column + " of " + table + " cannot be gated: " + reason);
+    }
+  }
+
+  /**
+   * Finds the column as a scan would now.
+   *
+   * @throws GateException if a scan could miss some of its rows
+   */
+  public Location locate() throws SQLException {
+    try (Database database = Database.borrow(source)) {
+      return inspect(database, null).location();
+    }
+  }
+
   @Override
   public void forEach(Consumer<K> sink) throws SQLException {
     scan(null, sink);

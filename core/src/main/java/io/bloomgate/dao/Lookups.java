@@ -33,6 +33,8 @@ final class Lookups<K> {
     ADMITTED,
     /** Something besides the segments doubts the filter. */
     UNJUDGED,
+    /** The filter lacks it, but the feed's fence declined. */
+    DECLINED,
     /** As unjudged, but found out only after the segments had counted the lookup. */
     OVERTAKEN,
     /** The audit picked it. */
@@ -88,8 +90,11 @@ final class Lookups<K> {
     if (segments.mightContain(ANY_KEY, hash)) {
       return judge(hash, feed == null);
     }
-    if (pending.overflowed(hash) || !fence.getAsBoolean()) {
+    if (pending.overflowed(hash)) {
       return new Query(hash, Reason.UNJUDGED, null);
+    }
+    if (!fence.getAsBoolean()) {
+      return new Query(hash, Reason.DECLINED, null);
     }
     // An older snapshot may rightly see keys that the filter lacks.
     if (transactions.version() >= segments.version() && audit.picks()) {
@@ -154,11 +159,15 @@ final class Lookups<K> {
       this.reason = reason;
       this.segment = segment;
       this.startVersion = isCheck() ? segments.version() : 0;
-      this.startNanos = isCheck() ? System.nanoTime() : 0;
+      this.startNanos = isCheck() || isDeclined() ? System.nanoTime() : 0;
     }
 
     private boolean isCheck() {
       return reason == Reason.SAMPLED || reason == Reason.SHADOWED;
+    }
+
+    private boolean isDeclined() {
+      return reason == Reason.DECLINED;
     }
 
     boolean mayUseCache() {
@@ -185,8 +194,11 @@ final class Lookups<K> {
     private void count(boolean found, boolean cached, boolean timed, BooleanSupplier fence) {
       if (segment != null) {
         segments.answered(segment, found, cached);
-      } else if (reason == Reason.UNJUDGED || reason == Reason.SAMPLED) {
+      } else if (reason == Reason.UNJUDGED || reason == Reason.SAMPLED || isDeclined()) {
         segments.passedThrough();
+      }
+      if (timed && isDeclined() && feed != null) {
+        feed.backendTook(System.nanoTime() - startNanos);
       }
       if (isCheck()) {
         audit.checked(timed ? System.nanoTime() - startNanos : 0);
@@ -236,7 +248,7 @@ final class Lookups<K> {
         }
       }
       // The call's time is counted once, and only if no key needed the call.
-      boolean timed = queries.stream().allMatch(Query::isCheck);
+      boolean timed = queries.stream().allMatch(query -> query.isCheck() || query.isDeclined());
       for (Query query : queries) {
         query.count(hashes.contains(query.hash), false, timed, fence);
         timed = false;

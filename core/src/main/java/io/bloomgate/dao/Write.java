@@ -13,20 +13,30 @@ final class Write {
   private final Segments segments;
   private final PendingKeys pending;
   private final ValueCache cache;
+  private final Runnable findUnknownKeys;
   private final Runnable giveUp;
   private final PendingKeys.Hold hold = new PendingKeys.Hold();
 
   /** Set while lookups pass through for keys that are about to become known. */
   private @Nullable Runnable awaitingKeys;
 
-  /** Set while lookups pass through for keys that only a scan can find. */
+  /** Set while lookups pass through for keys that only a scan or a feed can find. */
   private @Nullable Runnable awaitingEnd;
 
-  /** {@code giveUp} opens the gate for good, for unknown keys that may land at any time. */
-  Write(Segments segments, PendingKeys pending, ValueCache cache, Runnable giveUp) {
+  /**
+   * {@code findUnknownKeys} has a scan or the feed find those that are committed. {@code giveUp}
+   * opens the gate for good, for unknown keys that may land at any time.
+   */
+  Write(
+      Segments segments,
+      PendingKeys pending,
+      ValueCache cache,
+      Runnable findUnknownKeys,
+      Runnable giveUp) {
     this.segments = segments;
     this.pending = pending;
     this.cache = cache;
+    this.findUnknownKeys = findUnknownKeys;
     this.giveUp = giveUp;
   }
 
@@ -63,7 +73,7 @@ final class Write {
     }
   }
 
-  /** Passes lookups through until a scan that began after the end of this write is done. */
+  /** Passes lookups through until this write has ended, and its keys have been found. */
   void addUnknownKeys() {
     if (awaitingEnd == null) {
       cache.beginWriteToAll();
@@ -83,7 +93,7 @@ final class Write {
   void end(boolean ended) {
     if (awaitingEnd != null) {
       if (ended) {
-        segments.invalidate();
+        findUnknownKeys.run();
       } else {
         giveUp.run();
       }

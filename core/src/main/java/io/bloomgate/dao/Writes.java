@@ -26,6 +26,7 @@ final class Writes<K> {
   private final ValueCache cache;
   private final boolean autoCommit;
   private final Predicate<? super Throwable> wroteNothing;
+  private final Runnable findUnknownKeys;
   private final Runnable giveUp = this::giveUp;
 
   final Transactions transactions;
@@ -37,7 +38,8 @@ final class Writes<K> {
       KeyEncoder<K> encoder,
       Segments segments,
       PendingKeys pending,
-      ValueCache cache) {
+      ValueCache cache,
+      Runnable findUnknownKeys) {
     this.name = settings.name;
     this.autoCommit = settings.autoCommit;
     this.wroteNothing = settings.wroteNothing;
@@ -45,11 +47,12 @@ final class Writes<K> {
     this.segments = segments;
     this.pending = pending;
     this.cache = cache;
+    this.findUnknownKeys = findUnknownKeys;
     this.transactions = new Transactions(segments, this::newWrite);
   }
 
-  private Write newWrite() {
-    return new Write(segments, pending, cache, giveUp);
+  Write newWrite() {
+    return new Write(segments, pending, cache, findUnknownKeys, giveUp);
   }
 
   <T extends @Nullable Object, X extends Throwable> T adding(

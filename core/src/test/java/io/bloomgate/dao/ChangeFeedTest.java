@@ -101,6 +101,42 @@ class ChangeFeedTest {
   }
 
   @Test
+  void scanWaitsUntilTheFeedsKeysAreVisible() {
+    start();
+    feed.listener.addedAndVisible(-1L);
+    feed.beforeScan = () -> dao.put(-1);
+    rebuild(gate);
+    assertThat(skips(gate, -1L)).isFalse();
+  }
+
+  @Test
+  void feedIsToldTheTimeOfOnlyThoseCallsThatItCouldHaveSaved() {
+    start();
+    feed.declines = true;
+    gate.get(1L, dao::find);
+    gate.getAll(List.of(-1L, 1L), dao::findAll);
+    assertThat(feed.timings).hasValue(0);
+    gate.get(-1L, dao::find);
+    gate.getAll(List.of(-1L, -2L), dao::findAll);
+    assertThat(feed.timings).hasValue(2);
+  }
+
+  @Test
+  void unknownKeysCostAScanOnlyIfTheFeedCannotCatchUp() {
+    start();
+    for (long id : new long[] {-1, -2}) {
+      feed.catchesUp = id == -2;
+      try (OpenWrite<Long> write = gate.beginWrite()) {
+        write.addUnknownKeys();
+        feed.commit(dao, id);
+      }
+      gate.awaitFilters();
+      assertThat(skips(gate, id)).isFalse();
+      assertThat(dao.scans).hasValue(2);
+    }
+  }
+
+  @Test
   void commitsAreFoundWhileTheFeedComesAndGoes() throws Exception {
     start();
     AtomicBoolean done = new AtomicBoolean();

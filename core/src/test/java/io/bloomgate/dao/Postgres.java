@@ -170,6 +170,15 @@ public final class Postgres {
     return source;
   }
 
+  /** Returns the superuser's connections to a new, empty database. */
+  public synchronized PGSimpleDataSource newDatabase() throws SQLException {
+    PGSimpleDataSource source = source("admin", "public");
+    String name = "test" + ++schemas;
+    execute(source, "CREATE DATABASE " + name);
+    source.setDatabaseName(name);
+    return source;
+  }
+
   /** Returns connections as a new role that may only read the schema's tables. */
   public PGSimpleDataSource newReader(String schema) throws SQLException {
     String role = schema + "_reader";

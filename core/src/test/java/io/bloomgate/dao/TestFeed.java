@@ -11,7 +11,10 @@ final class TestFeed implements ChangeFeed<Long>, ChangeFeed.Subscription {
   final AtomicInteger closes = new AtomicInteger();
   volatile Listener<Long> listener;
   volatile boolean declines;
+  final AtomicInteger timings = new AtomicInteger();
   volatile boolean broken;
+  volatile boolean catchesUp;
+  volatile Runnable beforeScan = () -> {};
 
   @Override
   public Subscription subscribe(Listener<Long> listener) {
@@ -36,6 +39,21 @@ final class TestFeed implements ChangeFeed<Long>, ChangeFeed.Subscription {
     queue.forEach(listener::addedAndVisible);
     queue.clear();
     return true;
+  }
+
+  @Override
+  public void backendTook(long nanos) {
+    timings.incrementAndGet();
+  }
+
+  @Override
+  public void beforeScan() {
+    beforeScan.run();
+  }
+
+  @Override
+  public boolean catchUp() {
+    return catchesUp;
   }
 
   @Override

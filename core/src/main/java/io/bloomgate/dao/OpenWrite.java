@@ -1,0 +1,86 @@
+package io.bloomgate.dao;
+
+/**
+ * The writes of one transaction, for code that watches a connection rather than wrapping its calls.
+ * Tell it of each key before the statement runs, and close it once the transaction has ended.
+ *
+ * <p>Thread-safe, and bound to no thread. So unlike a {@link Transaction}, it does not affect which
+ * filter a lookup uses.
+ */
+public final class OpenWrite<K> implements AutoCloseable {
+  private final Writes<K> writes;
+  private final KeyEncoder<K> encoder;
+  private final Write all;
+
+  // Guarded by this.
+  private boolean expecting;
+  private boolean ended;
+
+  OpenWrite(Writes<K> writes, KeyEncoder<K> encoder) {
+    this.writes = writes;
+    this.encoder = encoder;
+    this.all = writes.newWrite();
+  }
+
+  /**
+   * Adds a key. Those that do not fit in memory count as unknown keys.
+   *
+   * @throws IllegalArgumentException if the codec refuses the key
+   */
+  public synchronized void add(K key) {
+    requireOpen();
+    byte[] bytes = encoder.encode(key);
+    Write part = writes.newWrite();
+    part.add(bytes);
+    all.absorb(part);
+  }
+
+  /** Passes lookups through until {@link #keysAdded}, for keys that the backend will choose. */
+  public synchronized void expectKeys() {
+    requireOpen();
+    if (!expecting) {
+      expecting = true;
+      all.expectKeys();
+    }
+  }
+
+  /** Says that every expected key has been added. Without this, they count as unknown keys. */
+  public synchronized void keysAdded() {
+    expecting = false;
+    all.keysAdded();
+  }
+
+  /**
+   * Passes lookups through until this write is closed, and a scan or the feed has found its keys.
+   */
+  public synchronized void addUnknownKeys() {
+    requireOpen();
+    all.addUnknownKeys();
+  }
+
+  /** Says that the transaction is known to have changed nothing. A later close does nothing. */
+  public synchronized void abandon() {
+    if (!ended) {
+      ended = true;
+      all.abandon();
+    }
+  }
+
+  /** Says that the transaction has ended, and may have committed. Closing twice is harmless. */
+  @Override
+  public synchronized void close() {
+    if (!ended) {
+      ended = true;
+      if (expecting) {
+        all.addUnknownKeys();
+      }
+      all.end(true);
+    }
+  }
+
+  private synchronized void requireOpen() {
+    if (ended) {
+      throw new IllegalStateException("The write has ended; begin another");
+    }
+  }
+}
