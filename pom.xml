@@ -19,6 +19,7 @@
     <module>integrations/micrometer</module>
     <module>examples</module>
     <module>integrations/kafka-streams</module>
+    <module>integrations/postgres</module>
   </modules>
 
   <properties>

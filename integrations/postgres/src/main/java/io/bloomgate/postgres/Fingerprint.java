@@ -1,0 +1,141 @@
+package io.bloomgate.postgres;
+
+import static java.util.stream.Collectors.joining;
+
+import io.bloomgate.dao.JdbcKeys.Location;
+import java.sql.SQLException;
+import java.util.List;
+
+/**
+ * What the catalogs say of a column, in its table and in every partition and child. A schema change
+ * can bring keys that are never decoded, and each such change gives another fingerprint. It holds
+ * the {@code xmin} of the catalog rows, so a change that was undone again shows too.
+ */
+record Fingerprint(Location location, List<Relation> relations) {
+  /**
+   * One table of the tree.
+   *
+   * @param name quoted for SQL
+   * @param entry the oid of its row in {@code pg_publication_rel}, or 0
+   * @param publication the version of the publication as a whole
+   */
+  record Relation(
+      long oid,
+      String name,
+      String kind,
+      boolean logged,
+      boolean generated,
+      boolean identified,
+      long entry,
+      String publication,
+      String version) {}
+
+  /**
+   * Takes no lock on the tables. From version 18 on, an identity that has a generated column does
+   * not count, as it fails updates too.
+   */
+  private static final String QUERY =
+      """
+      WITH RECURSIVE tree(oid, edge) AS (
+        SELECT pg_catalog.to_regclass(?)::oid, ''
+        UNION ALL
+        SELECT i.inhrelid, i.xmin::text FROM tree JOIN pg_catalog.pg_inherits i ON i.inhparent = tree.oid)
+      SELECT c.oid, c.oid::regclass::text, c.relkind, c.relpersistence = 'p', a.attgenerated <> '',
+        (c.relreplident = 'f' OR i.indkey IS NOT NULL) AND (%s OR NOT EXISTS (
+          SELECT FROM pg_catalog.pg_attribute g
+          WHERE g.attrelid = c.oid AND g.attgenerated <> '' AND NOT g.attisdropped
+            AND (c.relreplident = 'f' OR g.attnum = ANY (i.indkey)))),
+        (SELECT r.oid FROM pg_catalog.pg_publication_rel r WHERE r.prrelid = c.oid AND r.prpubid = %d),
+        COALESCE((%s), ''),
+        pg_catalog.concat_ws(' ', tree.edge, c.xmin, c.relfilenode, a.attnum, a.xmin)
+      FROM tree JOIN pg_catalog.pg_class c ON c.oid = tree.oid
+      LEFT JOIN pg_catalog.pg_attribute a ON a.attrelid = c.oid AND a.attname = ?::name
+      LEFT JOIN pg_catalog.pg_index i ON i.indrelid = c.oid AND i.indisvalid AND i.indimmediate
+        AND CASE c.relreplident WHEN 'd' THEN i.indisprimary WHEN 'i' THEN i.indisreplident END
+      ORDER BY c.oid, tree.edge
+      """;
+
+  private static final String WRITERS =
+      """
+      SELECT DISTINCT l.virtualtransaction FROM pg_catalog.pg_locks l
+      JOIN pg_catalog.pg_database d ON d.oid = l.database AND d.datname = pg_catalog.current_database()
+      WHERE l.mode = 'RowExclusiveLock' AND l.granted AND l.relation = ANY (?::oid[])
+      """;
+
+  private static final long LONGEST_PAUSE_MILLIS = 250;
+
+  /** Returns the query for {@link #take}. {@code publicationVersion} is a query of one text. */
+  static String query(int serverVersion, long publicationOid, String publicationVersion) {
+    return QUERY.formatted(serverVersion < 18, publicationOid, publicationVersion);
+  }
+
+  static Fingerprint take(Sql sql, String query, Location location) throws SQLException {
+    return new Fingerprint(
+        location,
+        sql.rows(
+            query,
+            row ->
+                new Relation(
+                    row.getLong(1),
+                    row.getString(2),
+                    row.getString(3),
+                    row.getBoolean(4),
+                    row.getBoolean(5),
+                    row.getBoolean(6),
+                    row.getLong(7),
+                    row.getString(8),
+                    row.getString(9)),
+            location.table(),
+            location.column()));
+  }
+
+  /** Returns the tables that hold rows. */
+  List<Relation> leaves() {
+    return relations.stream().filter(relation -> !relation.kind.equals("p")).toList();
+  }
+
+  /** Refuses a column whose keys are not all decoded, or a table that must not be published. */
+  Fingerprint requireDecodable() throws SQLException {
+    if (relations.isEmpty()) {
+      throw new SQLException("Table " + location.table() + " no longer exists");
+    }
+    for (Relation leaf : leaves()) {
+      if (!leaf.kind.equals("r")) {
+        throw location.refusal(
+            leaf.name + " is not a local table, so writes to it are not decoded; detach it");
+      }
+      if (!leaf.logged) {
+        throw location.refusal(
+            "writes to an unlogged table are not decoded; run ALTER TABLE "
+                + leaf.name
+                + " SET LOGGED");
+      }
+      if (leaf.generated) {
+        throw location.refusal(
+            "a generated column is not decoded; fill an ordinary column by a trigger instead");
+      }
+      if (!leaf.identified) {
+        throw location.refusal(
+            "with no usable replica identity, a published table refuses every UPDATE; give "
+                + leaf.name
+                + " a primary key that is not deferrable, or run ALTER TABLE "
+                + leaf.name
+                + " REPLICA IDENTITY FULL");
+      }
+    }
+    return this;
+  }
+
+  /**
+   * Waits for the transactions that are writing to these tables now. Each holds its lock until
+   * after its commit is visible, and through any wait for a standby or a second phase.
+   */
+  void awaitWriters(Sql sql) throws SQLException, InterruptedException {
+    String oids = relations.stream().map(r -> Long.toString(r.oid)).collect(joining(",", "{", "}"));
+    List<String> writers = sql.strings(WRITERS, oids);
+    for (long pause = 1; !writers.isEmpty(); pause = Math.min(2 * pause, LONGEST_PAUSE_MILLIS)) {
+      Thread.sleep(pause);
+      writers.retainAll(sql.strings(WRITERS, oids));
+    }
+  }
+}

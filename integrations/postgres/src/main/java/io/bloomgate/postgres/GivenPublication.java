@@ -1,0 +1,62 @@
+package io.bloomgate.postgres;
+
+import io.bloomgate.dao.JdbcKeys.Location;
+import java.sql.SQLException;
+
+/** A publication that the user keeps. The feed only checks it. */
+final class GivenPublication extends Publication {
+  /** Goes through JSON, as the view has no row filters or column lists before version 15. */
+  private static final String CARRIES =
+      """
+      SELECT 1 FROM pg_catalog.pg_publication p
+      JOIN pg_catalog.pg_publication_tables t ON t.pubname = p.pubname
+      JOIN pg_catalog.pg_namespace n ON n.nspname = t.schemaname
+      JOIN pg_catalog.pg_class c ON c.relnamespace = n.oid AND c.relname = t.tablename,
+      pg_catalog.to_jsonb(t) j
+      WHERE p.pubname = ?::name AND p.pubinsert AND p.pubupdate AND j ->> 'rowfilter' IS NULL
+        AND COALESCE(pg_catalog.jsonb_exists(j -> 'attnames', ?), true)
+        AND (c.oid = ?::oid OR c.oid IN (SELECT relid FROM pg_catalog.pg_partition_ancestors(?::oid)))
+      """;
+
+  private static final String ENTRIES =
+      " || ARRAY(SELECT oid FROM pg_catalog.%s WHERE %s = p.oid ORDER BY oid)::text";
+
+  GivenPublication(String name) {
+    super(name);
+  }
+
+  @Override
+  String entriesInVersion(int serverVersion) {
+    return ENTRIES.formatted("pg_publication_rel", "prpubid")
+        + (serverVersion < 15 ? "" : ENTRIES.formatted("pg_publication_namespace", "pnpubid"));
+  }
+
+  @Override
+  void requireUsable(Sql sql, Location location) throws SQLException {
+    open(sql);
+    include(sql, this, location);
+  }
+
+  @Override
+  Fingerprint include(Sql sql, Object user, Location location) throws SQLException {
+    Fingerprint fingerprint = fingerprint(sql, location).requireDecodable();
+    if (sql.hasRow(
+        "SELECT 1 FROM pg_catalog.pg_class WHERE oid = ?::regclass AND relispartition",
+        location.table())) {
+      throw location.refusal(
+          "a publication may report a partition's rows as its parent's; gate the parent, or let the"
+              + " feed make its own publication");
+    }
+    for (Fingerprint.Relation leaf : fingerprint.leaves()) {
+      if (!sql.hasRow(CARRIES, name, location.column(), leaf.oid(), leaf.oid())) {
+        throw location.refusal(
+            "its publication must have inserts and updates, of this column, with no row filter; if"
+                + " the table is missing, run ALTER PUBLICATION "
+                + Sql.quote(name)
+                + " ADD TABLE "
+                + leaf.name());
+      }
+    }
+    return fingerprint;
+  }
+}

@@ -1,0 +1,94 @@
+package io.bloomgate.postgres;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toUnmodifiableMap;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.Properties;
+import javax.sql.DataSource;
+import org.postgresql.Driver;
+import org.postgresql.ds.PGSimpleDataSource;
+
+/** How to reach a database. No connection is pooled, so none can wait for a caller's. */
+record Server(String url, Map<String, String> properties) {
+  /** After this much silence, either end gives up on the other. */
+  static final int SILENCE_SECONDS = 20;
+
+  /** Overrides what a role or a database may have as its defaults. */
+  private static final String SETTINGS =
+      """
+      SET default_transaction_isolation = 'read committed'; SET default_transaction_read_only = off;
+      SET statement_timeout = 0; SET idle_session_timeout = 0;
+      SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3;
+      """;
+
+  /**
+   * A local commit is flushed, as decoding needs, and waits for no standby. The planner misjudges a
+   * walk of the catalogs, and would scan them whole. A lock wait outlasts that of autovacuum, which
+   * yields after a second.
+   */
+  private static final String CONTROL_SETTINGS =
+      """
+      SET synchronous_commit = local; SET lock_timeout = '2s';
+      SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off;
+      SET jit = off; SET plan_cache_mode = force_generic_plan
+      """;
+
+  static Server of(String url, Properties properties) {
+    requireNonNull(url, "The URL cannot be null");
+    requireNonNull(properties, "The properties cannot be null");
+    if (Driver.parseURL(url, properties) == null) {
+      // Not quoted, as it may hold a password.
+      throw new IllegalArgumentException(
+          "The URL must have the form jdbc:postgresql://host:port/database");
+    }
+    return new Server(
+        url,
+        properties.stringPropertyNames().stream()
+            .collect(toUnmodifiableMap(name -> name, properties::getProperty)));
+  }
+
+  /** Connects for heartbeats, the catalogs and the publication. */
+  Sql control(String name) throws SQLException {
+    return new Sql(connect(name, "extended", "")).prepared(SETTINGS + CONTROL_SETTINGS);
+  }
+
+  Sql replication(String name) throws SQLException {
+    return new Sql(connect(name, "simple", "&replication=database"))
+        .prepared(
+            SETTINGS + "SET lock_timeout = 0; SET wal_sender_timeout = '" + SILENCE_SECONDS + "s'");
+  }
+
+  DataSource scans() {
+    return new PGSimpleDataSource() {
+      @Override
+      public Connection getConnection() throws SQLException {
+        return new Sql(connect("bloomgate scan", "extended", "")).prepared(SETTINGS).connection;
+      }
+    };
+  }
+
+  private Connection connect(String name, String queryMode, String more) throws SQLException {
+    Properties all = new Properties();
+    all.setProperty("loginTimeout", "5");
+    all.setProperty("targetServerType", "preferPrimary");
+    all.putAll(properties);
+    // The last mention in the URL wins over all else.
+    String fixed =
+        "assumeMinServerVersion=10&readOnly=false&tcpKeepAlive=true&socketTimeout="
+            + SILENCE_SECONDS
+            + "&ApplicationName="
+            + name.replace(' ', '+')
+            + "&preferQueryMode="
+            + queryMode
+            + more;
+    return requireNonNull(new Driver().connect(url + (url.contains("?") ? '&' : '?') + fixed, all));
+  }
+
+  @Override
+  public String toString() {
+    return "a PostgreSQL server";
+  }
+}
