@@ -93,7 +93,11 @@ final class LiveTable {
     if (segment.log != null) {
       segment.log.record(key, hash);
     }
-    if (segment.bits == null || segment.bits.addExclusively(hash)) {
+    // An overfull filter takes ever more new keys for old ones, which would hide how late upkeep
+    // is.
+    if (segment.bits == null
+        || segment.bits.addExclusively(hash)
+        || segment.keys() > segment.capacity) {
       segment.adds++;
     }
     writes++;

@@ -168,7 +168,9 @@ final class Rebuild {
   private Segment restOf(Segment old, byte[] from, Segment built, long keysTaken) {
     long keys = Math.max(0, old.liveKeys() - keysTaken);
     Origin origin = old.origin == Origin.UNSCANNED ? Origin.UNSCANNED : Origin.PROVISIONAL;
-    Segment rest = new Segment(from, old.to, old.bits, origin, keys, old.capacity);
+    // The keys that left still fill the filter.
+    long capacity = Math.max(0, old.capacity - keysTaken);
+    Segment rest = new Segment(from, old.to, old.bits, origin, keys, capacity);
     rest.since = old.since;
     rest.wasGrowing = old.isGrowing();
     double share = (keys + 1.0) / (keys + keysTaken + 2);

@@ -63,6 +63,17 @@ class GrowthTest {
   }
 
   @Test
+  void keysAreCountedWhileUpkeepIsFarBehind() {
+    try (MemoryBackend backend = new MemoryBackend(SEGMENT_KEYS).startWith(evens(1000))) {
+      Flight stalled = backend.announce(0);
+      evens(KEYS).skip(1000).forEach(backend::put);
+      assertThat(backend.segments.stats().keys()).isBetween(KEYS - 100, KEYS);
+      stalled.end();
+      assertThat(backend.settle().segments.stats().keys()).isEqualTo(KEYS);
+    }
+  }
+
+  @Test
   void tenKeysTakeLessThanAKilobyte() {
     try (MemoryBackend backend = new MemoryBackend(4_000_000).startWith(evens(10))) {
       assertThat(backend.segments.stats().filterBytes()).isBetween(64L, 1024L);
