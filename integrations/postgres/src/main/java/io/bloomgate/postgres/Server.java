@@ -14,7 +14,10 @@ import org.postgresql.ds.PGSimpleDataSource;
 /** How to reach a database. No connection is pooled, so none can wait for a caller's. */
 record Server(String url, Map<String, String> properties) {
   /** After this much silence, either end gives up on the other. */
-  static final int SILENCE_SECONDS = 20;
+  private static final int SILENCE_SECONDS = 20;
+
+  /** A scan may wait for a lock, or cross a long run of dead rows. */
+  private static final int SCAN_SILENCE_SECONDS = 300;
 
   /** Overrides what a role or a database may have as its defaults. */
   private static final String SETTINGS =
@@ -65,7 +68,10 @@ record Server(String url, Map<String, String> properties) {
     return new PGSimpleDataSource() {
       @Override
       public Connection getConnection() throws SQLException {
-        return new Sql(connect("bloomgate scan", "extended", "")).prepared(SETTINGS).connection;
+        String patience = "&socketTimeout=" + SCAN_SILENCE_SECONDS;
+        return new Sql(connect("bloomgate scan", "extended", patience))
+            .prepared(SETTINGS)
+            .connection;
       }
     };
   }

@@ -16,7 +16,7 @@ final class Stream {
   static final System.Logger LOG = System.getLogger("io.bloomgate");
 
   /** How long a close waits for the server to be left clean. */
-  static final long CLOSE_MILLIS = 5_000;
+  private static final long CLOSE_MILLIS = 5_000;
 
   /** {@code publication} is null where each session makes its own. */
   record Source(Server server, @Nullable String publication) {}

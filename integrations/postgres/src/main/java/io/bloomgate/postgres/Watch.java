@@ -59,6 +59,8 @@ final class Watch<K> implements ChangeFeed.Subscription {
     } catch (InterruptedException e) {
       listener.lost("its thread was interrupted");
     } finally {
+      // The driver refuses to connect on an interrupted thread.
+      Thread.interrupted();
       release(session);
     }
   }
