@@ -9,41 +9,42 @@ import java.util.function.LongSupplier;
  *
  * <p>That depends on the query, the network, the disk and how many lookups share a fence, so it is
  * measured. All threads try the other way together, as one that tried it alone would neither share
- * a fence nor queue for the database. Trials take a fiftieth of the time spent on lookups, which
- * bounds their cost however slow the other way is.
+ * a fence nor queue for the database. For the same reason, lookups just after a switch do not
+ * count. A trial that loses time is followed by a rest fifty times that long, which bounds the cost
+ * of trials however slow the other way is.
  */
 final class BreakEven {
-  private static final int MIN_SAMPLES = 8;
-  private static final long MIN_TRIAL_NANOS = MILLISECONDS.toNanos(5);
-  private static final long MAX_TRIAL_NANOS = MILLISECONDS.toNanos(40);
+  private static final int TURNS = 4;
+  private static final long MIN_WINDOW_NANOS = MILLISECONDS.toNanos(8);
+  private static final long MAX_WINDOW_NANOS = MILLISECONDS.toNanos(20);
   private static final int REST = 50;
 
-  /** The lookups that went one way. */
-  private static final class Way {
+  /** A run of lookups that all went one way. */
+  private static final class Window {
     long samples;
     long totalNanos;
 
     /** The time in which at least one was under way. */
     long busyNanos;
 
-    double mean() {
-      return (double) totalNanos / samples;
+    long mean() {
+      return totalNanos / samples;
     }
 
-    void clear() {
-      samples = 0;
-      totalNanos = 0;
-      busyNanos = 0;
+    /** Returns whether each thread has had a few turns. */
+    boolean isFull() {
+      return busyNanos >= Math.min(Math.max(MIN_WINDOW_NANOS, TURNS * mean()), MAX_WINDOW_NANOS);
     }
   }
 
   private final LongSupplier clock;
-  private final Way fence = new Way();
-  private final Way backend = new Way();
 
   // Guarded by this.
-  private boolean fenceIsUsual;
+  private Window window = new Window();
+  private boolean settled;
   private boolean trying;
+  private long otherMeanNanos = Long.MAX_VALUE;
+  private long trialNanos;
   private long sampledNanos;
 
   private volatile boolean fencing;
@@ -58,40 +59,57 @@ final class BreakEven {
   }
 
   void fenceTook(long nanos) {
-    record(fence, nanos);
+    record(true, nanos);
   }
 
   void backendTook(long nanos) {
-    record(backend, nanos);
+    record(false, nanos);
   }
 
-  private synchronized void record(Way way, long nanos) {
+  private synchronized void record(boolean fenced, long nanos) {
+    if (fenced != fencing) {
+      return;
+    }
     long now = clock.getAsLong();
-    way.samples++;
-    way.totalNanos += nanos;
-    way.busyNanos += Math.min(nanos, now - sampledNanos);
+    long busy = Math.min(nanos, now - sampledNanos);
     sampledNanos = now;
+    trialNanos += trying ? busy : 0;
+    window.samples++;
+    window.totalNanos += nanos;
+    window.busyNanos += busy;
+    if (window.isFull()) {
+      if (settled) {
+        judge(window.mean());
+      } else {
+        settled = true;
+        window = new Window();
+      }
+    }
+  }
 
-    Way usual = fenceIsUsual ? fence : backend;
-    Way other = fenceIsUsual ? backend : fence;
+  private synchronized void judge(long mean) {
     if (trying) {
-      if (other.busyNanos >= (other.samples < MIN_SAMPLES ? MAX_TRIAL_NANOS : MIN_TRIAL_NANOS)) {
-        trying = false;
-        usual.clear();
+      if (mean < otherMeanNanos) {
+        // This is the usual way now. The loser is soon tried again, in case it lost to a pause.
+        trialNanos = 0;
+      } else {
+        switchWays(mean);
       }
-    } else if (usual.samples >= MIN_SAMPLES && usual.busyNanos >= other.busyNanos) {
-      if (other.samples > 0 && other.mean() < usual.mean()) {
-        // The loser gets a new trial at once, in case it lost to a pause.
-        fenceIsUsual = !fenceIsUsual;
-        trying = true;
-        usual.clear();
-      } else if (usual.busyNanos >= REST * other.busyNanos) {
-        trying = true;
-        other.clear();
-      }
+      trying = false;
+      return;
     }
-    if (fencing != (fenceIsUsual != trying)) {
-      fencing = fenceIsUsual != trying;
+    double loss = trialNanos * (1 - (double) mean / otherMeanNanos);
+    if (window.busyNanos >= Math.max(REST * loss, (double) TURNS * MIN_WINDOW_NANOS)) {
+      trying = true;
+      trialNanos = 0;
+      switchWays(mean);
     }
+  }
+
+  private synchronized void switchWays(long mean) {
+    otherMeanNanos = mean;
+    fencing = !fencing;
+    settled = false;
+    window = new Window();
   }
 }

@@ -8,6 +8,8 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,6 +47,9 @@ final class Heartbeat {
     final long number;
     private final CountDownLatch done = new CountDownLatch(1);
 
+    /** The lookups that wait for it, or have yet to wake. */
+    private final AtomicInteger lookups = new AtomicInteger();
+
     private Round(long number) {
       this.number = number;
     }
@@ -62,6 +67,7 @@ final class Heartbeat {
 
   private volatile boolean running;
   private volatile long sentNanos;
+  private volatile @Nullable Thread gathering;
 
   Heartbeat(Sql sql, Slot slot, Publication publication) {
     this.sql = sql;
@@ -105,18 +111,27 @@ final class Heartbeat {
   /** Returns true once the tap has reported all that was committed before this call. */
   boolean fence(Tap tap) throws InterruptedException {
     Round round = request(tap);
-    return round.done.await(PATIENCE_NANOS, NANOSECONDS) && tap.isProvenBy(round.number);
+    round.lookups.incrementAndGet();
+    try {
+      return round.done.await(PATIENCE_NANOS, NANOSECONDS) && tap.isProvenBy(round.number);
+    } finally {
+      if (round.lookups.decrementAndGet() == 0) {
+        LockSupport.unpark(gathering);
+      }
+    }
   }
 
   /** Waits until a round is due, and runs it. Returns false once the session has ended. */
   boolean beat() throws SQLException, InterruptedException {
     List<Tap> due = new ArrayList<>();
     Round round = awaitRound(due);
+    long sent = System.nanoTime();
+    sentNanos = sent;
+    running = true;
+    Reply reply;
     try {
-      long sent = System.nanoTime();
-      sentNanos = sent;
-      running = true;
-      if (whyEnded == null && catchUp(due)) {
+      reply = send(slot.position());
+      if (catchUp(reply, due)) {
         Tap.Proof proof = new Tap.Proof(round.number, sent);
         due.forEach(tap -> tap.prove(proof));
       }
@@ -124,7 +139,23 @@ final class Heartbeat {
       running = false;
       round.done.countDown();
     }
+    if (reply.message != 0) {
+      gather(round, System.nanoTime() - sent);
+    }
     return whyEnded == null;
+  }
+
+  /**
+   * Lets a costly round's lookups wake before the next begins. Otherwise the first to come back
+   * would have that one to itself, and the rest would wait for two.
+   */
+  private void gather(Round round, long nanos) {
+    gathering = Thread.currentThread();
+    long deadline = System.nanoTime() + Math.min(nanos, PATIENCE_NANOS / 10);
+    while (round.lookups.get() > 0 && deadline - System.nanoTime() > 0) {
+      LockSupport.parkNanos(deadline - System.nanoTime());
+    }
+    gathering = null;
   }
 
   private synchronized Round awaitRound(List<Tap> due) throws InterruptedException {
@@ -155,8 +186,7 @@ final class Heartbeat {
     return round;
   }
 
-  private boolean catchUp(List<Tap> due) throws SQLException {
-    Reply reply = send(slot.position());
+  private boolean catchUp(Reply reply, List<Tap> due) throws SQLException {
     for (Tap tap : due) {
       checkFingerprint(tap, reply.snapshot);
     }
@@ -176,6 +206,7 @@ final class Heartbeat {
 
   /** Sends a heartbeat, with a message if the log goes on after {@code reached}. */
   private Reply send(long reached) throws SQLException {
+    slot.hurry();
     long position = slot.position();
     Reply reply =
         sql.rows(

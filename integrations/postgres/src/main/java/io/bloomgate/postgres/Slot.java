@@ -1,5 +1,6 @@
 package io.bloomgate.postgres;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -17,7 +18,14 @@ import org.postgresql.copy.CopyDual;
  * keeps to itself the keepalives that say how far the server has decoded.
  */
 final class Slot {
+  private static final byte DATA = 'w';
+  private static final byte KEEPALIVE = 'k';
+
+  /** A read that takes longer has found the socket empty. */
+  private static final long BLOCKED_NANOS = 30_000;
+
   private static final long STATUS_NANOS = SECONDS.toNanos(1);
+  private static final long NAP_NANOS = MILLISECONDS.toNanos(5);
   private static final int STATUS_BYTES = 2 + 4 * Long.BYTES;
   private static final long MICROS_BEFORE_2000 = 946_684_800_000_000L;
 
@@ -28,7 +36,9 @@ final class Slot {
 
   private volatile long released;
   private volatile long awaited = Long.MAX_VALUE;
+  private volatile long hurriedNanos = System.nanoTime();
   private volatile @Nullable Thread waiter;
+  private volatile @Nullable Thread reader;
 
   private Slot(CopyDual copy) {
     this.copy = copy;
@@ -54,25 +64,56 @@ final class Slot {
     return new Slot(sql.connection.unwrap(PGConnection.class).getCopyAPI().copyDual(start));
   }
 
-  /** Feeds the decoder until the stream ends. */
+  /**
+   * Feeds the decoder until the stream ends. When both ends have caught up and nobody waits, it
+   * lets messages pile up for a moment, since waking for each commit takes time from the writers.
+   */
   void read(Decoder decoder) throws SQLException {
+    reader = Thread.currentThread();
     long statusNanos = System.nanoTime();
+    long lastNanos = statusNanos;
+    boolean drained = false;
     for (byte[] bytes = copy.readFromCopy(); bytes != null; bytes = copy.readFromCopy()) {
-      ByteBuffer message = ByteBuffer.wrap(bytes);
-      boolean replyNow = false;
-      switch (message.get()) {
-        case 'w' -> advance(decoder.decode(message.position(1 + 3 * Long.BYTES)));
-        case 'k' -> {
-          advance(message.getLong());
-          replyNow = message.get(1 + 2 * Long.BYTES) != 0;
-        }
-        default -> throw new SQLException("Unknown replication message " + (char) bytes[0]);
-      }
+      boolean replyNow = handle(ByteBuffer.wrap(bytes), decoder);
       long now = System.nanoTime();
       if (replyNow || now - statusNanos > STATUS_NANOS) {
         sendStatus();
         statusNanos = now;
       }
+      drained |= now - lastNanos > BLOCKED_NANOS;
+      lastNanos = now;
+      if (drained && bytes[0] == KEEPALIVE && mayNap()) {
+        LockSupport.parkNanos(NAP_NANOS);
+        drained = false;
+        lastNanos = System.nanoTime();
+      }
+    }
+  }
+
+  /** Returns whether the server asks for a status. */
+  private boolean handle(ByteBuffer message, Decoder decoder) throws SQLException {
+    byte type = message.get();
+    if (type == KEEPALIVE) {
+      advance(message.getLong());
+      return message.get(1 + 2 * Long.BYTES) != 0;
+    }
+    if (type != DATA) {
+      throw new SQLException("Unknown replication message " + (char) type);
+    }
+    advance(decoder.decode(message.position(1 + 3 * Long.BYTES)));
+    return false;
+  }
+
+  private boolean mayNap() {
+    return awaited == Long.MAX_VALUE && System.nanoTime() - hurriedNanos > NAP_NANOS;
+  }
+
+  /** Says that someone may be about to wait for the stream. */
+  void hurry() {
+    boolean napping = mayNap();
+    hurriedNanos = System.nanoTime();
+    if (napping) {
+      LockSupport.unpark(reader);
     }
   }
 
@@ -108,6 +149,7 @@ final class Slot {
     waiter = Thread.currentThread();
     awaited = target;
     if (position < target) {
+      LockSupport.unpark(reader);
       LockSupport.parkNanos(nanos);
     }
     awaited = Long.MAX_VALUE;
