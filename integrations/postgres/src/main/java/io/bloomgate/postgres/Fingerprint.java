@@ -22,7 +22,8 @@ record Fingerprint(Location location, List<Relation> relations) {
   record Relation(
       long oid,
       String name,
-      String kind,
+      boolean partitioned,
+      boolean heap,
       boolean logged,
       boolean generated,
       boolean identified,
@@ -31,8 +32,8 @@ record Fingerprint(Location location, List<Relation> relations) {
       String version) {}
 
   /**
-   * Takes no lock on the tables. From version 18 on, an identity that has a generated column does
-   * not count, as it fails updates too.
+   * Takes no lock on the tables. Access method 2 is the heap. From version 18 on, an identity that
+   * has a generated column does not count, as it fails updates too.
    */
   private static final String QUERY =
       """
@@ -40,7 +41,8 @@ record Fingerprint(Location location, List<Relation> relations) {
         SELECT pg_catalog.to_regclass(?)::oid, ''
         UNION ALL
         SELECT i.inhrelid, i.xmin::text FROM tree JOIN pg_catalog.pg_inherits i ON i.inhparent = tree.oid)
-      SELECT c.oid, c.oid::regclass::text, c.relkind, c.relpersistence = 'p', a.attgenerated <> '',
+      SELECT c.oid, c.oid::regclass::text, c.relkind = 'p', c.relkind = 'r' AND c.relam = 2,
+        c.relpersistence = 'p', a.attgenerated <> '',
         (c.relreplident = 'f' OR i.indkey IS NOT NULL) AND (%s OR NOT EXISTS (
           SELECT FROM pg_catalog.pg_attribute g
           WHERE g.attrelid = c.oid AND g.attgenerated <> '' AND NOT g.attisdropped
@@ -78,20 +80,21 @@ record Fingerprint(Location location, List<Relation> relations) {
                 new Relation(
                     row.getLong(1),
                     row.getString(2),
-                    row.getString(3),
+                    row.getBoolean(3),
                     row.getBoolean(4),
                     row.getBoolean(5),
                     row.getBoolean(6),
-                    row.getLong(7),
-                    row.getString(8),
-                    row.getString(9)),
+                    row.getBoolean(7),
+                    row.getLong(8),
+                    row.getString(9),
+                    row.getString(10)),
             location.table(),
             location.column()));
   }
 
   /** Returns the tables that hold rows. */
   List<Relation> leaves() {
-    return relations.stream().filter(relation -> !relation.kind.equals("p")).toList();
+    return relations.stream().filter(relation -> !relation.partitioned).toList();
   }
 
   /** Refuses a column whose keys are not all decoded, or a table that must not be published. */
@@ -100,9 +103,10 @@ record Fingerprint(Location location, List<Relation> relations) {
       throw new SQLException("Table " + location.table() + " no longer exists");
     }
     for (Relation leaf : leaves()) {
-      if (!leaf.kind.equals("r")) {
+      if (!leaf.heap) {
         throw location.refusal(
-            leaf.name + " is not a local table, so writes to it are not decoded; detach it");
+            leaf.name
+                + " is not a local heap table, so writes to it may not be decoded; move its rows to one");
       }
       if (!leaf.logged) {
         throw location.refusal(

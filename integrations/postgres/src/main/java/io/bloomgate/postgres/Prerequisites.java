@@ -54,6 +54,10 @@ final class Prerequisites {
             "The change feed cannot run with " + limit + " = 0; raise it, and restart the server");
       }
     }
+    if (sql.hasRow("SELECT 1 FROM pg_catalog.pg_extension WHERE extname = 'citus'")) {
+      throw new GateException(
+          "The change feed cannot follow a Citus database, whose rows may be written on other servers");
+    }
     if (sql.hasRow("SELECT 1 WHERE " + ANY_STANDBY_COUNTS)) {
       throw anyStandbyCounts();
     }

@@ -35,6 +35,7 @@ class StartTest extends Fixture {
         "CREATE UNLOGGED TABLE t (id int PRIMARY KEY) | ALTER TABLE t SET LOGGED",
         "CREATE TABLE t (n int PRIMARY KEY, id int GENERATED ALWAYS AS (n) STORED) | generated column",
         "CREATE TABLE t (id numeric(9, 2) PRIMARY KEY) | needs an integer type",
+        "CREATE ACCESS METHOD other TYPE TABLE HANDLER heap_tableam_handler; CREATE TABLE t (id int PRIMARY KEY) USING other | not a local heap table",
         "CREATE VIEW t AS SELECT id FROM users | not in a table",
       })
   void unsafeTableIsRefusedAndLeftUnpublished(String table, String advice) throws Exception {
@@ -49,6 +50,13 @@ class StartTest extends Fixture {
     closing(other::remove);
     assertRefused(
         as(other.newSchema()).int64("users", "id"), "ALTER SYSTEM SET wal_level = logical");
+  }
+
+  @Test
+  void databaseWithAnExtensionNamedCitusIsRefused() throws Exception {
+    PGSimpleDataSource database = server.newDatabase();
+    Postgres.execute(database, "UPDATE pg_extension SET extname = 'citus'");
+    assertRefused(as(database).int64("users", "id"), "Citus");
   }
 
   @Test
