@@ -58,10 +58,8 @@ class ManyWritersTest extends Fixture {
     assertRight(ledger, "a crash");
 
     client = connect();
-    assertThat(count("pg_replication_slots"))
-        .as("slots, for three gates in each process")
-        .isEqualTo(2);
-    assertThat(count("pg_publication")).isEqualTo(2);
+    // One for each process, though each has three gates.
+    await(() -> count("pg_replication_slots") == 2 && count("pg_publication") == 2);
   }
 
   private void assertRight(Ledger ledger, String after) throws Exception {
