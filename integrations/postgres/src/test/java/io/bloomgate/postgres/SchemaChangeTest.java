@@ -43,8 +43,7 @@ class SchemaChangeTest extends Fixture {
       })
   void keyIsFoundAtOnceAndTheGateFiltersAgain(String table, String change) throws Exception {
     Gate<Long> gate = gate(table);
-    String publication =
-        value("SELECT pubname FROM pg_publication ORDER BY oid DESC");
+    String publication = value("SELECT pubname FROM pg_publication ORDER BY oid DESC");
     begin(change.replace("$", publication)).commit();
     assertLearns(gate, 150);
     sql("INSERT INTO " + table + " (id) VALUES (99)");
