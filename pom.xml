@@ -20,6 +20,7 @@
     <module>examples</module>
     <module>integrations/kafka-streams</module>
     <module>integrations/postgres</module>
+    <module>integrations/spring-boot</module>
   </modules>
 
   <properties>

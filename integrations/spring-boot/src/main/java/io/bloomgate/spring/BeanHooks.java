@@ -1,0 +1,94 @@
+package io.bloomgate.spring;
+
+import io.bloomgate.spring.internal.jdbc.Watch;
+import io.bloomgate.spring.internal.jdbc.WatchedSource;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.FactoryBean;
+import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.core.Ordered;
+import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.data.repository.core.support.RepositoryFactoryBeanSupport;
+
+/** Watches each data source, and prepares each gated repository, as Spring makes them. */
+final class BeanHooks implements BeanPostProcessor, Ordered {
+  final Watch watch = new Watch();
+  private final boolean watching;
+
+  // Guarded by this.
+  private final Map<String, GatedRepository> unfinished = new LinkedHashMap<>();
+  private final List<GatedRepository> finished = new ArrayList<>();
+  private @Nullable Consumer<List<GatedRepository>> taker;
+
+  BeanHooks(boolean watching) {
+    this.watching = watching;
+  }
+
+  /** First, so that the watch sees the SQL as other wrappers of a data source leave it. */
+  @Override
+  public int getOrder() {
+    return HIGHEST_PRECEDENCE;
+  }
+
+  @Override
+  public Object postProcessBeforeInitialization(Object bean, String name) {
+    if (bean instanceof RepositoryFactoryBeanSupport<?, ?, ?> factory
+        && AnnotatedElementUtils.hasAnnotation(factory.getObjectType(), Gated.class)) {
+      GatedRepository repository = new GatedRepository(watch);
+      factory.addRepositoryFactoryCustomizer(repository);
+      synchronized (this) {
+        unfinished.put(name, repository);
+      }
+    }
+    return bean;
+  }
+
+  @Override
+  public Object postProcessAfterInitialization(Object bean, String name) {
+    if (bean instanceof DataSource source && watching) {
+      return WatchedSource.of(watch, source);
+    }
+    if (!(bean instanceof FactoryBean)) {
+      finish(name);
+    }
+    return bean;
+  }
+
+  private void finish(String name) {
+    GatedRepository repository;
+    Consumer<List<GatedRepository>> now;
+    synchronized (this) {
+      repository = unfinished.remove(name);
+      now = taker;
+      if (repository != null && now == null) {
+        finished.add(repository);
+      }
+    }
+    if (repository != null && now != null) {
+      now.accept(List.of(repository));
+    }
+  }
+
+  /** Returns the repositories whose factories exist, but which nobody has asked for. */
+  synchronized List<String> unfinishedNames() {
+    return List.copyOf(unfinished.keySet());
+  }
+
+  /** Gives the taker the repositories made so far, and any later one as it is made. */
+  void handOver(Consumer<List<GatedRepository>> taker) {
+    List<GatedRepository> ready;
+    synchronized (this) {
+      this.taker = taker;
+      ready = List.copyOf(finished);
+      finished.clear();
+    }
+    if (!ready.isEmpty()) {
+      taker.accept(ready);
+    }
+  }
+}

@@ -1,0 +1,95 @@
+package io.bloomgate.spring;
+
+import io.bloomgate.spring.internal.jdbc.KeyType;
+import io.bloomgate.spring.internal.sql.Target;
+import java.sql.Types;
+import java.util.List;
+import org.hibernate.loader.ast.internal.SingleIdEntityLoaderProvidedQueryImpl;
+import org.hibernate.metamodel.mapping.BasicValuedModelPart;
+import org.hibernate.metamodel.mapping.JdbcMapping;
+import org.hibernate.metamodel.mapping.ModelPart;
+import org.hibernate.persister.entity.AbstractEntityPersister;
+import org.hibernate.persister.entity.EntityPersister;
+import org.hibernate.persister.entity.UnionSubclassEntityPersister;
+import org.hibernate.sql.Template;
+import org.hibernate.type.CustomType;
+import org.hibernate.type.SqlTypes;
+import org.hibernate.type.descriptor.jdbc.JdbcType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The column that holds an attribute just as the entity has it.
+ *
+ * @param tableSql the table as Hibernate's SQL spells it
+ * @param qualified whether that names a schema
+ */
+record MappedColumn(
+    String tableSql, boolean qualified, Target target, Class<?> keyClass, KeyType<?> type) {
+
+  /** Returns the column of an attribute, or of the id if that is null. */
+  static MappedColumn of(EntityPersister entity, @Nullable String attribute) throws NotGated {
+    requirePlain(entity);
+    ModelPart part =
+        attribute == null ? entity.getIdentifierMapping() : entity.findSubPart(attribute, null);
+    BasicValuedModelPart basic = part == null ? null : part.asBasicValuedModelPart();
+    if (basic == null) {
+      throw new NotGated(
+          attribute == null ? "the id is composite" : attribute + " is not a basic attribute");
+    }
+    String name = attribute == null ? "the id" : attribute;
+    List<String> table = Target.partsOf(basic.getContainingTableExpression());
+    List<String> column = Target.partsOf(basic.getSelectionExpression());
+    if (table.isEmpty() || column.size() != 1 || basic.isFormula()) {
+      throw new NotGated(name + " is not a column of a table");
+    }
+    JdbcMapping mapping = basic.getJdbcMapping();
+    String read = basic.getCustomReadExpression();
+    String write = basic.getCustomWriteExpression();
+    if (mapping.getValueConverter() != null
+        || mapping instanceof CustomType
+        || !isHibernates(mapping.getJavaTypeDescriptor())
+        || !isHibernates(mapping.getJdbcType())
+        || (read != null && !read.equals(Template.TEMPLATE + "." + basic.getSelectionExpression()))
+        || (write != null && !write.equals("?"))) {
+      throw new NotGated(name + " is converted on its way to the database");
+    }
+    Class<?> keyClass = mapping.getJavaTypeDescriptor().getJavaTypeClass();
+    KeyType<?> type = KeyType.of(keyClass);
+    if (type == null || !KeyType.survives(keyClass, sqlType(mapping.getJdbcType()))) {
+      throw new NotGated(
+          name
+              + " is a "
+              + keyClass.getSimpleName()
+              + " sent as "
+              + mapping.getJdbcType().getFriendlyName()
+              + ", but only integers, text and UUIDs that are sent as such can be gated");
+    }
+    Target target = new Target(table.get(table.size() - 1), column.get(0));
+    return new MappedColumn(
+        basic.getContainingTableExpression(), table.size() > 1, target, keyClass, type);
+  }
+
+  private static void requirePlain(EntityPersister entity) throws NotGated {
+    if (entity instanceof UnionSubclassEntityPersister && entity.hasSubclasses()) {
+      throw new NotGated("its subclasses have a table each");
+    }
+    if (!(entity instanceof AbstractEntityPersister standard)
+        || !isHibernates(entity)
+        || standard.getSingleIdLoader() instanceof SingleIdEntityLoaderProvidedQueryImpl) {
+      throw new NotGated("the entity is loaded by a query of its own");
+    }
+    if (entity.getTemporalMapping() != null || entity.getAuditMapping() != null) {
+      throw new NotGated("the entity can be read as of an earlier time");
+    }
+  }
+
+  private static int sqlType(JdbcType type) {
+    return type.getDefaultSqlTypeCode() == SqlTypes.UUID
+        ? Types.OTHER
+        : type.getJdbcTypeCode() == Types.OTHER ? Types.JAVA_OBJECT : type.getJdbcTypeCode();
+  }
+
+  private static boolean isHibernates(Object object) {
+    return object.getClass().getName().startsWith("org.hibernate.");
+  }
+}

@@ -1,0 +1,116 @@
+package io.bloomgate.spring.internal.jdbc;
+
+import io.bloomgate.spring.internal.sql.Catalog;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/** The questions that the gates put to the database, through connections that are not watched. */
+public final class Server {
+  private static final String BUSY =
+      """
+      SELECT l.virtualtransaction FROM pg_locks l JOIN pg_stat_activity a ON a.pid = l.pid
+      WHERE l.locktype = 'virtualxid' AND a.pid <> pg_backend_pid()
+        AND a.datname = current_database() AND a.usename = session_user
+        AND a.backend_type = 'client backend' AND (a.state = 'active' OR a.backend_xid IS NOT NULL)
+      """;
+
+  private static final String UNIQUE =
+      """
+      SELECT a.attname FROM pg_index i
+      JOIN pg_attribute a ON a.attrelid = i.indrelid AND a.attnum = i.indkey[0]
+      WHERE i.indrelid = to_regclass(?) AND i.indisunique AND i.indnkeyatts = 1
+      """;
+
+  private static final String SCHEMA =
+      """
+      SELECT n.nspname FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+      WHERE c.oid = to_regclass(?)
+      """;
+
+  public final DataSource source;
+
+  /** What a connection says of itself. */
+  public record Facts(
+      String product, int version, String url, String user, String database, int isolation) {}
+
+  private interface Question<T> {
+    T ask(Connection connection) throws SQLException;
+  }
+
+  public Server(DataSource source) {
+    this.source = source;
+  }
+
+  public Facts facts() throws SQLException {
+    return ask(
+        connection ->
+            new Facts(
+                connection.getMetaData().getDatabaseProductName(),
+                connection.getMetaData().getDatabaseMajorVersion(),
+                connection.getMetaData().getURL(),
+                connection.getMetaData().getUserName(),
+                connection.getCatalog(),
+                connection.getTransactionIsolation()));
+  }
+
+  public Catalog catalog() throws SQLException {
+    return ask(Catalog::read);
+  }
+
+  /** Returns the schema in which SQL finds a table so spelled, or none. */
+  public List<String> schemaOf(String table) throws SQLException {
+    return strings(SCHEMA, table);
+  }
+
+  public List<String> uniqueColumnsOf(String table) throws SQLException {
+    return strings(UNIQUE, table);
+  }
+
+  /** Returns the transactions of the application's role that are running or have written. */
+  Set<String> busyTransactions() throws SQLException {
+    return new HashSet<>(strings(BUSY, null));
+  }
+
+  /** Removes the transactions that have ended, and returns whether none is left. */
+  boolean haveEnded(Set<String> transactions) throws SQLException {
+    if (!transactions.isEmpty()) {
+      transactions.retainAll(strings("SELECT virtualtransaction FROM pg_locks", null));
+    }
+    return transactions.isEmpty();
+  }
+
+  private List<String> strings(String sql, @Nullable String parameter) throws SQLException {
+    return ask(
+        connection -> {
+          List<String> values = new ArrayList<>();
+          try (PreparedStatement query = connection.prepareStatement(sql)) {
+            if (parameter != null) {
+              query.setString(1, parameter);
+            }
+            query.setMaxRows(0);
+            for (ResultSet rows = query.executeQuery(); rows.next(); ) {
+              values.add(rows.getString(1));
+            }
+          }
+          return values;
+        });
+  }
+
+  private <T> T ask(Question<T> question) throws SQLException {
+    try (Connection connection = source.getConnection()) {
+      T answer = question.ask(connection);
+      if (!connection.getAutoCommit()) {
+        connection.rollback();
+      }
+      return answer;
+    }
+  }
+}

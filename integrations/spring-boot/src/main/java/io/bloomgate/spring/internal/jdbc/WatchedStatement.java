@@ -1,0 +1,115 @@
+package io.bloomgate.spring.internal.jdbc;
+
+import io.bloomgate.spring.internal.jdbc.WatchedConnection.Command;
+import java.lang.reflect.Method;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.util.PSQLException;
+
+/** Tells its connection of each command before the driver sends it. Not thread-safe. */
+final class WatchedStatement extends Forwarder<Statement> {
+  private final WatchedConnection owner;
+  private final Connection connection;
+  private final @Nullable String prepared;
+  private final Parameters parameters = new Parameters();
+  private final List<Command> batch = new ArrayList<>();
+  private @Nullable ReturnedKeys keys;
+
+  WatchedStatement(
+      WatchedConnection owner, Connection connection, Statement target, @Nullable String prepared) {
+    super(target);
+    this.owner = owner;
+    this.connection = connection;
+    this.prepared = prepared;
+  }
+
+  @Override
+  @Nullable Object handle(Object proxy, Method method, Object[] arguments) throws Throwable {
+    String name = method.getName();
+    switch (name) {
+      case "execute", "executeQuery", "executeUpdate", "executeLargeUpdate" -> {
+        return execute(proxy, method, arguments, List.of(command(arguments, parameters)), false);
+      }
+      case "executeBatch", "executeLargeBatch" -> {
+        List<Command> commands = List.copyOf(batch);
+        batch.clear();
+        return execute(proxy, method, arguments, commands, true);
+      }
+      case "getConnection" -> {
+        return connection;
+      }
+      case "close" -> {
+        if (keys != null) {
+          keys.close();
+        }
+      }
+      default -> {}
+    }
+    Object result = forward(method, arguments);
+    if (method.getDeclaringClass() == PreparedStatement.class
+        && arguments.length > 1
+        && arguments[0] instanceof Integer index) {
+      parameters.set(name, arguments, index);
+    } else if (name.equals("addBatch")) {
+      batch.add(command(arguments, parameters.copy()));
+    } else if (name.equals("clearBatch")) {
+      batch.clear();
+    }
+    return observed(proxy, result);
+  }
+
+  private Command command(Object[] arguments, Parameters bound) {
+    return arguments.length == 0 && prepared != null
+        ? new Command(prepared, bound)
+        : new Command(String.valueOf(arguments[0]), Parameters.NONE);
+  }
+
+  private @Nullable Object execute(
+      Object proxy, Method method, Object[] arguments, List<Command> commands, boolean isBatch)
+      throws Throwable {
+    ReturnedKeys awaited = owner.executing(commands);
+    keys = awaited;
+    try {
+      Object result = forward(method, arguments);
+      if (awaited != null) {
+        awaited.rowsExist();
+        // A row limit cuts the result short, and a batch of strings may return only some rows.
+        if (target.getMaxRows() != 0 || (isBatch && prepared == null)) {
+          owner.keysSettled(awaited, false);
+        }
+      }
+      return observed(proxy, result);
+    } catch (Throwable failure) {
+      if (awaited != null) {
+        owner.keysSettled(awaited, !isBatch && wasRefused(failure));
+      }
+      throw failure;
+    } finally {
+      owner.executed();
+    }
+  }
+
+  /** The driver's own errors prove nothing: it may object to a result after the write. */
+  private static boolean wasRefused(Throwable failure) {
+    return failure instanceof PSQLException e
+        && e.getServerErrorMessage() != null
+        && !String.valueOf(e.getSQLState()).matches("(08|57P|XX).*");
+  }
+
+  private @Nullable Object observed(Object proxy, @Nullable Object result) throws SQLException {
+    return keys != null && result instanceof ResultSet rows
+        ? keys.observe(rows, (Statement) proxy)
+        : result;
+  }
+
+  @Override
+  void escape() throws SQLException {
+    owner.escape();
+  }
+}

@@ -1,0 +1,139 @@
+package io.bloomgate.spring.support;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.bloomgate.GateStats;
+import io.bloomgate.dao.Postgres;
+import io.bloomgate.spring.RepositoryGates;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import javax.sql.DataSource;
+import org.postgresql.ds.PGSimpleDataSource;
+import org.springframework.boot.Banner;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** A running application. */
+public record App(ConfigurableApplicationContext context) implements AutoCloseable {
+  private static final Duration PATIENCE = Duration.ofSeconds(60);
+
+  public static PGSimpleDataSource newDatabase(String... statements)
+      throws IOException, SQLException {
+    PGSimpleDataSource database = Postgres.shared().newDatabase();
+    Postgres.execute(database, statements);
+    return database;
+  }
+
+  /** Checks no answer against the database, as that could hide a wrong one from a test. */
+  public static App start(
+      Class<?> configuration, PGSimpleDataSource database, String... properties) {
+    return new App(
+        builder(configuration, database)
+            .properties("bloomgate.checks-per-second=0", "bloomgate.false-positive-rate=0.000001")
+            .properties(properties)
+            .run());
+  }
+
+  public static SpringApplicationBuilder builder(
+      Class<?> configuration, PGSimpleDataSource database) {
+    return new SpringApplicationBuilder(configuration)
+        .bannerMode(Banner.Mode.OFF)
+        .logStartupInfo(false)
+        .registerShutdownHook(false)
+        .properties(login(database).toArray(String[]::new))
+        .properties("spring.flyway.enabled=false", "spring.datasource.hikari.minimum-idle=1");
+  }
+
+  public static List<String> login(PGSimpleDataSource database) {
+    return List.of(
+        "spring.datasource.url=jdbc:postgresql://127.0.0.1:"
+            + database.getPortNumbers()[0]
+            + "/"
+            + database.getDatabaseName(),
+        "spring.datasource.username=" + database.getUser(),
+        "spring.datasource.password=" + database.getPassword());
+  }
+
+  public <T> T bean(Class<T> type) {
+    return context.getBean(type);
+  }
+
+  public RepositoryGates gates() {
+    return bean(RepositoryGates.class);
+  }
+
+  public JdbcTemplate jdbc() {
+    return new JdbcTemplate(bean(DataSource.class));
+  }
+
+  public TransactionTemplate transactions() {
+    return new TransactionTemplate(bean(PlatformTransactionManager.class));
+  }
+
+  public void inTransaction(Runnable work) {
+    transactions().executeWithoutResult(status -> work.run());
+  }
+
+  public App awaitFilters() {
+    assertThat(gates().awaitFilters(PATIENCE)).as("filters of %s", gates().stats()).isTrue();
+    return this;
+  }
+
+  public long skipped() {
+    return gates().stats().values().stream().mapToLong(GateStats::skipped).sum();
+  }
+
+  public long scans() {
+    return gates().stats().values().stream().mapToLong(GateStats::rebuilds).sum();
+  }
+
+  /** Repeats the lookup until a gate answers it, since a feed may decline any one of them. */
+  public void awaitSkip(Runnable absentLookup) {
+    await(
+        "a skipped lookup",
+        () -> {
+          long before = skipped();
+          absentLookup.run();
+          return skipped() > before;
+        });
+  }
+
+  public static void await(String what, BooleanSupplier condition) {
+    long start = System.nanoTime();
+    while (!condition.getAsBoolean()) {
+      assertThat(Duration.ofNanos(System.nanoTime() - start))
+          .as("the wait for " + what)
+          .isLessThan(PATIENCE);
+      assertThat(Thread.currentThread().isInterrupted()).as("an interrupt").isFalse();
+      LockSupport.parkNanos(2_000_000);
+    }
+  }
+
+  public static <T> FutureTask<T> inBackground(Callable<T> work) {
+    FutureTask<T> task = new FutureTask<>(work);
+    new Thread(task).start();
+    return task;
+  }
+
+  public static <T> T onAnotherThread(Callable<T> work) {
+    try {
+      return inBackground(work).get();
+    } catch (Exception e) {
+      throw new AssertionError(e);
+    }
+  }
+
+  @Override
+  public void close() {
+    context.close();
+  }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package io.bloomgate.spring.zoo;
+
+import org.jspecify.annotations.NullMarked;
