@@ -77,6 +77,7 @@ final class BulkLoad<K, V> {
       Map.Entry<? extends K, ? extends V> entry = entries.next();
       byte[] key = store.encodeKey(entry.getKey());
       byte[] value = store.encodeValue(entry.getValue());
+      column.requireFindable(key);
       requireNext(key);
       writer.put(key, value);
       bytes += key.length + value.length;

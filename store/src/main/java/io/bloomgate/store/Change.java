@@ -19,6 +19,9 @@ record Change(Family family, Kind kind, byte[] key, long hash, byte[] value) {
               + family.column.name()
               + "\" has no merge operator; set one with the builder's mergeOperator(...)");
     }
+    if (kind != Kind.DELETE) {
+      family.column.requireFindable(key);
+    }
     return new Change(family, kind, key, family.segments.hash(key), value);
   }
 

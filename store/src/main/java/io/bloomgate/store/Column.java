@@ -52,6 +52,16 @@ final class Column implements KeySource {
     return new String(nameBytes, UTF_8);
   }
 
+  /** Refuses a key that RocksDB would store and then call absent. */
+  void requireFindable(byte[] key) {
+    if (key.length < traits.shortestKey()) {
+      throw StoreException.refused(
+          String.format(
+              "Column family \"%s\" hashes a prefix of %d bytes, so RocksDB would not find a key of %d",
+              name(), traits.shortestKey(), key.length));
+    }
+  }
+
   /** Returns options for reading or writing this family's SST files. The caller closes them. */
   Options fileOptions() {
     return rocks.call("read the options of", () -> new Options(rocks.options, options));

@@ -2,17 +2,13 @@ package io.bloomgate.store;
 
 import static java.util.Objects.requireNonNull;
 
-import io.bloomgate.store.Traits.Order;
 import java.util.AbstractCollection;
 import java.util.AbstractMap;
 import java.util.AbstractSet;
-import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Collection;
-import java.util.Deque;
 import java.util.Iterator;
 import java.util.Map;
-import java.util.NoSuchElementException;
 import java.util.Set;
 import java.util.Spliterator;
 import java.util.Spliterators;
@@ -24,11 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A store as a {@link ConcurrentMap}. Keys and values are compared by their encoded bytes. */
 final class MapView<K, V> extends AbstractMap<K, V> implements ConcurrentMap<K, V> {
-  /** A map's iterator is never closed, so it holds a cursor only while it reads a page. */
-  private static final int PAGE_ENTRIES = 512;
-
-  private static final int PAGE_BYTES = 1 << 20;
-
   private final KeyValueStore<K, V> store;
 
   MapView(KeyValueStore<K, V> store) {
@@ -126,6 +117,11 @@ final class MapView<K, V> extends AbstractMap<K, V> implements ConcurrentMap<K, 
   }
 
   @Override
+  public void clear() {
+    keySet().clear();
+  }
+
+  @Override
   public int size() {
     int count = 0;
     try (Cursor<K, V> cursor = store.scan()) {
@@ -161,7 +157,12 @@ final class MapView<K, V> extends AbstractMap<K, V> implements ConcurrentMap<K, 
 
   @Override
   public Set<K> keySet() {
-    return new View<>(Entry::getKey) {
+    return new View<>() {
+      @Override
+      public Iterator<K> iterator() {
+        return Pages.ofKeys(store);
+      }
+
       @Override
       public boolean contains(Object key) {
         return containsKey(key);
@@ -169,14 +170,19 @@ final class MapView<K, V> extends AbstractMap<K, V> implements ConcurrentMap<K, 
 
       @Override
       public boolean remove(Object key) {
-        return MapView.this.remove(key) != null;
+        return exchange(cast(key), old -> true, null) != null;
       }
     };
   }
 
   @Override
   public Set<Entry<K, V>> entrySet() {
-    return new View<>(entry -> entry) {
+    return new View<>() {
+      @Override
+      public Iterator<Entry<K, V>> iterator() {
+        return Pages.ofEntries(store, LiveEntry::new);
+      }
+
       @Override
       public boolean contains(@Nullable Object object) {
         if (!(object instanceof Entry<?, ?> e) || e.getKey() == null || e.getValue() == null) {
@@ -205,7 +211,7 @@ final class MapView<K, V> extends AbstractMap<K, V> implements ConcurrentMap<K, 
     return new AbstractCollection<>() {
       @Override
       public Iterator<V> iterator() {
-        return new Pages<>(Entry::getValue);
+        return Pages.ofEntries(store, (key, value) -> value);
       }
 
       @Override
@@ -265,15 +271,14 @@ final class MapView<K, V> extends AbstractMap<K, V> implements ConcurrentMap<K, 
   }
 
   private abstract class View<T> extends AbstractSet<T> {
-    private final Function<Entry<K, V>, T> part;
-
-    View(Function<Entry<K, V>, T> part) {
-      this.part = part;
-    }
-
+    /** The inherited one scans for the size, and may then compare arrays by identity. */
     @Override
-    public Iterator<T> iterator() {
-      return new Pages<>(part);
+    public boolean removeAll(Collection<?> unwanted) {
+      boolean removed = false;
+      for (Object element : unwanted) {
+        removed |= element != null && remove(element);
+      }
+      return removed;
     }
 
     @Override
@@ -289,65 +294,6 @@ final class MapView<K, V> extends AbstractMap<K, V> implements ConcurrentMap<K, 
     @Override
     public boolean isEmpty() {
       return MapView.this.isEmpty();
-    }
-  }
-
-  private final class Pages<T> implements Iterator<T> {
-    private final Function<Entry<K, V>, T> part;
-    private final Deque<Entry<K, V>> page = new ArrayDeque<>();
-    private byte @Nullable [] lastRead;
-    private boolean ended;
-    private @Nullable K removable;
-
-    Pages(Function<Entry<K, V>, T> part) {
-      this.part = part;
-    }
-
-    @Override
-    public boolean hasNext() {
-      if (page.isEmpty() && !ended) {
-        readPage();
-      }
-      return !page.isEmpty();
-    }
-
-    private void readPage() {
-      boolean descending = store.family.column.traits.order() == Order.DESCENDING;
-      try (Cursor<K, V> cursor =
-          descending ? store.scanBytes(null, lastRead) : store.scanBytes(lastRead, null)) {
-        for (long bytes = 0; page.size() < PAGE_ENTRIES && bytes < PAGE_BYTES; ) {
-          if (!cursor.next()) {
-            ended = true;
-            return;
-          }
-          byte[] key = cursor.keyBytes();
-          if (!Arrays.equals(key, lastRead)) {
-            byte[] value = cursor.valueBytes();
-            bytes += key.length + value.length;
-            page.add(new LiveEntry(cursor.key(), store.values.decode(value)));
-            lastRead = key;
-          }
-        }
-      }
-    }
-
-    @Override
-    public T next() {
-      if (!hasNext()) {
-        throw new NoSuchElementException();
-      }
-      Entry<K, V> entry = page.remove();
-      removable = entry.getKey();
-      return part.apply(entry);
-    }
-
-    @Override
-    public void remove() {
-      if (removable == null) {
-        throw new IllegalStateException("remove() must follow next()");
-      }
-      store.delete(removable);
-      removable = null;
     }
   }
 

@@ -63,6 +63,12 @@ final class Plugins {
     return NAMES.stream().anyMatch(name -> isSet(options, name));
   }
 
+  /** Returns whether block-based tables get no filters. Other formats have no such option. */
+  static boolean lacksFilters(Map<String, String> options) {
+    return !isSet(options, "table_factory")
+        && options.getOrDefault("filter_policy", "nullptr").equals("nullptr");
+  }
+
   static String id(String value) {
     Matcher id = ID.matcher(value);
     return id.matches() ? id.group(1) : value;

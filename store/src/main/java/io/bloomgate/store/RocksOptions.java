@@ -3,6 +3,7 @@ package io.bloomgate.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.lang.System.Logger.Level;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -70,7 +71,9 @@ final class RocksOptions implements AutoCloseable {
     // A path can hold characters that the text form would take for syntax.
     text.remove("wal_dir");
     text.remove("db_log_dir");
+    // These were meant for one open. The second skips the WAL, and so drops the writes in it.
     text.put("error_if_exists", "false");
+    text.put("best_efforts_recovery", "false");
     if (!exists) {
       text.put("create_if_missing", "true");
       text.put("keep_log_file_num", "10");
@@ -157,6 +160,14 @@ final class RocksOptions implements AutoCloseable {
     boolean plain = merge == null && settings.familyOptions() == null && !Plugins.anySet(before);
     Map<String, String> actual = plain ? before : Plugins.tryOut(options);
     Plugins.requireKept(label, before, actual, settings.readOnly(), storesIdsOnly());
+    if (Plugins.lacksFilters(actual) && !Plugins.lacksFilters(before)) {
+      Database.LOG.log(
+          Level.WARNING,
+          String.format(
+              "familyOptions(...) turns off RocksDB's own filters in %s of %s: a new table config"
+                  + " replaces every table option, so give it a filter policy",
+              label, directory));
+    }
     return new ForFamily(options, Traits.of(actual, name.equals(STATISTICS_FAMILY)));
   }
 

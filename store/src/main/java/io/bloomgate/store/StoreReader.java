@@ -69,7 +69,7 @@ public sealed class StoreReader<K, V> permits KeyValueStore, Snapshot {
   public final List<@Nullable V> getAll(Collection<? extends K> wanted) {
     moment.check();
     // One call, as the collection may be a concurrent one whose size changes.
-    Object[] given = wanted.toArray();
+    Object[] given = requireNonNull(wanted, "the collection of keys is null").toArray();
     int count = given.length;
     byte[][] encoded = new byte[count][];
     for (int i = 0; i < count; i++) {

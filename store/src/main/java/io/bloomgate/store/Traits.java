@@ -1,6 +1,8 @@
 package io.bloomgate.store;
 
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,13 +10,17 @@ import org.jspecify.annotations.Nullable;
  *
  * @param whyUngated why every lookup must pass through, or null
  * @param cacheable false where RocksDB may change or drop a value without a write
+ * @param shortestKey RocksDB takes a key of fewer bytes than this, and then does not find it
  */
 record Traits(
     Order order,
     @Nullable String whyUngated,
     boolean cacheable,
     boolean merges,
-    boolean deletesRanges) {
+    boolean deletesRanges,
+    int shortestKey) {
+  private static final Pattern FIXED_PREFIX = Pattern.compile("rocksdb\\.FixedPrefix\\.(\\d{1,9})");
+
   enum Order {
     ASCENDING,
     DESCENDING,
@@ -47,6 +53,17 @@ record Traits(
         whyUngated,
         whyUngated == null && !expires,
         Plugins.isSet(options, "merge_operator"),
-        !Plugins.isSet(options, "table_factory"));
+        !Plugins.isSet(options, "table_factory"),
+        shortestKey(options));
+  }
+
+  /** RocksDB's filters allow for a key that has no prefix, but its hash tables do not. */
+  private static int shortestKey(Map<String, String> options) {
+    boolean hashesPrefixes =
+        Plugins.id(options.getOrDefault("memtable_factory", "")).startsWith("Hash")
+            || "kHashSearch".equals(options.get("index_type"))
+            || "PlainTable".equals(options.get("table_factory"));
+    Matcher fixed = FIXED_PREFIX.matcher(Plugins.id(options.getOrDefault("prefix_extractor", "")));
+    return hashesPrefixes && fixed.matches() ? Integer.parseInt(fixed.group(1)) : 0;
   }
 }

@@ -224,6 +224,58 @@ class AdoptionTest extends StoreFixture {
     assertThat(Plain.storedOptions(directory)).isEqualTo(options);
   }
 
+  static Stream<Owner> ownersThatHashPrefixes() {
+    return owners().filter(owner -> owner.name.matches("hash .*|plain table"));
+  }
+
+  @ParameterizedTest
+  @MethodSource("ownersThatHashPrefixes")
+  void keyThatRocksDbWouldNotFindAgainIsRefused(Owner owner) throws Exception {
+    write(owner);
+    var store = own(open(directory));
+    String words = "a prefix of 7 bytes";
+
+    assertFails(REFUSED, words, () -> store.put("sixsix", "v"));
+    assertFails(REFUSED, words, () -> store.batch().put("", "v"));
+    assertFails(REFUSED, words, () -> store.compute("a", (key, old) -> "v"));
+    assertFails(REFUSED, words, () -> store.bulkLoad(List.of(Map.entry("a", "v")).iterator()));
+
+    store.put("7 bytes", "v");
+    store.flush();
+    assertThat(store.getAll(List.of("7 bytes", "sixsix"))).containsExactly("v", null);
+  }
+
+  @Test
+  void keyShorterThanThePrefixOfAFilterIsFound() throws Exception {
+    write(table("", t -> t.setFilterPolicy(new BloomFilter(10)).setWholeKeyFiltering(false)));
+    var store = own(open(directory));
+    store.put("a", "v");
+    store.flush();
+    assertThat(store.get("a")).isEqualTo("v");
+  }
+
+  @Test
+  void walIsReplayedAfterAnOpenWithBestEffortsRecovery() throws Exception {
+    new Plain(directory).close();
+    try (Plain owner = new Plain(directory, db -> db.setBestEffortsRecovery(true), o -> {})) {
+      owner.put("only in the WAL", "v");
+    }
+    assertThat(own(open(directory)).get("only in the WAL")).isEqualTo("v");
+  }
+
+  @Test
+  void tableConfigThatDropsRocksDbsFiltersIsWarnedOfOnce() {
+    open(directory).close();
+    StoreBuilder tuned =
+        builder().familyOptions((name, o) -> o.setTableFormatConfig(new BlockBasedTableConfig()));
+
+    open(tuned).close();
+    assertThat(warnings.take()).singleElement().asString().contains("filter policy");
+
+    open(tuned).close();
+    assertThat(warnings.take()).isEmpty();
+  }
+
   @Test
   void familyThatRocksDbWritesItselfPassesThrough() throws Exception {
     write(database("statistics", db -> db.setPersistStatsToDisk(true)));

@@ -16,6 +16,7 @@ import com.google.common.collect.testing.TestStringMapGenerator;
 import com.google.common.collect.testing.features.CollectionFeature;
 import com.google.common.collect.testing.features.CollectionSize;
 import com.google.common.collect.testing.features.MapFeature;
+import io.bloomgate.Codec;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -87,6 +88,32 @@ class MapViewTest extends StoreFixture {
     assertThat(map.values().contains(new byte[] {2})).isTrue();
     assertThat(map.values().remove(new byte[] {2})).isTrue();
     assertThat(map.isEmpty()).isTrue();
+  }
+
+  @Test
+  void removeAllGoesByTheGivenKeysBytes() {
+    var map = own(KeyValueStore.open(directory)).asMap();
+    map.put(new byte[] {1}, new byte[] {2});
+    assertThat(map.keySet().removeAll(List.of(new byte[] {1}, new byte[] {3}))).isTrue();
+    assertThat(map.isEmpty()).isTrue();
+
+    map.put(new byte[] {1}, new byte[] {2});
+    assertThat(map.entrySet().removeAll(List.of(Map.entry(new byte[] {1}, new byte[] {2}))))
+        .isTrue();
+    assertThat(map.isEmpty()).isTrue();
+  }
+
+  @Test
+  void keysAreListedAndClearedWithoutDecodingValues() {
+    var store = own(open(directory));
+    var raw = store.family("default", Codec.utf8(), Codec.bytes());
+    List.of("a", "b").forEach(key -> raw.put(key, new byte[] {-1}));
+
+    assertThat(List.copyOf(store.asMap().keySet())).containsExactly("a", "b");
+    assertThat(store.asMap().keySet().remove("a")).isTrue();
+    store.asMap().clear();
+
+    assertThat(keysOf(store.scan())).isEmpty();
   }
 
   @Test
