@@ -44,6 +44,7 @@ final class BulkLoad<K, V> {
   /** Returns the number of entries. Holds no guard while the caller's iterator runs. */
   long run() {
     column.rocks.requireWritable();
+    column.requireBlockBased("bulk loads");
     try (Options options = column.fileOptions();
         EnvOptions env = new EnvOptions()) {
       Path scratch = Files.createTempDirectory(column.rocks.directory, PREFIX);

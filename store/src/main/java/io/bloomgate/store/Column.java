@@ -52,6 +52,13 @@ final class Column implements KeySource {
     return new String(nameBytes, UTF_8);
   }
 
+  void requireBlockBased(String feature) {
+    if (!traits.blockBased()) {
+      throw StoreException.refused(
+          "The table format of column family \"" + name() + "\" has no " + feature);
+    }
+  }
+
   /** Refuses a key that RocksDB would store and then call absent. */
   void requireFindable(byte[] key) {
     if (key.length < traits.shortestKey()) {
@@ -135,10 +142,7 @@ final class Column implements KeySource {
   /** For a descending family, no other write may run meanwhile. */
   void deleteRange(byte[] from, byte[] to, boolean sync) {
     // RocksDB checks a range only after logging it, and a bad one stops all later writes.
-    if (!traits.deletesRanges()) {
-      throw StoreException.refused(
-          "The table format of column family \"" + name() + "\" has no range deletes");
-    }
+    requireBlockBased("range deletes");
     rocks.write(
         sync,
         write -> {

@@ -81,12 +81,11 @@ final class Database {
 
     SavedFilters saved =
         SavedFilters.beforeOpen(directory, WalDirectory.resolve(directory, dbOptions.walDir()));
-    String path = Directory.nativeName(directory);
     List<ColumnFamilyHandle> handles = new ArrayList<>();
     RocksDB db =
         settings.readOnly()
-            ? RocksDB.openReadOnly(dbOptions, path, descriptors, handles)
-            : RocksDB.open(dbOptions, path, descriptors, handles);
+            ? ReadOnlyOpen.open(dbOptions, directory, descriptors, handles)
+            : RocksDB.open(dbOptions, Directory.nativeName(directory), descriptors, handles);
     try {
       Rocks rocks = new Rocks(db, dbOptions, options, directory, settings.readOnly());
       Database database = new Database(settings, options, rocks);

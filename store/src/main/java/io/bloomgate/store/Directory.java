@@ -15,7 +15,7 @@ final class Directory {
   static final Pattern OPTIONS = Pattern.compile("OPTIONS-\\d+");
   static final Pattern MANIFEST = Pattern.compile("CURRENT|MANIFEST-\\d+");
   static final Pattern WAL = Pattern.compile("\\d+\\.log");
-  private static final Pattern DATA = Pattern.compile("\\d{6,}\\.(sst|ldb|blob|log)");
+  static final Pattern DATA = Pattern.compile("\\d{6,}\\.(sst|ldb|blob|log)");
 
   /**
    * RocksDB's own lock goes by the path as it is spelled, so it misses a link to the same place.

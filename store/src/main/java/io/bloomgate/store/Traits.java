@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param whyUngated why every lookup must pass through, or null
  * @param cacheable false where RocksDB may change or drop a value without a write
+ * @param blockBased false for a table format that has no range deletes and takes no files
  * @param shortestKey RocksDB takes a key of fewer bytes than this, and then does not find it
  */
 record Traits(
@@ -17,7 +18,7 @@ record Traits(
     @Nullable String whyUngated,
     boolean cacheable,
     boolean merges,
-    boolean deletesRanges,
+    boolean blockBased,
     int shortestKey) {
   private static final Pattern FIXED_PREFIX = Pattern.compile("rocksdb\\.FixedPrefix\\.(\\d{1,9})");
 

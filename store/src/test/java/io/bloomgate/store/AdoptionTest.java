@@ -238,7 +238,10 @@ class AdoptionTest extends StoreFixture {
     assertFails(REFUSED, words, () -> store.put("sixsix", "v"));
     assertFails(REFUSED, words, () -> store.batch().put("", "v"));
     assertFails(REFUSED, words, () -> store.compute("a", (key, old) -> "v"));
-    assertFails(REFUSED, words, () -> store.bulkLoad(List.of(Map.entry("a", "v")).iterator()));
+    assertFails(
+        REFUSED,
+        owner.name.equals("plain table") ? "has no bulk loads" : words,
+        () -> store.bulkLoad(List.of(Map.entry("a", "v")).iterator()));
 
     store.put("7 bytes", "v");
     store.flush();
