@@ -2,6 +2,7 @@ package io.bloomgate.bench.duel;
 
 import io.bloomgate.bench.harness.BenchException;
 import io.bloomgate.bench.harness.Parallel;
+import io.bloomgate.bench.harness.Stint;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -51,19 +52,19 @@ final class Runner {
         (double) (end - start) / operations);
   }
 
-  /** Returns the mean time of a thread. The threads start together, with their keys made. */
+  /** Returns the time of one step. The threads start together, with their keys made. */
   private double step(int size, int threads, Parallel helpers) throws Exception {
     BenchException.throwIfInterrupted();
-    List<Callable<Long>> tasks = new ArrayList<>();
+    List<Callable<Stint>> tasks = new ArrayList<>();
     for (int thread = 0; thread < threads; thread++) {
       Work.Step step = work.prepare(size);
       tasks.add(
           () -> {
             long start = System.nanoTime();
             step.run();
-            return System.nanoTime() - start;
+            return new Stint(start, System.nanoTime(), size);
           });
     }
-    return helpers.run(tasks).stream().mapToLong(Long::longValue).average().orElseThrow();
+    return Stint.nanosEach(helpers.run(tasks)) * size * threads;
   }
 }

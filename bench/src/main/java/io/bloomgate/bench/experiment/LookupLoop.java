@@ -4,6 +4,7 @@ import io.bloomgate.bench.contender.Finder;
 import io.bloomgate.bench.data.Lookups;
 import io.bloomgate.bench.harness.BenchException;
 import io.bloomgate.bench.harness.Parallel;
+import io.bloomgate.bench.harness.Stint;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.concurrent.Callable;
@@ -49,17 +50,17 @@ public final class LookupLoop {
     long now = System.nanoTime();
     long timedFrom = now + turn.toNanos() / 4;
     long end = now + turn.toNanos();
-    Callable<Double> lookupsPerNano =
+    Callable<Stint> stint =
         () -> {
-          runUntil(timedFrom);
+          // A thread that has had to wait for a core must not work uncounted beside timed ones.
+          if (System.nanoTime() - timedFrom < 0) {
+            runUntil(timedFrom);
+          }
           long start = System.nanoTime();
           long done = runUntil(end);
-          return (double) done / (double) (System.nanoTime() - start);
+          return new Stint(start, System.nanoTime(), done);
         };
-    return 1
-        / helpers.run(Collections.nCopies(threads, lookupsPerNano)).stream()
-            .mapToDouble(Double::doubleValue)
-            .sum();
+    return Stint.nanosEach(helpers.run(Collections.nCopies(threads, stint)));
   }
 
   private long runUntil(long deadline) throws RocksDBException {

@@ -2,9 +2,9 @@ package io.bloomgate.bench.harness;
 
 import java.util.Locale;
 
-/** Figures as text. NaN stands for "not measured" and is printed as {@value #UNKNOWN}. */
+/** Figures as text. NaN stands for "not measured" and is printed as {@code n/a}. */
 public final class Units {
-  public static final String UNKNOWN = "n/a";
+  private static final String UNKNOWN = "n/a";
 
   private Units() {}
 
