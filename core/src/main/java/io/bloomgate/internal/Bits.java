@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Bits {
   /** The most words in one filter: just under 16 GiB. */
-  public static final long MAX_WORDS = Integer.MAX_VALUE - 63;
+  static final long MAX_WORDS = Integer.MAX_VALUE - 63;
 
   private static final VarHandle WORD = MethodHandles.arrayElementVarHandle(long[].class);
   private static final int PAD = 6;

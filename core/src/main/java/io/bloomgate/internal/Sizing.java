@@ -3,7 +3,7 @@ package io.bloomgate.internal;
 /** How the false-positive rate of {@link Bits} follows from its bits a key and its probes. */
 public final class Sizing {
   /** The lowest rate that can be asked for. */
-  public static final double MIN_RATE = 1e-9;
+  private static final double MIN_RATE = 1e-9;
 
   static final int MAX_PROBES = 16;
 
