@@ -2,7 +2,6 @@ package io.bloomgate.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.bloomgate.internal.KeySource;
 import io.bloomgate.store.Traits.Order;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -12,16 +11,14 @@ import org.jspecify.annotations.Nullable;
 import org.rocksdb.ColumnFamilyHandle;
 import org.rocksdb.ColumnFamilyOptions;
 import org.rocksdb.CompactRangeOptions;
-import org.rocksdb.LevelMetaData;
 import org.rocksdb.Options;
 import org.rocksdb.ReadOptions;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
-import org.rocksdb.SstFileMetaData;
 import org.rocksdb.WriteBatch;
 
 /** A column family as RocksDB has it: the backend of a {@link Family}, with no filter or cache. */
-final class Column implements KeySource {
+final class Column {
   private static final byte[] NO_BYTES = {};
   static final int SMALL_VALUE = 1024;
   private static final int MULTI_GET_KEYS = 1024;
@@ -183,49 +180,5 @@ final class Column implements KeySource {
             return true;
           }
         });
-  }
-
-  @Override
-  public void scan(byte[] from, byte @Nullable [] to, Sink sink) {
-    rocks.call(
-        "scan the keys of",
-        () -> {
-          ReadOptions read = new ReadOptions().setFillCache(false);
-          try (RangeIterator range = new RangeIterator(this, read, from, to, true)) {
-            boolean wanted = true;
-            while (wanted && range.next()) {
-              wanted = sink.accept(range.keyBuffer(), range.keyLength());
-            }
-            return wanted;
-          }
-        });
-  }
-
-  /**
-   * Takes its boundaries from the level with the most keys, and spreads the others' keys evenly.
-   */
-  @Override
-  public List<Span> layout() {
-    List<LevelMetaData> levels =
-        rocks.call("list the files of", () -> rocks.db.getColumnFamilyMetaData(handle).levels());
-    List<SstFileMetaData> largest = List.of();
-    long total = 0;
-    for (LevelMetaData level : levels) {
-      total += keys(level.files());
-      largest = keys(level.files()) > keys(largest) ? level.files() : largest;
-    }
-    double scale = (double) total / Math.max(1, keys(largest));
-    boolean descending = traits.order() == Order.DESCENDING;
-    return largest.stream()
-        .map(
-            file ->
-                new Span(
-                    descending ? file.largestKey() : file.smallestKey(),
-                    (long) (scale * keys(List.of(file)))))
-        .toList();
-  }
-
-  private static long keys(List<SstFileMetaData> files) {
-    return files.stream().mapToLong(file -> file.numEntries() - file.numDeletions()).sum();
   }
 }

@@ -120,7 +120,7 @@ final class Database {
   private Segments.Config config(Column column) {
     return new Segments.Config(
         "Column family \"" + column.name() + "\" of " + rocks.directory,
-        column,
+        new ColumnKeys(column),
         settings.segmentKeys(),
         Segments.LOCAL_RATE,
         settings.budget(),

@@ -1,8 +1,5 @@
 package io.bloomgate.bench.contender;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
-import org.rocksdb.AbstractNativeReference;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.BloomFilter;
 import org.rocksdb.CompressionType;
@@ -19,8 +16,8 @@ final class RocksOptions implements AutoCloseable {
     RocksDB.loadLibrary();
   }
 
-  private final Deque<AbstractNativeReference> owned = new ArrayDeque<>();
-  private final Options options = own(new Options());
+  private final Natives natives = new Natives();
+  private final Options options = natives.own(new Options());
 
   /**
    * Indexes and filters stay outside the block cache, where they are fastest and never evicted.
@@ -29,10 +26,10 @@ final class RocksOptions implements AutoCloseable {
   RocksOptions(double bloomBits, Settings settings) {
     long cacheBytes = Settings.BLOCK_CACHE_BYTES + settings.cacheBytes();
     // RocksDB's recommended cache, sizing itself. It is a little faster than LRUCache on hot reads.
-    HyperClockCache cache = own(new HyperClockCache(cacheBytes, 0, -1, false));
+    HyperClockCache cache = natives.own(new HyperClockCache(cacheBytes, 0, -1, false));
     BlockBasedTableConfig table = new BlockBasedTableConfig().setBlockCache(cache);
     if (bloomBits != NO_BLOOM) {
-      table.setFilterPolicy(own(new BloomFilter(bloomBits)));
+      table.setFilterPolicy(natives.own(new BloomFilter(bloomBits)));
       options.setMemtableWholeKeyFiltering(true).setMemtablePrefixBloomSizeRatio(0.02);
     }
     options
@@ -51,11 +48,6 @@ final class RocksOptions implements AutoCloseable {
 
   @Override
   public void close() {
-    owned.forEach(AbstractNativeReference::close);
-  }
-
-  private <T extends AbstractNativeReference> T own(T object) {
-    owned.push(object);
-    return object;
+    natives.close();
   }
 }

@@ -7,16 +7,13 @@ import io.bloomgate.bench.data.Lookups;
 import io.bloomgate.bench.harness.BenchException;
 import io.bloomgate.bench.harness.Printable;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.rocksdb.AbstractNativeReference;
 import org.rocksdb.ColumnFamilyDescriptor;
 import org.rocksdb.ColumnFamilyHandle;
 import org.rocksdb.ColumnFamilyOptions;
@@ -30,7 +27,7 @@ import org.rocksdb.RocksIterator;
  * Plain RocksJava on one column family of a user's database, read-only and with its own options.
  */
 final class StoredRocks implements Finder {
-  private final Deque<AbstractNativeReference> owned = new ArrayDeque<>();
+  private final Natives natives = new Natives();
   private final RocksDB db;
   private final ColumnFamilyHandle family;
   private final RocksGets gets;
@@ -43,9 +40,10 @@ final class StoredRocks implements Finder {
       GateDatabase.builder(directory, settings.withCacheBytes(0).withFilterBudgetBytes(0))
           .readOnly(true)
           .blockCacheBytes(Settings.BLOCK_CACHE_BYTES + settings.cacheBytes())
-          .dbOptions(restored -> options.add(own(new DBOptions(restored))))
+          .dbOptions(restored -> options.add(natives.own(new DBOptions(restored))))
           .familyOptions(
-              (each, restored) -> families.put(each, own(new ColumnFamilyOptions(restored))))
+              (each, restored) ->
+                  families.put(each, natives.own(new ColumnFamilyOptions(restored))))
           .open()
           .close();
       if (!families.containsKey(name)) {
@@ -61,9 +59,9 @@ final class StoredRocks implements Finder {
               .map(each -> new ColumnFamilyDescriptor(each.getBytes(UTF_8), families.get(each)))
               .toList();
       List<ColumnFamilyHandle> handles = new ArrayList<>();
-      db = own(RocksDB.openReadOnly(options.get(0), directory.toString(), wanted, handles));
+      db = natives.own(RocksDB.openReadOnly(options.get(0), directory.toString(), wanted, handles));
       family = handles.get(handles.size() - 1);
-      gets = new RocksGets(db, family, own(new ReadOptions()));
+      gets = new RocksGets(db, family, natives.own(new ReadOptions()));
     } catch (RocksDBException | RuntimeException e) {
       close();
       throw e;
@@ -98,11 +96,6 @@ final class StoredRocks implements Finder {
 
   @Override
   public void close() {
-    owned.forEach(AbstractNativeReference::close);
-  }
-
-  private <T extends AbstractNativeReference> T own(T object) {
-    owned.push(object);
-    return object;
+    natives.close();
   }
 }
