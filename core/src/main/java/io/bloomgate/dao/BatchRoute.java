@@ -8,13 +8,20 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A wrapped method that looks up several keys, and leaves the absent ones out of its answer. */
+/**
+ * A wrapped method that looks up several keys.
+ *
+ * <p>It may throw for an absent key, or hold its place. So it gets every key until it has once left
+ * an absent one out of its answer.
+ */
 final class BatchRoute<K> implements Route {
   private final Lookups<K> lookups;
+  private final Lessons lessons;
   private final Route dao;
   private final int keysIndex;
   private final Function<Object, ? extends K> keyOf;
@@ -30,6 +37,7 @@ final class BatchRoute<K> implements Route {
       int keysIndex,
       Function<Object, ? extends K> keyOf) {
     this.lookups = lookups;
+    this.lessons = new Lessons(method, keysIndex);
     this.dao = dao;
     this.keysIndex = keysIndex;
     this.keyOf = keyOf;
@@ -54,23 +62,62 @@ final class BatchRoute<K> implements Route {
   }
 
   @Override
-  @SuppressWarnings("FutureReturnValueIgnored") // The caller gets the outcome from the answer.
   public @Nullable Object call(Object proxy, Object[] arguments) throws Throwable {
     @SuppressWarnings("unchecked") // The user has said that these are the keys.
     Iterable<K> keys = (Iterable<K>) arguments[keysIndex];
     if (keys == null) {
       return dao.call(proxy, arguments);
     }
+    if (lessons.of(arguments) == null) {
+      return learn(keys, proxy, arguments);
+    }
     Lookups<K>.Batch batch = lookups.admitAll(keys, !asynchronous);
     if (batch.keys.isEmpty()) {
       return asynchronous ? CompletableFuture.completedFuture(absence.make()) : absence.make();
     }
+    return ask(batch, proxy, arguments, answer -> {});
+  }
+
+  private @Nullable Object learn(Iterable<K> keys, Object proxy, Object[] arguments)
+      throws Throwable {
+    Lookups<K>.Batch batch = lookups.admitAllUnskipped(keys);
+    List<K> absent = batch.keys.stream().filter(lookups::seemsAbsent).toList();
+    return ask(
+        batch,
+        proxy,
+        arguments,
+        answer -> {
+          // Asked again, as the keys may have been written meanwhile.
+          if (absent.stream().noneMatch(lookups::seemsAbsent)) {
+            return;
+          }
+          if (hasOnlyPresentKeys(answer)) {
+            lessons.learn(arguments, absence);
+          } else {
+            lessons.warn("leaves absent keys out of its answer");
+          }
+        });
+  }
+
+  private boolean hasOnlyPresentKeys(@Nullable Object answer) {
+    Object elements = answer instanceof Map<?, ?> map ? map.keySet() : answer;
+    return elements instanceof Collection<?> all
+        && all.stream()
+            .map(element -> element == null ? null : keyOf.apply(element))
+            .noneMatch(key -> key == null || lookups.seemsAbsent(key));
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The caller gets the outcome from the answer.
+  private @Nullable Object ask(
+      Lookups<K>.Batch batch, Object proxy, Object[] arguments, Consumer<@Nullable Object> then)
+      throws Throwable {
     arguments[keysIndex] = takesList ? batch.keys : new LinkedHashSet<>(batch.keys);
     Object answer = dao.call(proxy, arguments);
+    Consumer<@Nullable Object> answered = then.andThen(value -> count(batch, value));
     if (asynchronous && answer != null) {
-      ((CompletionStage<?>) answer).thenAccept(value -> count(batch, value));
+      ((CompletionStage<?>) answer).thenAccept(answered);
     } else {
-      count(batch, answer);
+      answered.accept(answer);
     }
     return answer;
   }

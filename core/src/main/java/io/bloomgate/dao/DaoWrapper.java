@@ -97,13 +97,16 @@ public final class DaoWrapper<K, D> {
     return route(method, direct -> new LookupRoute<>(gate.lookups, method, direct, keyIndex));
   }
 
-  /** The method looks up several keys, and returns a map of those that it finds. */
+  /**
+   * The method looks up several keys, and returns a map of those that it finds. It gets every key
+   * until it has once left an absent one out.
+   */
   public <A extends Iterable<K>> DaoWrapper<K, D> looksUpAll(
       ResultRef<D, A, ? extends Map<K, ?>> method) {
     return looksUpAll(resolveWithResult(method), 0, key -> (K) key);
   }
 
-  /** The method looks up several keys, and returns nothing, not even null, for an absent one. */
+  /** As the other, for a method that returns the values that it finds. */
   public <A extends Iterable<K>, V> DaoWrapper<K, D> looksUpAll(
       ResultRef<D, A, ? extends Iterable<V>> method, Function<? super V, ? extends K> keyOf) {
     return looksUpAll(resolveWithResult(method), 0, value -> keyOf.apply((V) value));
@@ -257,11 +260,30 @@ public final class DaoWrapper<K, D> {
         || Modifier.isStatic(method.getModifiers())) {
       throw new IllegalArgumentException(name + " is no instance method of " + type.getName());
     }
-    Route route = aroundDao.apply(Route.direct(dao, method));
+    Route route = aroundDao.apply(keepingTheDaoIn(method, Route.direct(dao, method)));
     if (routes.putIfAbsent(Signature.of(method), route) != null) {
       throw new IllegalArgumentException(name + " has been classified already");
     }
     return this;
+  }
+
+  /** A fluent method must not hand out a DAO whose writes go around the gate. */
+  private Route keepingTheDaoIn(Method method, Route direct) {
+    Class<?> returned = method.getReturnType();
+    if (!type.isAssignableFrom(returned) && !returned.isAssignableFrom(type)) {
+      return direct;
+    }
+    return (proxy, arguments) -> {
+      Object result = direct.call(proxy, arguments);
+      if (result == dao && returned.isInstance(proxy)) {
+        return proxy;
+      }
+      if (result != proxy && returned != Object.class && type.isInstance(result)) {
+        gate.writes.giveUp(
+            MethodRefs.describe(method) + " has returned a DAO whose writes the gate cannot see");
+      }
+      return result;
+    };
   }
 
   private <A> Method resolve(Ref1<D, A> ref) {

@@ -22,11 +22,14 @@ record KeyEncoder<K>(Codec<K> codec, @Nullable UnaryOperator<K> normalizer, bool
             : requireNonNull(normalizer.apply(key), "The normalizer returned null"));
   }
 
-  /** Returns null for a key that has no bytes, and about which only the backend can speak. */
+  /**
+   * Returns null for a key that has no bytes, and about which only the backend can speak. A wrapped
+   * method that takes a wider type can be given one of another class.
+   */
   byte @Nullable [] tryEncode(@Nullable K key) {
     try {
       return key == null ? null : encode(key);
-    } catch (IllegalArgumentException refused) {
+    } catch (IllegalArgumentException | ClassCastException refused) {
       return null;
     }
   }

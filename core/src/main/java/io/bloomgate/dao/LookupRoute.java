@@ -1,8 +1,6 @@
 package io.bloomgate.dao;
 
-import java.lang.System.Logger.Level;
 import java.lang.reflect.Method;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
@@ -16,20 +14,15 @@ import org.jspecify.annotations.Nullable;
  */
 final class LookupRoute<K> implements Route {
   private final Lookups<K> lookups;
-  private final Method method;
+  private final Lessons lessons;
   private final Route dao;
   private final int keyIndex;
   private final boolean asynchronous;
   private final Class<?> answerType;
 
-  /** Not volatile: a thread that misses it only learns it again. */
-  private @Nullable Absence absence;
-
-  private volatile boolean warned;
-
   LookupRoute(Lookups<K> lookups, Method method, Route dao, int keyIndex) {
     this.lookups = lookups;
-    this.method = method;
+    this.lessons = new Lessons(method, keyIndex);
     this.dao = dao;
     this.keyIndex = keyIndex;
     this.asynchronous = Absence.isAsynchronous(method);
@@ -38,14 +31,13 @@ final class LookupRoute<K> implements Route {
       throw new IllegalArgumentException(
           MethodRefs.describe(method) + " returns " + answerType + ", which cannot say absent");
     }
-    this.absence = answerType == Optional.class ? Absence.OPTIONAL : null;
   }
 
   @Override
   public @Nullable Object call(Object proxy, Object[] arguments) throws Throwable {
     @SuppressWarnings("unchecked") // The wrapper has checked the parameter as far as it can.
     K key = (K) arguments[keyIndex];
-    Absence way = absence;
+    Absence way = lessons.of(arguments);
     if (way == null) {
       return learn(key, proxy, arguments);
     }
@@ -68,14 +60,16 @@ final class LookupRoute<K> implements Route {
     Lookups<K>.Query query = lookups.admitUnskipped(key);
     Object answer = dao.call(proxy, arguments);
     if (asynchronous && answer != null) {
-      ((CompletionStage<?>) answer).thenAccept(value -> learnFrom(value, query, key, absent));
+      ((CompletionStage<?>) answer)
+          .thenAccept(value -> learnFrom(value, query, arguments, key, absent));
     } else {
-      learnFrom(answer, query, key, absent);
+      learnFrom(answer, query, arguments, key, absent);
     }
     return answer;
   }
 
-  private void learnFrom(@Nullable Object answer, Lookups<K>.Query query, K key, boolean absent) {
+  private void learnFrom(
+      @Nullable Object answer, Lookups<K>.Query query, Object[] arguments, K key, boolean absent) {
     Absence way = Absence.shownBy(answer, answerType);
     query.answered(way == null, false);
     // Asked again, as the key may have been written meanwhile.
@@ -83,14 +77,9 @@ final class LookupRoute<K> implements Route {
       return;
     }
     if (way != null) {
-      absence = way;
-    } else if (!warned) {
-      warned = true;
-      Gate.LOG.log(
-          Level.WARNING,
-          MethodRefs.describe(method)
-              + " passes through until it answers an absent key with null, false or an empty"
-              + " Optional or collection");
+      lessons.learn(arguments, way);
+    } else {
+      lessons.warn("answers an absent key with null, false or an empty Optional or collection");
     }
   }
 }

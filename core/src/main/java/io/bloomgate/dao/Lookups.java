@@ -146,6 +146,15 @@ final class Lookups<K> {
     return batch;
   }
 
+  Batch admitAllUnskipped(Iterable<? extends K> keys) {
+    Batch batch = new Batch(false);
+    for (K key : keys) {
+      batch.keys.add(key);
+      batch.queries.add(admitUnskipped(key));
+    }
+    return batch;
+  }
+
   /** One key on its way to the backend. */
   final class Query {
     final long hash;

@@ -12,13 +12,16 @@ public final class TextKeys {
     "ae", "oe", "o", "d", "d", "l", "h", "t", "i", "ss", "th"
   };
 
+  private static final String SMALL_KANA = "ぁぃぅぇぉっゃゅょゎゕゖ";
+  private static final String FULL_KANA = "あいうえおつやゆよわかけ";
   private static final int KATAKANA_TO_HIRAGANA = 'ぁ' - 'ァ';
 
   private TextKeys() {}
 
   /**
-   * Removes what databases commonly ignore when they compare text: case, accents, width, kana type,
-   * invisible characters, and spaces at either end. Punctuation and inner spaces stay.
+   * Removes what databases commonly ignore when they compare text: case, accents, width, the type
+   * and size of kana, the script of digits, invisible characters, and spaces at either end.
+   * Punctuation and inner spaces stay.
    */
   public static String fold(String text) {
     boolean lowerCase = true;
@@ -56,8 +59,12 @@ public final class TextKeys {
     int letter = LETTERS.indexOf(c);
     if (letter >= 0) {
       folded.append(SPELLINGS[letter]);
+    } else if (Character.isDigit(c)) {
+      folded.append(Character.digit(c, 10));
     } else {
-      folded.appendCodePoint(c >= 'ァ' && c <= 'ヶ' ? c + KATAKANA_TO_HIRAGANA : c);
+      int plain = c >= 'ァ' && c <= 'ヶ' ? c + KATAKANA_TO_HIRAGANA : c;
+      int small = SMALL_KANA.indexOf(plain);
+      folded.appendCodePoint(small < 0 ? plain : FULL_KANA.charAt(small));
     }
   }
 }

@@ -8,7 +8,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.Future;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +26,7 @@ final class Writes<K> {
   private final boolean autoCommit;
   private final Predicate<? super Throwable> wroteNothing;
   private final Runnable findUnknownKeys;
-  private final Runnable giveUp = this::giveUp;
+  private final Runnable giveUp = this::giveUpOnUnknownKeys;
 
   final Transactions transactions;
 
@@ -116,7 +115,7 @@ final class Writes<K> {
               failed(write, scope, wrapped ? failure.getCause() : failure, keysOf != null);
             }
           });
-    } else if (result instanceof Future<?> future && !future.isDone()) {
+    } else if (Deferred.is(result)) {
       if (keysOf != null) {
         write.addUnknownKeys();
       }
@@ -171,12 +170,17 @@ final class Writes<K> {
     }
   }
 
-  private synchronized void giveUp() {
+  private void giveUpOnUnknownKeys() {
+    giveUp(NO_END);
+  }
+
+  /** Opens the gate for good. */
+  synchronized void giveUp(String reason) {
     if (!gaveUp) {
       gaveUp = true;
       cache.beginWriteToAll();
-      segments.suspend(NO_END);
-      Gate.LOG.log(Level.WARNING, name + " passes everything through from now on: " + NO_END);
+      segments.suspend(reason);
+      Gate.LOG.log(Level.WARNING, name + " passes everything through from now on: " + reason);
     }
   }
 }

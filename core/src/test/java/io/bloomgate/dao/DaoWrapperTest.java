@@ -3,6 +3,7 @@ package io.bloomgate.dao;
 import static io.bloomgate.dao.FakeDao.ready;
 import static io.bloomgate.dao.FakeDao.skips;
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -260,12 +261,84 @@ class DaoWrapperTest {
 
   @Test
   void batchesGetOnlyThePossibleKeys() {
+    assertThat(users.findAll(List.of(-1L))).isEmpty();
+    assertThat(users.findMap(Set.of(-1L))).isEmpty();
+    assertThat(batches).hasSize(2);
+    batches.clear();
     assertThat(users.findAll(List.of(2L, -1L, 1L))).containsExactly(new User(2), new User(1));
     assertThat(users.findMap(Set.of(3L, -1L))).containsOnlyKeys(3L);
     assertThat(users.findAll(List.of(-1L))).isEmpty();
     assertThat(users.findMap(Set.of(-1L))).isEmpty();
     assertThat(batches).containsExactly(List.of(2L, 1L), Set.of(3L));
     assertThat(gate.stats().found()).isEqualTo(3);
+  }
+
+  interface Places {
+    Map<Long, Boolean> exist(List<Long> ids);
+  }
+
+  @Test
+  void batchThatHoldsThePlacesOfAbsentKeysGoesOnHoldingThem() {
+    Places plain = ids -> ids.stream().collect(toMap(id -> id, rows.rows::containsKey));
+    Places places = gate.wrap(Places.class, plain).looksUpAll(Places::exist).build();
+    for (int i = 0; i < 3; i++) {
+      assertThat(places.exist(List.of(1L))).isEqualTo(Map.of(1L, true));
+      assertThat(places.exist(List.of(1L, -1L))).isEqualTo(Map.of(1L, true, -1L, false));
+    }
+  }
+
+  interface Choosy {
+    String find(Number id, String otherwise, boolean required);
+  }
+
+  private Choosy choosy() throws NoSuchMethodException {
+    Choosy plain =
+        (id, otherwise, required) -> {
+          Optional<String> row = Optional.ofNullable(rows.find(id.longValue()));
+          return required ? row.orElseThrow() : row.orElse(otherwise);
+        };
+    Method find = Choosy.class.getMethod("find", Number.class, String.class, boolean.class);
+    return gate.wrap(Choosy.class, plain).looksUp(find, 0).build();
+  }
+
+  @Test
+  void argumentsThatDecideWhatAnAbsentKeyGivesAreHeeded() throws NoSuchMethodException {
+    Choosy choosy = choosy();
+    assertThat(choosy.find(-1L, null, false)).isNull();
+    assertThat(choosy.find(-2L, null, false)).isNull();
+    assertThat(rows.calls).hasValue(1);
+    assertThat(choosy.find(-1L, "nobody", false)).isEqualTo("nobody");
+    assertThatThrownBy(() -> choosy.find(-1L, null, true)).hasMessage("No value present");
+  }
+
+  @Test
+  void keyOfAnotherClassIsLeftToTheDao() throws NoSuchMethodException {
+    Choosy choosy = choosy();
+    assertThat(choosy.find(-1L, null, false)).isNull();
+    assertThat(choosy.find(1, null, false)).isEqualTo("row 1");
+  }
+
+  interface Fluent {
+    Fluent put(long id);
+  }
+
+  private final class Chained implements Fluent {
+    @Override
+    public Fluent put(long id) {
+      rows.put(id);
+      return id == -3 ? new Chained() : this;
+    }
+  }
+
+  @Test
+  void daoThatAMethodHandsOutCannotWriteUnseen() {
+    Fluent fluent = gate.wrap(Fluent.class, new Chained()).writes(Fluent::put).build();
+    assertThat(fluent.put(-1).put(-2)).isSameAs(fluent);
+    assertThat(skips(gate, -2L)).isFalse();
+    assertThat(skips(gate, -4L)).isTrue();
+    fluent.put(-3).put(-4);
+    assertThat(skips(gate, -4L)).isFalse();
+    assertThat(gate.whyPassingThrough().orElseThrow()).contains("Fluent.put(long)");
   }
 
   @Test

@@ -252,6 +252,7 @@ class GateTest {
       assertThat(List.of("ZOE STRASSE", "zoë straße  ", "Ｚoe stra\u00adße"))
           .noneMatch(key -> skips(gate, key));
       assertThat(skips(gate, "Zoë Strand")).isTrue();
+      assertThat(TextKeys.fold("٣ァっ")).isEqualTo("3あつ");
     }
     try (Gate<String> gate = ready(builder.exactKeys())) {
       assertThat(skips(gate, "Zoë Straße")).isFalse();

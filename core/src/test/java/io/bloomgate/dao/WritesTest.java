@@ -14,8 +14,10 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Flow;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -150,6 +152,22 @@ class WritesTest {
       rebuild(gate);
       assertThat(skips(gate, -1L)).isTrue();
       assertThat(skips(gate, -2L)).isFalse();
+    }
+  }
+
+  @Test
+  void writeThatRunsOnlyWhenItsResultIsUsedSurvivesARebuild() {
+    Flow.Publisher<Long> publisher = subscriber -> {};
+    Supplier<Long> supplier = () -> 0L;
+    try (Gate<Long> gate = ready(dao.builder().soleWriter().autoCommit())) {
+      assertThat(gate.write(-1L, () -> publisher)).isSameAs(publisher);
+      assertThat(gate.write(-2L, () -> supplier)).isSameAs(supplier);
+      LongStream stream = gate.write(-3L, () -> LongStream.of(-3).map(dao::put));
+      assertThat(gate.write(-4L, () -> "done")).isEqualTo("done");
+      rebuild(gate);
+      assertThat(stream.sum()).isEqualTo(-3);
+      assertThat(List.of(-1L, -2L, -3L)).noneMatch(key -> skips(gate, key));
+      assertThat(skips(gate, -4L)).isTrue();
     }
   }
 
