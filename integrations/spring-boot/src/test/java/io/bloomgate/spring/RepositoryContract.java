@@ -25,6 +25,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.EntityManagerFactory;
 import java.io.StringReader;
+import java.sql.CallableStatement;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -531,6 +532,21 @@ abstract class RepositoryContract {
           .copyIn("COPY customer (id) FROM STDIN", new StringReader(id + "\n"));
       assertThat(customers.findById(id)).isPresent();
     }
+    assertStaysFound(id);
+  }
+
+  @Test
+  void writeThroughTheStatementOfAResultIsFound() {
+    app.jdbc()
+        .query(
+            "SELECT 1",
+            (ResultSet row) -> {
+              try (CallableStatement call =
+                  row.getStatement().getConnection().prepareCall("{call enrol(?)}")) {
+                call.setLong(1, id);
+                call.execute();
+              }
+            });
     assertStaysFound(id);
   }
 

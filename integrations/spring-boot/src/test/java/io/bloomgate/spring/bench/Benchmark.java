@@ -4,7 +4,6 @@ import io.bloomgate.dao.Postgres;
 import io.bloomgate.spring.example.Member;
 import io.bloomgate.spring.example.Members;
 import io.bloomgate.spring.support.App;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -25,11 +24,14 @@ import org.springframework.data.jpa.repository.config.EnableJpaRepositories;
  * Compares a gated repository with the plain one, in alternating slices of time. Each application
  * has a server of its own, so the plain one pays for neither the watch nor the feed.
  *
- * <p>Arguments: the mode, and optionally a pattern for the workloads to run.
+ * <p>Arguments: the mode, and optionally a pattern for the workloads to run. The mode "control"
+ * compares two plain repositories, to show the error of the method.
  */
 public final class Benchmark {
+  private static final List<String> MODES = List.of("sole-writer", "strict", "lease", "control");
+  private static final List<String> PLAIN = List.of("bloomgate.enabled=false");
   private static final int ROWS = 1_000_000;
-  private static final int WARM_UP_ROUNDS = 30;
+  private static final int WARM_UP_ROUNDS = 60;
   private static final int ROUNDS = 41;
   private static final long SLICE_NANOS = 100_000_000;
   private static final AtomicLong NEW_MEMBERS = new AtomicLong();
@@ -61,19 +63,23 @@ public final class Benchmark {
   private Benchmark() {}
 
   public static void main(String[] arguments) throws Exception {
-    if (arguments.length == 0
-        || !List.of("sole-writer", "strict", "lease").contains(arguments[0])) {
-      throw new IllegalArgumentException("Give the mode: sole-writer, strict or lease");
+    if (arguments.length == 0 || !MODES.contains(arguments[0])) {
+      throw new IllegalArgumentException("Give the mode, one of " + MODES);
     }
     String mode = arguments[0];
-    List<String> settings = new ArrayList<>(List.of("bloomgate.mode=" + mode));
-    if (mode.equals("lease")) {
-      settings.add("bloomgate.lease=250ms");
-    }
+    List<String> settings =
+        switch (mode) {
+          case "control" -> PLAIN;
+          case "lease" -> List.of("bloomgate.mode=lease", "bloomgate.lease=250ms");
+          default -> List.of("bloomgate.mode=" + mode);
+        };
+    boolean feed = mode.equals("strict") || mode.equals("lease");
     ExecutorService threads = Executors.newCachedThreadPool();
-    try (App plain = start("replica", List.of("bloomgate.enabled=false"));
-        App gated =
-            start(mode.equals("sole-writer") ? "replica" : "logical", settings).awaitFilters()) {
+    try (App plain = start("replica", PLAIN);
+        App gated = start(feed ? "logical" : "replica", settings)) {
+      if (!mode.equals("control")) {
+        gated.awaitFilters();
+      }
       System.out.printf(
           "%-22s %7s %12s %12s %8s  %s%n",
           mode, "threads", "plain ops/s", "gated ops/s", "ratio", "quartiles");

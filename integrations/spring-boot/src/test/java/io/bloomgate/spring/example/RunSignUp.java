@@ -8,7 +8,7 @@ public final class RunSignUp {
 
   public static void main(String[] arguments) throws Exception {
     App.builder(SignUp.class, App.newDatabase())
-        .properties("bloomgate.mode=sole-writer", "spring.jpa.hibernate.ddl-auto=create")
+        .properties("bloomgate.mode=sole-writer", "spring.jpa.hibernate.ddl-auto=update")
         .run(arguments)
         .close();
   }

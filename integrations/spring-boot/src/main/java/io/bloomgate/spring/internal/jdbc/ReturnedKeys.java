@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
  * column or may not have been read whole, the keys are unknown.
  */
 final class ReturnedKeys {
+  private static final Facade<ResultSet> FACADE =
+      new Facade<>(ResultSet.class, Facade.named("next", "close", "getStatement"));
+
   private final WatchedConnection owner;
   private final List<ColumnWrite<?>> columns;
 
@@ -55,14 +58,14 @@ final class ReturnedKeys {
     // A second handle on the cursor could move it past a row.
     if (rows != null || result.getType() != ResultSet.TYPE_FORWARD_ONLY) {
       owner.keysSettled(this, false);
-      return result;
+      return Results.of(owner, statement, result);
     }
     int[] positions = new int[columns.size()];
     for (int i = 0; i < positions.length; i++) {
       positions[i] = positionOf(columns.get(i).column().target.column(), result.getMetaData());
     }
     rows = new Rows(result, statement, positions);
-    return rows.as(ResultSet.class);
+    return FACADE.of(rows);
   }
 
   private static int positionOf(String column, ResultSetMetaData result) throws SQLException {
@@ -87,15 +90,13 @@ final class ReturnedKeys {
     }
   }
 
-  private final class Rows extends Forwarder<ResultSet> {
-    private final Statement statement;
+  private final class Rows extends Results {
 
     /** Zero for a column that the result lacks. */
     private final int[] positions;
 
     Rows(ResultSet target, Statement statement, int[] positions) {
-      super(target);
-      this.statement = statement;
+      super(owner, statement, target);
       this.positions = positions;
     }
 
@@ -103,12 +104,12 @@ final class ReturnedKeys {
     @Nullable Object handle(Object proxy, Method method, Object[] arguments) throws Throwable {
       return switch (method.getName()) {
         case "next" -> next();
-        case "getStatement" -> statement;
+
         case "close" -> {
           close();
           yield forward(method, arguments);
         }
-        default -> forward(method, arguments);
+        default -> super.handle(proxy, method, arguments);
       };
     }
 
@@ -136,11 +137,6 @@ final class ReturnedKeys {
         column.write().addUnknownKeys();
         throw e;
       }
-    }
-
-    @Override
-    void escape() throws SQLException {
-      owner.escape();
     }
   }
 }

@@ -25,6 +25,28 @@ import org.postgresql.core.TransactionState;
  * <p>The lock covers the bookkeeping, and is not held while a statement runs.
  */
 final class WatchedConnection extends Forwarder<Connection> {
+  private static final Facade<Connection> FACADE =
+      new Facade<>(
+          Connection.class,
+          Facade.named(
+              "createStatement",
+              "prepareStatement",
+              "prepareCall",
+              "commit",
+              "setAutoCommit",
+              "rollback",
+              "getMetaData",
+              "close",
+              "abort",
+              "setSchema",
+              "setTransactionIsolation"));
+  private static final Facade<DatabaseMetaData> META_DATA =
+      new Facade<>(
+          DatabaseMetaData.class,
+          method ->
+              method.getReturnType() == Connection.class
+                  || method.getReturnType() == ResultSet.class);
+
   private final Watch watch;
   private final DataSource source;
   private final BaseConnection driver;
@@ -54,7 +76,7 @@ final class WatchedConnection extends Forwarder<Connection> {
     return target.isWrapperFor(WatchedConnection.class)
             || !target.isWrapperFor(BaseConnection.class)
         ? target
-        : new WatchedConnection(watch, source, target).as(Connection.class);
+        : FACADE.of(new WatchedConnection(watch, source, target));
   }
 
   @Override
@@ -70,7 +92,7 @@ final class WatchedConnection extends Forwarder<Connection> {
         return mayEnd(method, arguments, arguments.length == 0);
       }
       case "getMetaData" -> {
-        return new MetaData(proxy, target.getMetaData()).as(DatabaseMetaData.class);
+        return META_DATA.of(new MetaData(proxy, target.getMetaData()));
       }
       case "close", "abort" -> close();
       case "setSchema" -> {
@@ -239,7 +261,12 @@ final class WatchedConnection extends Forwarder<Connection> {
 
     @Override
     @Nullable Object handle(Object proxy, Method method, Object[] arguments) throws Throwable {
-      return method.getName().equals("getConnection") ? connection : forward(method, arguments);
+      if (method.getReturnType() == Connection.class) {
+        return connection;
+      }
+      return forward(method, arguments) instanceof ResultSet rows
+          ? Results.of(WatchedConnection.this, null, rows)
+          : null;
     }
 
     @Override

@@ -9,11 +9,15 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.util.PSQLException;
 
 /** Tells its connection of each command before the driver sends it. Not thread-safe. */
 final class WatchedStatement extends Forwarder<Statement> {
+  private static final Map<Class<?>, Facade<?>> FACADES = new ConcurrentHashMap<>();
+
   private final WatchedConnection owner;
   private final Connection connection;
   private final @Nullable String prepared;
@@ -27,6 +31,18 @@ final class WatchedStatement extends Forwarder<Statement> {
     this.owner = owner;
     this.connection = connection;
     this.prepared = prepared;
+  }
+
+  Object as(Class<?> type) {
+    return FACADES
+        .computeIfAbsent(type, kind -> new Facade<>(kind, WatchedStatement::handles))
+        .of(this);
+  }
+
+  private static boolean handles(Method method) {
+    return method.getDeclaringClass() == PreparedStatement.class
+        || method.getReturnType() == ResultSet.class
+        || method.getName().matches("execute.*|.*Batch|getConnection|close");
   }
 
   @Override
@@ -103,9 +119,12 @@ final class WatchedStatement extends Forwarder<Statement> {
   }
 
   private @Nullable Object observed(Object proxy, @Nullable Object result) throws SQLException {
-    return keys != null && result instanceof ResultSet rows
+    if (!(result instanceof ResultSet rows)) {
+      return result;
+    }
+    return keys != null
         ? keys.observe(rows, (Statement) proxy)
-        : result;
+        : Results.of(owner, (Statement) proxy, rows);
   }
 
   @Override

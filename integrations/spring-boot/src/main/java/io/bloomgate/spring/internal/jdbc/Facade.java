@@ -1,0 +1,58 @@
+package io.bloomgate.spring.internal.jdbc;
+
+import java.lang.reflect.Method;
+import java.sql.Wrapper;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.springframework.beans.BeanUtils;
+import org.springframework.cglib.proxy.Callback;
+import org.springframework.cglib.proxy.Dispatcher;
+import org.springframework.cglib.proxy.Enhancer;
+import org.springframework.cglib.proxy.Factory;
+import org.springframework.cglib.proxy.InvocationHandler;
+import org.springframework.cglib.proxy.NoOp;
+
+/**
+ * A generated class for one JDBC interface. The chosen methods go to a {@link Forwarder}, and all
+ * others straight to its target, so that reading a row costs no reflection.
+ */
+final class Facade<T> {
+  private static final int HANDLE = 0;
+  private static final int DELEGATE = 1;
+  private static final int INHERIT = 2;
+
+  private final Class<T> type;
+  private final Factory prototype;
+
+  /** Gives the generated classes a package in which they may be defined. */
+  public static class Base {}
+
+  Facade(Class<T> type, Predicate<Method> handled) {
+    Enhancer enhancer = new Enhancer();
+    enhancer.setSuperclass(Base.class);
+    enhancer.setInterfaces(new Class<?>[] {type});
+    enhancer.setCallbackTypes(
+        new Class<?>[] {InvocationHandler.class, Dispatcher.class, NoOp.class});
+    enhancer.setCallbackFilter(
+        method -> {
+          if (method.getDeclaringClass() == Object.class) {
+            return method.getName().equals("toString") ? DELEGATE : INHERIT;
+          }
+          return method.getDeclaringClass() == Wrapper.class || handled.test(method)
+              ? HANDLE
+              : DELEGATE;
+        });
+    Class<?> generated = enhancer.createClass();
+    this.type = type;
+    this.prototype = (Factory) BeanUtils.instantiateClass(generated);
+  }
+
+  static Predicate<Method> named(String... names) {
+    Set<String> set = Set.of(names);
+    return method -> set.contains(method.getName());
+  }
+
+  T of(Forwarder<?> forwarder) {
+    return type.cast(prototype.newInstance(new Callback[] {forwarder, forwarder, NoOp.INSTANCE}));
+  }
+}
