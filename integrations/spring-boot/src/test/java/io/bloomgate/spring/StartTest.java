@@ -51,7 +51,7 @@ class StartTest {
   @ValueSource(
       strings = {
         "spring.flyway.enabled=true spring.flyway.locations=classpath:start/flyway"
- + " spring.jpa.hibernate.ddl-auto=validate",
+            + " spring.jpa.hibernate.ddl-auto=validate",
         "spring.jpa.hibernate.ddl-auto=create spring.jpa.defer-datasource-initialization=true"
             + " spring.sql.init.mode=always spring.sql.init.data-locations=classpath:start/data.sql"
       })

@@ -5,7 +5,7 @@ import java.sql.Wrapper;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.springframework.beans.BeanUtils;
-import org.springframework.cglib.proxy.Callback;
+
 import org.springframework.cglib.proxy.Dispatcher;
 import org.springframework.cglib.proxy.Enhancer;
 import org.springframework.cglib.proxy.Factory;
@@ -21,11 +21,19 @@ final class Facade<T> {
   private static final int DELEGATE = 1;
   private static final int INHERIT = 2;
 
-  private final Class<T> type;
-  private final Factory prototype;
+  private final Base prototype;
 
   /** Gives the generated classes a package in which they may be defined. */
-  public static class Base {}
+  public static class Base implements Cloneable {
+    /** Their own constructors take the callbacks from a thread-local, which is slower. */
+    final Object copy() {
+      try {
+        return clone();
+      } catch (CloneNotSupportedException e) {
+        throw new AssertionError(e);
+      }
+    }
+  }
 
   Facade(Class<T> type, Predicate<Method> handled) {
     Enhancer enhancer = new Enhancer();
@@ -43,8 +51,8 @@ final class Facade<T> {
               : DELEGATE;
         });
     Class<?> generated = enhancer.createClass();
-    this.type = type;
-    this.prototype = (Factory) BeanUtils.instantiateClass(generated);
+    
+    this.prototype = (Base) BeanUtils.instantiateClass(generated);
   }
 
   static Predicate<Method> named(String... names) {
@@ -52,7 +60,11 @@ final class Facade<T> {
     return method -> set.contains(method.getName());
   }
 
-  T of(Forwarder<?> forwarder) {
-    return type.cast(prototype.newInstance(new Callback[] {forwarder, forwarder, NoOp.INSTANCE}));
+  @SuppressWarnings("unchecked") // The generated class implements T.
+T of(Forwarder<?> forwarder) {
+Factory facade = (Factory) prototype.copy();
+facade.setCallback(HANDLE, forwarder);
+facade.setCallback(DELEGATE, forwarder);
+return (T) facade;
   }
 }
