@@ -5,7 +5,6 @@ import java.sql.Wrapper;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.springframework.beans.BeanUtils;
-
 import org.springframework.cglib.proxy.Dispatcher;
 import org.springframework.cglib.proxy.Enhancer;
 import org.springframework.cglib.proxy.Factory;
@@ -51,7 +50,7 @@ final class Facade<T> {
               : DELEGATE;
         });
     Class<?> generated = enhancer.createClass();
-    
+
     this.prototype = (Base) BeanUtils.instantiateClass(generated);
   }
 
@@ -61,10 +60,10 @@ final class Facade<T> {
   }
 
   @SuppressWarnings("unchecked") // The generated class implements T.
-T of(Forwarder<?> forwarder) {
-Factory facade = (Factory) prototype.copy();
-facade.setCallback(HANDLE, forwarder);
-facade.setCallback(DELEGATE, forwarder);
-return (T) facade;
+  T of(Forwarder<?> forwarder) {
+    Factory facade = (Factory) prototype.copy();
+    facade.setCallback(HANDLE, forwarder);
+    facade.setCallback(DELEGATE, forwarder);
+    return (T) facade;
   }
 }
