@@ -29,10 +29,7 @@ public final class OpenWrite<K> implements AutoCloseable {
    */
   public synchronized void add(K key) {
     requireOpen();
-    byte[] bytes = encoder.encode(key);
-    Write part = writes.newWrite();
-    part.add(bytes);
-    all.absorb(part);
+    all.addIfRoom(encoder.encode(key));
   }
 
   /** Passes lookups through until {@link #keysAdded}, for keys that the backend will choose. */

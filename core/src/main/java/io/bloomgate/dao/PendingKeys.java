@@ -71,9 +71,14 @@ final class PendingKeys {
     hold.append(hash);
   }
 
+  /** For the hold's owner. */
+  boolean hasRoom(Hold hold, int hashes) {
+    return hashes <= limit - hold.size;
+  }
+
   /** Moves the hashes to another hold. Does nothing, and returns false, if they do not fit. */
   synchronized boolean transfer(Hold from, Hold to) {
-    if (from.size > limit - to.size) {
+    if (!hasRoom(to, from.size)) {
       return false;
     }
     from.forEach(hash -> hold(to, hash));

@@ -47,6 +47,15 @@ final class Write {
     segments.add(key, hash);
   }
 
+  /** For a write that may go on without end. A key that does not fit counts as unknown. */
+  void addIfRoom(byte[] key) {
+    if (pending.hasRoom(hold, 1)) {
+      add(key);
+    } else {
+      addUnknownKeys();
+    }
+  }
+
   /** Announces a delete. The key may leave the filter only if no unmarked transaction needs it. */
   void remove(byte[] key, boolean mayLeave) {
     long hash = segments.hash(key);
