@@ -8,7 +8,6 @@ package io.bloomgate.dao;
  * filter a lookup uses.
  */
 public final class OpenWrite<K> implements AutoCloseable {
-  private final Writes<K> writes;
   private final KeyEncoder<K> encoder;
   private final Write all;
 
@@ -17,7 +16,6 @@ public final class OpenWrite<K> implements AutoCloseable {
   private boolean ended;
 
   OpenWrite(Writes<K> writes, KeyEncoder<K> encoder) {
-    this.writes = writes;
     this.encoder = encoder;
     this.all = writes.newWrite();
   }
