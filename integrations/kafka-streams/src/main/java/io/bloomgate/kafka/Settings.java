@@ -8,7 +8,8 @@ import java.util.function.Consumer;
 
 /** What tests vary about a gate. See {@link Segments.Config}. */
 record Settings(long segmentKeys, Budget budget, Consumer<Segments.Step> steps) {
-  static final Settings DEFAULT = new Settings(Segments.DEFAULT_SEGMENT_KEYS, Budget.SHARED, step -> {});
+  static final Settings DEFAULT =
+      new Settings(Segments.DEFAULT_SEGMENT_KEYS, Budget.SHARED, step -> {});
 
   Segments.Config config(String name, KeySource source) {
     return new Segments.Config(
