@@ -1,5 +1,7 @@
 package io.bloomgate.spring;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.bloomgate.spring.internal.jdbc.Watch;
 import io.bloomgate.spring.internal.jdbc.WatchedSource;
 import java.util.ArrayList;
@@ -11,6 +13,7 @@ import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.FactoryBean;
 import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.boot.jdbc.metadata.DataSourcePoolMetadataProvider;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.data.repository.core.support.RepositoryFactoryBeanSupport;
@@ -52,6 +55,14 @@ final class BeanHooks implements BeanPostProcessor, Ordered {
   public Object postProcessAfterInitialization(Object bean, String name) {
     if (bean instanceof DataSource source && watching) {
       return WatchedSource.of(watch, source);
+    }
+    // Boot reads a pool's private fields for its meters, and those of a proxy are empty.
+    if (bean instanceof DataSourcePoolMetadataProvider provider
+        && bean.getClass().getName().startsWith("org.springframework.boot.")) {
+      return (DataSourcePoolMetadataProvider)
+          source ->
+              provider.getDataSourcePoolMetadata(
+                  requireNonNullElse(WatchedSource.unwatched(source), source));
     }
     if (!(bean instanceof FactoryBean)) {
       finish(name);

@@ -4,12 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import io.bloomgate.spring.internal.jdbc.Watch;
 import java.lang.reflect.Method;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.Advisor;
 import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.data.jpa.repository.query.PartTreeJpaQuery;
@@ -33,7 +36,9 @@ final class GatedRepository implements RepositoryFactoryCustomizer {
   private final Map<String, Boolean> derived = new HashMap<>();
 
   private @Nullable RepositoryInformation information;
-  private @Nullable Class<?> implementation;
+  private @Nullable ProxyFactory proxy;
+  private final MethodInterceptor outer = this::beforeTransaction;
+  private final MethodInterceptor inner = this::withinTransaction;
   private volatile Map<Method, Route<?>> routes = Map.of();
 
   GatedRepository(Watch watch) {
@@ -56,13 +61,13 @@ final class GatedRepository implements RepositoryFactoryCustomizer {
 
   private void advise(ProxyFactory proxy, RepositoryInformation repository) {
     information = repository;
-    implementation = proxy.getTargetClass();
+    this.proxy = proxy;
     // The validator turns a null result into an exception where the method may not return one.
     boolean validated =
         proxy.getAdvisorCount() > 0
             && proxy.getAdvisors()[0].getAdvice() instanceof MethodInvocationValidator;
-    proxy.addAdvice(validated ? 1 : 0, (MethodInterceptor) this::beforeTransaction);
-    proxy.addAdvice((MethodInterceptor) this::withinTransaction);
+    proxy.addAdvice(validated ? 1 : 0, outer);
+    proxy.addAdvice(inner);
   }
 
   RepositoryInformation information() {
@@ -70,7 +75,23 @@ final class GatedRepository implements RepositoryFactoryCustomizer {
   }
 
   List<Lookup> lookups(Map<Method, String> leftAlone) {
-    return new Lookups(information(), requireNonNull(implementation), derived).find(leftAlone);
+    ProxyFactory advised = requireNonNull(proxy);
+    List<Advisor> skipped =
+        Arrays.stream(advised.getAdvisors())
+            .skip(advised.indexOf(outer))
+            .filter(this::isApplications)
+            .toList();
+    return new Lookups(information(), requireNonNull(advised.getTargetClass()), derived, skipped)
+        .find(leftAlone);
+  }
+
+  private boolean isApplications(Advisor advisor) {
+    Object advice = advisor.getAdvice();
+    return !advice.equals(outer)
+        && !advice.equals(inner)
+        && Stream.of("aop.interceptor.Expose", "dao.", "data.", "transaction.")
+            .noneMatch(
+                name -> advice.getClass().getName().startsWith("org.springframework." + name));
   }
 
   void activate(Map<Method, Route<?>> routes) {

@@ -8,9 +8,13 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.hibernate.jpa.HibernateHints;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.Advisor;
+import org.springframework.aop.PointcutAdvisor;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.data.jpa.repository.Lock;
+import org.springframework.data.jpa.repository.QueryHints;
 import org.springframework.data.jpa.repository.support.SimpleJpaRepository;
 import org.springframework.data.repository.core.RepositoryInformation;
 import org.springframework.data.repository.query.parser.Part;
@@ -30,10 +34,19 @@ final class Lookups {
   private final RepositoryInformation repository;
   private final Class<?> implementation;
   private final Map<String, Boolean> derived;
+
+  /** The application's advice that a skipped lookup would not reach. */
+  private final List<Advisor> advisors;
+
   private final AnnotationTransactionAttributeSource transactions =
       new AnnotationTransactionAttributeSource();
 
-  Lookups(RepositoryInformation repository, Class<?> implementation, Map<String, Boolean> derived) {
+  Lookups(
+      RepositoryInformation repository,
+      Class<?> implementation,
+      Map<String, Boolean> derived,
+      List<Advisor> advisors) {
+    this.advisors = advisors;
     this.repository = repository;
     this.implementation = implementation;
     this.derived = derived;
@@ -125,6 +138,21 @@ final class Lookups {
     }
     if (AnnotatedElementUtils.hasAnnotation(method, Lock.class)) {
       throw new NotGated("it takes a lock");
+    }
+    QueryHints hints = AnnotatedElementUtils.findMergedAnnotation(method, QueryHints.class);
+    if (hints != null
+        && Arrays.stream(hints.value())
+            .anyMatch(hint -> hint.name().equals(HibernateHints.HINT_FLUSH_MODE))) {
+      throw new NotGated("it has a flush mode of its own");
+    }
+    for (Advisor advisor : advisors) {
+      if (!(advisor instanceof PointcutAdvisor selective)
+          || selective.getPointcut().getMethodMatcher().matches(method, implementation)) {
+        throw new NotGated(
+            "the advice "
+                + advisor.getAdvice().getClass().getName()
+                + " runs inside the repository's proxy");
+      }
     }
     TransactionAttribute own =
         transactions.getTransactionAttribute(method, repository.getRepositoryInterface());

@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /**
  * The gates of all {@link Gated} repositories, as a bean. Each is named {@code table.column}, after
@@ -50,6 +51,7 @@ public final class RepositoryGates implements SmartInitializingSingleton, Dispos
   // Guarded by this.
   private final List<BiConsumer<String, Gate<?>>> listeners = new ArrayList<>();
   private @Nullable Server server;
+  private boolean destroyed;
 
   RepositoryGates(BloomgateProperties settings, BeanHooks hooks, ListableBeanFactory beans) {
     this.settings = settings;
@@ -136,15 +138,38 @@ public final class RepositoryGates implements SmartInitializingSingleton, Dispos
         throw refusal(repository, e.reason());
       }
     }
+    // A caller that holds a connection might wait for good for a second one.
+    if (!TransactionSynchronizationManager.getResourceMap().isEmpty()) {
+      units.forEach(this::activateInBackground);
+      return;
+    }
     try {
       activate(units);
     } catch (SQLException e) {
-      throw new GateException("The gates cannot read the database's catalog: " + e.getMessage(), e);
+      String reason = "the database's catalog cannot be read yet: " + e.getMessage();
+      LOG.warn("Lookups pass through, as " + reason);
+      units.keySet().forEach(repository -> leftAlone.put(nameOf(repository), reason));
+      units.forEach(this::activateInBackground);
     }
+  }
+
+  private void activateInBackground(GatedRepository repository, PersistenceUnit unit) {
+    watch.keepTrying(
+        () -> {
+          try {
+            activate(Map.of(repository, unit));
+          } catch (GateException refusal) {
+            leftAlone.put(nameOf(repository), String.valueOf(refusal.getMessage()));
+            LOG.warn(refusal.getMessage());
+          }
+        });
   }
 
   private synchronized void activate(Map<GatedRepository, PersistenceUnit> units)
       throws SQLException {
+    if (destroyed) {
+      return;
+    }
     Server database =
         server != null ? server : new Server(units.values().iterator().next().source());
     units.forEach(
@@ -187,6 +212,7 @@ public final class RepositoryGates implements SmartInitializingSingleton, Dispos
     admission.finish(List.copyOf(all.values()));
     gates.putAll(all);
     routes.forEach(GatedRepository::activate);
+    routes.keySet().forEach(repository -> leftAlone.remove(nameOf(repository)));
     all.forEach(
         (name, column) -> listeners.forEach(listener -> listener.accept(name, column.gate)));
   }
@@ -230,8 +256,12 @@ public final class RepositoryGates implements SmartInitializingSingleton, Dispos
 
   /** Called by Spring. Later lookups reach the database. */
   @Override
-  public synchronized void destroy() {
-    gates.values().forEach(column -> column.gate.close());
+  public void destroy() {
+    // First, to interrupt a wait for the database that holds the lock.
     watch.close();
+    synchronized (this) {
+      destroyed = true;
+      gates.values().forEach(column -> column.gate.close());
+    }
   }
 }

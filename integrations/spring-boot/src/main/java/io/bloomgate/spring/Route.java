@@ -41,6 +41,9 @@ final class Route<K> {
   /** Flushes as the query would. That gives the gate the keys of new and changed entities. */
   @Nullable Object answerAfterFlush(ProxyMethodInvocation call, Watch watch) throws Throwable {
     K key = keyOf(call.getArguments()[0]);
+    if (lookup.kind() == Kind.QUERY_ALL ? idsByKey(call).isEmpty() : key == null) {
+      return call.proceed();
+    }
     if (key != null && column.gate.mightContain(key)) {
       // The query flushes anyway, and a second search for changes would cost as much as its own.
       Object found = ask(key, call);
@@ -51,10 +54,10 @@ final class Route<K> {
   }
 
   @Nullable Object answer(ProxyMethodInvocation call) throws Throwable {
-    Object argument = call.getArguments()[0];
-    if (lookup.kind() == Kind.QUERY_ALL && argument instanceof Iterable<?> ids) {
-      return answerAll(call, ids);
+    if (lookup.kind() == Kind.QUERY_ALL) {
+      return answerAll(call);
     }
+    Object argument = call.getArguments()[0];
     K key = keyOf(argument);
     if (key == null || (lookup.kind() == Kind.FIND && entity.isManaged(requireNonNull(argument)))) {
       return call.proceed();
@@ -80,18 +83,31 @@ final class Route<K> {
     return NO_ENTITY.equals(found) ? null : found;
   }
 
-  private @Nullable Object answerAll(ProxyMethodInvocation call, Iterable<?> given)
-      throws Throwable {
+  /**
+   * Returns none unless all are keys. The call keeps a copy, as its own may be readable only once.
+   */
+  private Map<K, Object> idsByKey(ProxyMethodInvocation call) {
+    if (!(call.getArguments()[0] instanceof Iterable<?> given)) {
+      return Map.of();
+    }
     List<@Nullable Object> ids = new ArrayList<>();
     given.forEach(ids::add);
+    call.setArguments(ids);
     Map<K, Object> idsByKey = new LinkedHashMap<>();
     for (Object id : ids) {
       K key = keyOf(id);
       if (key == null) {
-        call.setArguments(ids);
-        return call.proceed();
+        return Map.of();
       }
       idsByKey.put(key, id);
+    }
+    return idsByKey;
+  }
+
+  private @Nullable Object answerAll(ProxyMethodInvocation call) throws Throwable {
+    Map<K, Object> idsByKey = idsByKey(call);
+    if (idsByKey.isEmpty()) {
+      return call.proceed();
     }
     return column.gate.<Object, Exception>findAll(
         idsByKey.keySet(),
@@ -104,9 +120,10 @@ final class Route<K> {
         found -> requireNonNull(keyOf(entity.idOf(found))));
   }
 
-  /** Returns null for an argument that Hibernate would convert, refuse or compare with null. */
+  /** Returns null for an argument that would be converted, refused or compared with null. */
   private @Nullable K keyOf(@Nullable Object argument) {
-    return argument != null && argument.getClass() == keyClass
+    boolean refused = argument instanceof String text && text.indexOf('\0') >= 0;
+    return argument != null && argument.getClass() == keyClass && !refused
         ? column.type.stored().apply(argument)
         : null;
   }

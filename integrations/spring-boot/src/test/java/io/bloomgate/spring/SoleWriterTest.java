@@ -8,13 +8,19 @@ import io.bloomgate.dao.Postgres;
 import io.bloomgate.spring.shop.Shop.Customer;
 import io.bloomgate.spring.shop.Shop.Ticket;
 import io.bloomgate.spring.support.App;
+import java.sql.Array;
+import java.sql.CallableStatement;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.sql.Types;
 import java.time.Duration;
 import java.util.List;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.dao.DataIntegrityViolationException;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.support.GeneratedKeyHolder;
@@ -25,6 +31,59 @@ class SoleWriterTest extends RepositoryContract {
   @Override
   List<String> mode() {
     return List.of("bloomgate.mode=sole-writer");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "array",
+        "array as object",
+        "new array",
+        "array of a call",
+        "cursor",
+        "cursor of a call",
+        "metadata"
+      })
+  void writeThroughAResultThatTheDriverMadeIsFoundWithoutAScan(String origin) throws Exception {
+    long scans = app.scans();
+    try (Connection connection = app.bean(DataSource.class).getConnection()) {
+      connection.setAutoCommit(false);
+      Statement statement = resultOf(origin, connection).getStatement();
+      statement.execute("INSERT INTO customer (id) VALUES (" + id + ")");
+      statement
+          .getConnection()
+          .createStatement()
+          .execute("INSERT INTO customer (id) VALUES (" + (id + 1) + ")");
+      connection.commit();
+    }
+    assertStaysFound(id, id + 1);
+    assertThat(app.scans()).isEqualTo(scans);
+  }
+
+  private static ResultSet resultOf(String origin, Connection connection) throws SQLException {
+    Statement sql = connection.createStatement();
+    sql.execute("DECLARE c CURSOR FOR SELECT 1");
+    ResultSet row = sql.executeQuery("SELECT ARRAY[1], 'c'::refcursor");
+    row.next();
+    return switch (origin) {
+      case "array" -> row.getArray(1).getResultSet();
+      case "array as object" -> ((Array) row.getObject(1)).getResultSet();
+      case "new array" -> connection.createArrayOf("int4", new Object[] {1}).getResultSet();
+      case "array of a call" ->
+          call(connection, "array_append(ARRAY[1], 2)", Types.ARRAY).getArray(1).getResultSet();
+      case "cursor" -> (ResultSet) row.getObject(2);
+      case "cursor of a call" ->
+          call(connection, "refcursor('c')", Types.REF_CURSOR).getObject(1, ResultSet.class);
+      default -> connection.getMetaData().getTableTypes();
+    };
+  }
+
+  private static CallableStatement call(Connection connection, String function, int type)
+      throws SQLException {
+    CallableStatement call = connection.prepareCall("{? = call " + function + "}");
+    call.registerOutParameter(1, type);
+    call.execute();
+    return call;
   }
 
   @Test

@@ -6,26 +6,39 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.zaxxer.hikari.HikariDataSource;
 import io.bloomgate.dao.GateException;
+import io.bloomgate.dao.Postgres;
+import io.bloomgate.spring.dated.Dated;
+import io.bloomgate.spring.small.Deferred;
 import io.bloomgate.spring.small.Late;
 import io.bloomgate.spring.small.Small;
 import io.bloomgate.spring.small.Small.Item;
 import io.bloomgate.spring.small.Small.Items;
 import io.bloomgate.spring.support.App;
+import io.bloomgate.spring.twin.Twin;
 import java.sql.Connection;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
+import org.aopalliance.intercept.MethodInterceptor;
 import org.hibernate.context.spi.TenantSchemaMapper;
+import org.hibernate.resource.jdbc.spi.StatementInspector;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.postgresql.ds.PGSimpleDataSource;
+import org.springframework.aop.Advisor;
+import org.springframework.aop.framework.ProxyFactory;
+import org.springframework.aop.support.NameMatchMethodPointcutAdvisor;
+import org.springframework.aop.target.SingletonTargetSource;
+import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.hibernate.autoconfigure.HibernatePropertiesCustomizer;
 import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.core.io.ClassPathResource;
+import org.springframework.data.repository.core.support.RepositoryFactoryBeanSupport;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.LazyConnectionDataSourceProxy;
 import org.springframework.jdbc.datasource.lookup.IsolationLevelDataSourceRouter;
@@ -75,6 +88,48 @@ class StartTest {
             assertThat(app.gates().awaitFilters(Duration.ofMillis(200))).isFalse();
           });
       assertFindsOneAndSkipsTwo(app);
+    }
+  }
+
+  @Test
+  void repositoryThatIsMadeWhileItsCallerHoldsTheLastConnectionAnswers() throws Exception {
+    PGSimpleDataSource database = App.newDatabase(Small.SCHEMA, "INSERT INTO item VALUES (1)");
+    try (App app =
+        App.start(Late.class, database, SOLE, "spring.datasource.hikari.maximum-pool-size=1")) {
+      app.inTransaction(() -> assertThat(app.bean(Items.class).findById(1L)).isPresent());
+      assertFindsOneAndSkipsTwo(app);
+    }
+  }
+
+  @Test
+  void applicationThatCanStartWithoutItsDatabaseIsGatedOnceItIsThere() throws Exception {
+    PGSimpleDataSource database = App.newDatabase(Small.SCHEMA, "INSERT INTO item VALUES (1)");
+    PGSimpleDataSource other = App.newDatabase();
+    String allow = "ALTER DATABASE " + database.getDatabaseName() + " ALLOW_CONNECTIONS ";
+    Postgres.execute(other, allow + false);
+    try (App app =
+        App.start(
+            Small.class,
+            database,
+            SOLE,
+            "spring.jpa.database-platform=org.hibernate.dialect.PostgreSQLDialect",
+            "spring.jpa.hibernate.ddl-auto=none",
+            "spring.jpa.properties.hibernate.boot.allow_jdbc_metadata_access=false")) {
+      assertThat(app.gates().leftAlone().get("Items"))
+          .contains("not currently accepting connections");
+      Postgres.execute(other, allow + true);
+      assertFindsOneAndSkipsTwo(app);
+      assertThat(app.gates().leftAlone()).isEmpty();
+    }
+  }
+
+  @Test
+  void refusalInTheBackgroundLeavesTheRepositoryAlone() throws Exception {
+    PGSimpleDataSource database = App.newDatabase("CREATE TABLE item (id numeric PRIMARY KEY)");
+    try (App app = App.start(Late.class, database, SOLE)) {
+      app.inTransaction(() -> app.bean(Items.class).save(new Item(1)));
+      assertThat(app.awaitFilters().gates().leftAlone().get("Items")).contains("cannot be gated");
+      assertThat(app.bean(Items.class).existsById(1L)).isTrue();
     }
   }
 
@@ -193,6 +248,108 @@ class StartTest {
     assertThatThrownBy(
             () -> with(database, HibernatePropertiesCustomizer.class, () -> tenants).run())
         .hasMessageStartingWith("Items cannot be gated: with multi-tenancy");
+  }
+
+  @Test
+  void dataSourceThatCannotBeExtendedUnwrapsToTheWatchedOne() throws Exception {
+    PGSimpleDataSource database = App.newDatabase(Small.SCHEMA);
+    DataSource sealed =
+        ProxyFactory.getProxy(DataSource.class, new SingletonTargetSource(database));
+    try (App app = new App(with(database, DataSource.class, () -> sealed).run()).awaitFilters()) {
+      new JdbcTemplate(app.bean(DataSource.class).unwrap(DataSource.class))
+          .update("INSERT INTO item (id) VALUES (1)");
+      assertFindsOneAndSkipsTwo(app);
+    }
+  }
+
+  @Test
+  void statementInspectorIsRefused() throws Exception {
+    PGSimpleDataSource database = App.newDatabase(Small.SCHEMA);
+    HibernatePropertiesCustomizer inspector =
+        properties ->
+            properties.put(
+                "hibernate.session_factory.statement_inspector", (StatementInspector) sql -> sql);
+    assertThatThrownBy(
+            () -> with(database, HibernatePropertiesCustomizer.class, () -> inspector).run())
+        .hasMessageStartingWith("Items cannot be gated: the StatementInspector");
+  }
+
+  @ParameterizedTest
+  @ValueSource(classes = {Dated.WithPrices.class, Dated.WithDeeds.class})
+  void entityWithAHistoryIsRefused(Class<?> application) throws Exception {
+    PGSimpleDataSource database = App.newDatabase();
+    assertThatThrownBy(
+            () -> App.start(application, database, SOLE, "spring.jpa.hibernate.ddl-auto=create"))
+        .hasMessageMatching(
+            "(Prices|Deeds) cannot be gated: the entity can be read as of an earlier time");
+  }
+
+  @Test
+  void repositoriesOnTwoDataSourcesAreRefused() throws Exception {
+    PGSimpleDataSource database =
+        App.newDatabase(Small.SCHEMA, "CREATE TABLE part (id bigint PRIMARY KEY)");
+    assertThatThrownBy(
+            () -> App.builder(Small.class, database).sources(Twin.class).properties(SOLE).run())
+        .hasMessageEndingWith(
+            "cannot be gated: all gated repositories must use the same DataSource");
+  }
+
+  @Test
+  void deferredRepositoryIsGated() throws Exception {
+    PGSimpleDataSource database = App.newDatabase(Small.SCHEMA, "INSERT INTO item VALUES (1)");
+    try (App app =
+        App.start(
+            Deferred.class,
+            database,
+            SOLE,
+            "spring.data.jpa.repositories.bootstrap-mode=deferred")) {
+      assertFindsOneAndSkipsTwo(app);
+    }
+  }
+
+  @Test
+  void adviceAroundOrInsideTheRepositorySeesEveryCall() throws Exception {
+    BeanPostProcessor advising =
+        new BeanPostProcessor() {
+          @Override
+          public Object postProcessBeforeInitialization(Object bean, String name) {
+            if (bean instanceof RepositoryFactoryBeanSupport<?, ?, ?> factory) {
+              factory.addRepositoryFactoryCustomizer(
+                  made ->
+                      made.addRepositoryProxyPostProcessor(
+                          (proxy, unused) -> proxy.addAdvisor(deny("existsById"))));
+            }
+            return bean;
+          }
+
+          @Override
+          public Object postProcessAfterInitialization(Object bean, String name) {
+            if (!(bean instanceof Items)) {
+              return bean;
+            }
+            ProxyFactory outer = new ProxyFactory(bean);
+            outer.addAdvisor(deny("findAllById"));
+            return outer.getProxy();
+          }
+        };
+    PGSimpleDataSource database = App.newDatabase(Small.SCHEMA, "INSERT INTO item VALUES (1)");
+    try (App app = new App(with(database, BeanPostProcessor.class, () -> advising).run())) {
+      assertFindsOneAndSkipsTwo(app);
+      Items items = app.bean(Items.class);
+      assertThatThrownBy(() -> items.findAllById(List.of(2L))).hasMessage("denied");
+      assertThatThrownBy(() -> items.existsById(2L)).hasMessage("denied");
+      assertThat(app.gates().leftAlone()).containsOnlyKeys("Items.existsById");
+    }
+  }
+
+  private static Advisor deny(String method) {
+    MethodInterceptor denial =
+        call -> {
+          throw new SecurityException("denied");
+        };
+    NameMatchMethodPointcutAdvisor advisor = new NameMatchMethodPointcutAdvisor(denial);
+    advisor.setMappedName(method);
+    return advisor;
   }
 
   @Test

@@ -4,12 +4,13 @@ import java.lang.reflect.Method;
 import java.sql.Wrapper;
 import java.util.Set;
 import java.util.function.Predicate;
-import org.springframework.beans.BeanUtils;
 import org.springframework.cglib.proxy.Dispatcher;
 import org.springframework.cglib.proxy.Enhancer;
 import org.springframework.cglib.proxy.Factory;
 import org.springframework.cglib.proxy.InvocationHandler;
 import org.springframework.cglib.proxy.NoOp;
+import org.springframework.objenesis.SpringObjenesis;
+import org.springframework.objenesis.instantiator.ObjectInstantiator;
 
 /**
  * A generated class for one JDBC interface. The chosen methods go to a {@link Forwarder}, and all
@@ -20,23 +21,19 @@ final class Facade<T> {
   private static final int DELEGATE = 1;
   private static final int INHERIT = 2;
 
-  private final Base prototype;
+  /** Runs no constructor, as that takes the callbacks from a thread-local, which is slower. */
+  private final ObjectInstantiator<?> instantiator;
 
   /** Gives the generated classes a package in which they may be defined. */
-  public static class Base implements Cloneable {
-    /** Their own constructors take the callbacks from a thread-local, which is slower. */
-    final Object copy() {
-      try {
-        return clone();
-      } catch (CloneNotSupportedException e) {
-        throw new AssertionError(e);
-      }
-    }
-  }
+  public static class Base {}
 
   Facade(Class<T> type, Predicate<Method> handled) {
+    this(type, Base.class, handled);
+  }
+
+  Facade(Class<T> type, Class<?> base, Predicate<Method> handled) {
     Enhancer enhancer = new Enhancer();
-    enhancer.setSuperclass(Base.class);
+    enhancer.setSuperclass(base);
     enhancer.setInterfaces(new Class<?>[] {type});
     enhancer.setCallbackTypes(
         new Class<?>[] {InvocationHandler.class, Dispatcher.class, NoOp.class});
@@ -51,7 +48,7 @@ final class Facade<T> {
         });
     Class<?> generated = enhancer.createClass();
 
-    this.prototype = (Base) BeanUtils.instantiateClass(generated);
+    this.instantiator = new SpringObjenesis().getInstantiatorOf(generated);
   }
 
   static Predicate<Method> named(String... names) {
@@ -59,9 +56,17 @@ final class Facade<T> {
     return method -> set.contains(method.getName());
   }
 
+  /** Returns the object that a facade stands for, and any other object itself. */
+  static Object targetOf(Object object) {
+    return object instanceof Base
+            && ((Factory) object).getCallback(HANDLE) instanceof Forwarder<?> forwarder
+        ? forwarder.target
+        : object;
+  }
+
   @SuppressWarnings("unchecked") // The generated class implements T.
   T of(Forwarder<?> forwarder) {
-    Factory facade = (Factory) prototype.copy();
+    Factory facade = (Factory) instantiator.newInstance();
     facade.setCallback(HANDLE, forwarder);
     facade.setCallback(DELEGATE, forwarder);
     return (T) facade;

@@ -9,7 +9,7 @@ import org.springframework.cglib.proxy.Dispatcher;
 import org.springframework.cglib.proxy.InvocationHandler;
 
 /** Stands in for one of the driver's objects, and lets nobody reach that object unnoticed. */
-abstract class Forwarder<T extends Wrapper> implements InvocationHandler, Dispatcher {
+abstract class Forwarder<T> implements InvocationHandler, Dispatcher {
   final T target;
 
   Forwarder(T target) {
@@ -39,7 +39,7 @@ abstract class Forwarder<T extends Wrapper> implements InvocationHandler, Dispat
       if (type.isInstance(proxy) || (asks && type.isInstance(this))) {
         return asks ? true : proxy;
       }
-      if (!asks && target.isWrapperFor(type)) {
+      if (!asks && ((Wrapper) target).isWrapperFor(type)) {
         escape();
       }
     }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ReturnedKeys {
   private static final Facade<ResultSet> FACADE =
-      new Facade<>(ResultSet.class, Facade.named("next", "close", "getStatement"));
+      new Facade<>(ResultSet.class, Facade.named("next", "close").or(Derived::mayLeadBack));
 
   private final WatchedConnection owner;
   private final List<ColumnWrite<?>> columns;
@@ -96,7 +96,7 @@ final class ReturnedKeys {
     private final int[] positions;
 
     Rows(ResultSet target, Statement statement, int[] positions) {
-      super(owner, statement, target);
+      super(ReturnedKeys.this.owner, statement, target);
       this.positions = positions;
     }
 

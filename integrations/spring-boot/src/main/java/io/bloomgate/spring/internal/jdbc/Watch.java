@@ -166,6 +166,20 @@ public final class Watch implements AutoCloseable {
     return epochs.stream().allMatch(old -> old.open.get() == 0);
   }
 
+  /** Work that needs the database. */
+  public interface Task {
+    void run() throws SQLException;
+  }
+
+  /** Runs the task in the background, again and again until it does not throw. */
+  public void keepTrying(Task task) {
+    chores.add(
+        () -> {
+          task.run();
+          return true;
+        });
+  }
+
   /** Runs the action once a transaction whose connection is gone can no longer commit. */
   void afterServerSettles(Runnable action) {
     AtomicReference<@Nullable Set<String>> suspects = new AtomicReference<>();

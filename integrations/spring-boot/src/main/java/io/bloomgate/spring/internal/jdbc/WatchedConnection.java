@@ -7,7 +7,6 @@ import io.bloomgate.spring.internal.sql.Effects;
 import io.bloomgate.spring.internal.sql.Effects.Trait;
 import java.lang.reflect.Method;
 import java.sql.Connection;
-import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -36,16 +35,14 @@ final class WatchedConnection extends Forwarder<Connection> {
               "setAutoCommit",
               "rollback",
               "getMetaData",
+              "createArrayOf",
               "close",
               "abort",
               "setSchema",
               "setTransactionIsolation"));
-  private static final Facade<DatabaseMetaData> META_DATA =
-      new Facade<>(
-          DatabaseMetaData.class,
-          method ->
-              method.getReturnType() == Connection.class
-                  || method.getReturnType() == ResultSet.class);
+
+  /** What the application holds. */
+  final Connection facade = FACADE.of(this);
 
   private final Watch watch;
   private final DataSource source;
@@ -76,14 +73,14 @@ final class WatchedConnection extends Forwarder<Connection> {
     return target.isWrapperFor(WatchedConnection.class)
             || !target.isWrapperFor(BaseConnection.class)
         ? target
-        : FACADE.of(new WatchedConnection(watch, source, target));
+        : new WatchedConnection(watch, source, target).facade;
   }
 
   @Override
   @Nullable Object handle(Object proxy, Method method, Object[] arguments) throws Throwable {
     switch (method.getName()) {
       case "createStatement", "prepareStatement", "prepareCall" -> {
-        return newStatement((Connection) proxy, method, arguments);
+        return newStatement(method, arguments);
       }
       case "commit", "setAutoCommit" -> {
         return mayEnd(method, arguments, false);
@@ -91,8 +88,8 @@ final class WatchedConnection extends Forwarder<Connection> {
       case "rollback" -> {
         return mayEnd(method, arguments, arguments.length == 0);
       }
-      case "getMetaData" -> {
-        return META_DATA.of(new MetaData(proxy, target.getMetaData()));
+      case "getMetaData", "createArrayOf" -> {
+        return Derived.watched(this, forward(method, arguments));
       }
       case "close", "abort" -> close();
       case "setSchema" -> {
@@ -111,14 +108,13 @@ final class WatchedConnection extends Forwarder<Connection> {
     return forward(method, arguments);
   }
 
-  private Object newStatement(Connection proxy, Method method, Object[] arguments)
-      throws Throwable {
+  private Object newStatement(Method method, Object[] arguments) throws Throwable {
     Statement statement = (Statement) requireNonNull(forward(method, arguments));
     if (arguments.length > 1 && statement.getResultSetConcurrency() == ResultSet.CONCUR_UPDATABLE) {
       escape();
     }
     String sql = arguments.length > 0 && arguments[0] instanceof String text ? text : null;
-    return new WatchedStatement(this, proxy, statement, sql).as(method.getReturnType());
+    return new WatchedStatement(this, statement, sql).as(method.getReturnType());
   }
 
   private @Nullable Object mayEnd(Method method, Object[] arguments, boolean rollback)
@@ -248,30 +244,6 @@ final class WatchedConnection extends Forwarder<Connection> {
     if (transaction != null) {
       transaction.endUnseen();
       transaction = null;
-    }
-  }
-
-  private final class MetaData extends Forwarder<DatabaseMetaData> {
-    private final Object connection;
-
-    MetaData(Object connection, DatabaseMetaData target) {
-      super(target);
-      this.connection = connection;
-    }
-
-    @Override
-    @Nullable Object handle(Object proxy, Method method, Object[] arguments) throws Throwable {
-      if (method.getReturnType() == Connection.class) {
-        return connection;
-      }
-      return forward(method, arguments) instanceof ResultSet rows
-          ? Results.of(WatchedConnection.this, null, rows)
-          : null;
-    }
-
-    @Override
-    void escape() throws SQLException {
-      WatchedConnection.this.escape();
     }
   }
 }

@@ -10,6 +10,7 @@ import javax.sql.DataSource;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
 
@@ -63,6 +64,19 @@ public final class WatchedSource implements MethodInterceptor {
     Method method = call.getMethod();
     if (method.getParameterCount() == 1 && WatchedSource.class.equals(call.getArguments()[0])) {
       return method.getName().equals("unwrap") ? this : true;
+    }
+    Object proxy = ((ProxyMethodInvocation) call).getProxy();
+    @Nullable Object[] arguments = call.getArguments();
+    if (method.getName().equals("unwrap")
+        && arguments[0] instanceof Class<?> type
+        && type.isInstance(proxy)) {
+      return proxy;
+    }
+    // A pool that is asked to evict a connection knows only its own.
+    for (int i = 0; i < arguments.length; i++) {
+      if (arguments[i] instanceof Connection connection) {
+        arguments[i] = Facade.targetOf(connection);
+      }
     }
     Object result = call.proceed();
     if (method.getReturnType() != Connection.class || !(result instanceof Connection connection)) {

@@ -2,7 +2,6 @@ package io.bloomgate.spring.internal.jdbc;
 
 import io.bloomgate.spring.internal.jdbc.WatchedConnection.Command;
 import java.lang.reflect.Method;
-import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -15,21 +14,16 @@ import org.jspecify.annotations.Nullable;
 import org.postgresql.util.PSQLException;
 
 /** Tells its connection of each command before the driver sends it. Not thread-safe. */
-final class WatchedStatement extends Forwarder<Statement> {
+final class WatchedStatement extends Derived<Statement> {
   private static final Map<Class<?>, Facade<?>> FACADES = new ConcurrentHashMap<>();
 
-  private final WatchedConnection owner;
-  private final Connection connection;
   private final @Nullable String prepared;
   private final Parameters parameters = new Parameters();
   private final List<Command> batch = new ArrayList<>();
   private @Nullable ReturnedKeys keys;
 
-  WatchedStatement(
-      WatchedConnection owner, Connection connection, Statement target, @Nullable String prepared) {
-    super(target);
-    this.owner = owner;
-    this.connection = connection;
+  WatchedStatement(WatchedConnection owner, Statement target, @Nullable String prepared) {
+    super(owner, target);
     this.prepared = prepared;
   }
 
@@ -41,8 +35,8 @@ final class WatchedStatement extends Forwarder<Statement> {
 
   private static boolean handles(Method method) {
     return method.getDeclaringClass() == PreparedStatement.class
-        || method.getReturnType() == ResultSet.class
-        || method.getName().matches("execute.*|.*Batch|getConnection|close");
+        || mayLeadBack(method)
+        || method.getName().matches("execute.*|.*Batch|close");
   }
 
   @Override
@@ -58,7 +52,7 @@ final class WatchedStatement extends Forwarder<Statement> {
         return execute(proxy, method, arguments, commands, true);
       }
       case "getConnection" -> {
-        return connection;
+        return owner.facade;
       }
       case "close" -> {
         if (keys != null) {
@@ -77,7 +71,9 @@ final class WatchedStatement extends Forwarder<Statement> {
     } else if (name.equals("clearBatch")) {
       batch.clear();
     }
-    return observed(proxy, result);
+    return method.getReturnType() == ResultSet.class
+        ? observed(proxy, result)
+        : watched(owner, result);
   }
 
   private Command command(Object[] arguments, Parameters bound) {
@@ -125,10 +121,5 @@ final class WatchedStatement extends Forwarder<Statement> {
     return keys != null
         ? keys.observe(rows, (Statement) proxy)
         : Results.of(owner, (Statement) proxy, rows);
-  }
-
-  @Override
-  void escape() throws SQLException {
-    owner.escape();
   }
 }

@@ -51,7 +51,10 @@ record Code(List<Change> changes, Set<String> names, boolean opaque) {
       boolean row = token.isName() && (token.text().equals("new") || token.text().equals("old"));
       boolean otherColumn = sql.at(i + 1, ".") && !sql.get(i + 2).text().equals(column);
       boolean read =
-          sql.get(i - 1).isAny("return", "(", "=", "|", "if", "elsif", "when", "and", "or", "not");
+          sql.get(i - 1)
+              .isAny(
+                  "return", "(", "=", "<", ">", "|", "from", "if", "elsif", "when", "and", "or",
+                  "not");
       if (row && !otherColumn && !read) {
         return true;
       }

@@ -22,7 +22,8 @@ final class Statements {
     Token first = statement.get(0);
     if (!PLAIN.contains(first.text())
         || statement.at(0, "commit", "prepared")
-        || (first.is("explain") && statement.has("execute"))) {
+        || (first.is("explain") && statement.has("execute"))
+        || selectsIntoTable(statement)) {
       traits.addAll(Effects.ANYTHING.traits());
     }
     if (first.isAny("commit", "end")) {
@@ -45,6 +46,16 @@ final class Statements {
         addSetting(statement.get(i + 2), traits);
       }
     }
+  }
+
+  /** The new table may hide a gated one of the same name. */
+  private static boolean selectsIntoTable(Tokens statement) {
+    for (int i = 0; i < statement.size(); i++) {
+      if (statement.at(i, "into") && !statement.get(i - 1).isAny("insert", "merge")) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private static void addSetting(Token name, Set<Trait> traits) {

@@ -130,6 +130,8 @@ class AnalyzerTest {
           insert into made_later (id) values (1) => anything
           insert into U&"m\\0065mber" (id) values (1) => anything
           alter table log rename to member => anything
+          select 1 as id into temp member => anything
+          explain analyze with n as (select 1) select * into member from n => anything
           do 'begin end' => anything
           explain analyze execute plan => anything
           select 'unterminated => anything
@@ -165,6 +167,8 @@ class AnalyzerTest {
           """
           NEW.name := NEW.email; RETURN NEW; => false
           IF NEW.email IS NULL THEN RETURN NULL; END IF; RETURN NEW; => false
+          IF NEW IS DISTINCT FROM OLD THEN NEW.name := 1; END IF; RETURN NEW; => false
+          IF NEW.email <> OLD.email OR NEW.email < OLD.email THEN NEW.name := 1; END IF; RETURN NEW; => false
           IF true THEN NEW.email = 1; END IF; RETURN NEW; => true
           SELECT 1, 2 INTO x, NEW."email"; RETURN NEW; => true
           NEW := other(NEW); RETURN NEW; => true
