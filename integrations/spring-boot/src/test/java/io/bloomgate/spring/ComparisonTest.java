@@ -60,6 +60,8 @@ class ComparisonTest {
           () -> app.awaitFilters().awaitSkip(() -> clerks.existsByCard("none"));
       assertThat(new Day(app, awaitFiltering).run()).containsExactlyElementsOf(expected);
       assertThat(app.gates().leftAlone()).containsOnlyKeys("Clerks.countByLogin");
+      // A scan that is waiting for a connection outlives the pool until its time-out.
+      app.awaitFilters();
     }
     App.await(
         "the end of the threads",
