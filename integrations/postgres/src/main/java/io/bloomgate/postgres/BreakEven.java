@@ -19,6 +19,14 @@ final class BreakEven {
   private static final long MAX_WINDOW_NANOS = MILLISECONDS.toNanos(20);
   private static final int REST = 50;
 
+  /**
+   * The database answers until one of these is reached. Judged before the JIT has compiled it, the
+   * caller's query would lose, and then never run enough to be compiled.
+   */
+  private static final int WARM_UP_LOOKUPS = 30_000;
+
+  private static final long WARM_UP_NANOS = MILLISECONDS.toNanos(3_000);
+
   /** A run of lookups that all went one way. */
   private static final class Window {
     long samples;
@@ -41,6 +49,7 @@ final class BreakEven {
 
   // Guarded by this.
   private Window window = new Window();
+  private boolean warm;
   private boolean settled;
   private boolean trying;
   private long otherMeanNanos = Long.MAX_VALUE;
@@ -77,7 +86,8 @@ final class BreakEven {
     window.samples++;
     window.totalNanos += nanos;
     window.busyNanos += busy;
-    if (window.isFull()) {
+    warm |= window.samples >= WARM_UP_LOOKUPS || window.busyNanos >= WARM_UP_NANOS;
+    if (warm && window.isFull()) {
       if (settled) {
         judge(window.mean());
       } else {

@@ -2,6 +2,7 @@ package io.bloomgate.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -36,8 +37,25 @@ class BreakEvenTest {
     "64, 9000, 1500"
   })
   void staysCloseToTheFasterWayAsTheLoadChanges(int threads, long fence, long query) {
+    play(threads, fence, query);
     assertThat(play(threads, fence, query)).isGreaterThan(0.95);
     assertThat(play(64, 400, 1500)).isGreaterThan(0.7);
     assertThat(play(1, 264, 25)).isGreaterThan(0.9);
+  }
+
+  @Test
+  void queryIsNotJudgedBeforeItIsCompiled() {
+    int queries = 0;
+    for (int lookup = 0; lookup < 100_000; lookup++) {
+      if (breakEven.prefersFence()) {
+        now += 55_000;
+        breakEven.fenceTook(55_000);
+      } else {
+        long nanos = ++queries < 10_000 ? 250_000 : 40_000;
+        now += nanos;
+        breakEven.backendTook(nanos);
+      }
+    }
+    assertThat(queries).isGreaterThan(90_000);
   }
 }
