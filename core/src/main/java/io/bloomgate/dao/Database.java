@@ -1,11 +1,9 @@
 package io.bloomgate.dao;
 
+import io.bloomgate.internal.Queries;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.ArrayList;
 import java.util.List;
 import javax.sql.DataSource;
 
@@ -50,18 +48,7 @@ final class Database implements AutoCloseable {
 
   /** Returns the first column of each row. */
   List<String> strings(String sql, String... parameters) throws SQLException {
-    try (PreparedStatement statement = connection.prepareStatement(sql)) {
-      for (int i = 0; i < parameters.length; i++) {
-        statement.setString(i + 1, parameters[i]);
-      }
-      try (ResultSet rows = statement.executeQuery()) {
-        List<String> values = new ArrayList<>();
-        while (rows.next()) {
-          values.add(rows.getString(1));
-        }
-        return values;
-      }
-    }
+    return Queries.strings(connection, sql, (Object[]) parameters);
   }
 
   boolean hasRow(String sql, String... parameters) throws SQLException {

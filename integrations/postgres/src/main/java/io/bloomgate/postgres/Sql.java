@@ -1,21 +1,16 @@
 package io.bloomgate.postgres;
 
+import io.bloomgate.internal.Queries;
+import io.bloomgate.internal.Queries.RowReader;
 import java.lang.System.Logger.Level;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.ArrayList;
 import java.util.List;
 
 /** A connection in autocommit. Only {@link #abort} may be called by a second thread. */
 final class Sql implements AutoCloseable {
   final Connection connection;
-
-  interface RowReader<T> {
-    T read(ResultSet row) throws SQLException;
-  }
 
   Sql(Connection connection) {
     this.connection = connection;
@@ -49,23 +44,12 @@ final class Sql implements AutoCloseable {
   }
 
   <T> List<T> rows(String query, RowReader<T> reader, Object... parameters) throws SQLException {
-    try (PreparedStatement statement = connection.prepareStatement(query)) {
-      for (int i = 0; i < parameters.length; i++) {
-        statement.setObject(i + 1, parameters[i]);
-      }
-      try (ResultSet rows = statement.executeQuery()) {
-        List<T> values = new ArrayList<>();
-        while (rows.next()) {
-          values.add(reader.read(rows));
-        }
-        return values;
-      }
-    }
+    return Queries.rows(connection, query, reader, parameters);
   }
 
   /** Returns the first column of each row. */
   List<String> strings(String query, Object... parameters) throws SQLException {
-    return rows(query, row -> row.getString(1), parameters);
+    return Queries.strings(connection, query, parameters);
   }
 
   boolean hasRow(String query, Object... parameters) throws SQLException {

@@ -1,16 +1,13 @@
 package io.bloomgate.spring.internal.jdbc;
 
+import io.bloomgate.internal.Queries;
 import io.bloomgate.spring.internal.sql.Catalog;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import javax.sql.DataSource;
-import org.jspecify.annotations.Nullable;
 
 /** The questions that the gates put to the database, through connections that are not watched. */
 public final class Server {
@@ -76,32 +73,19 @@ public final class Server {
 
   /** Returns the transactions of the application's role that are running or have written. */
   Set<String> busyTransactions() throws SQLException {
-    return new HashSet<>(strings(BUSY, null));
+    return new HashSet<>(strings(BUSY));
   }
 
   /** Removes the transactions that have ended, and returns whether none is left. */
   boolean haveEnded(Set<String> transactions) throws SQLException {
     if (!transactions.isEmpty()) {
-      transactions.retainAll(strings("SELECT virtualtransaction FROM pg_locks", null));
+      transactions.retainAll(strings("SELECT virtualtransaction FROM pg_locks"));
     }
     return transactions.isEmpty();
   }
 
-  private List<String> strings(String sql, @Nullable String parameter) throws SQLException {
-    return ask(
-        connection -> {
-          List<String> values = new ArrayList<>();
-          try (PreparedStatement query = connection.prepareStatement(sql)) {
-            if (parameter != null) {
-              query.setString(1, parameter);
-            }
-            query.setMaxRows(0);
-            for (ResultSet rows = query.executeQuery(); rows.next(); ) {
-              values.add(rows.getString(1));
-            }
-          }
-          return values;
-        });
+  private List<String> strings(String sql, Object... parameters) throws SQLException {
+    return ask(connection -> Queries.strings(connection, sql, parameters));
   }
 
   private <T> T ask(Question<T> question) throws SQLException {
