@@ -17,16 +17,17 @@ public final class UpkeepThreads {
     return create(1);
   }
 
+  /** Returns a background thread that is not started yet. */
+  public static Thread daemon(String name, Runnable task) {
+    // An inherited thread-local could carry a caller's transaction into a scan.
+    Thread thread = new Thread(null, task, name, 0, false);
+    thread.setDaemon(true);
+    return thread;
+  }
+
   private static ScheduledExecutorService create(int threads) {
     ScheduledThreadPoolExecutor executor =
-        new ScheduledThreadPoolExecutor(
-            threads,
-            task -> {
-              // An inherited thread-local could carry a caller's transaction into a scan.
-              Thread thread = new Thread(null, task, "bloomgate-upkeep", 0, false);
-              thread.setDaemon(true);
-              return thread;
-            });
+        new ScheduledThreadPoolExecutor(threads, task -> daemon("bloomgate-upkeep", task));
     executor.setKeepAliveTime(1, TimeUnit.SECONDS);
     executor.allowCoreThreadTimeOut(true);
     executor.setRemoveOnCancelPolicy(true);

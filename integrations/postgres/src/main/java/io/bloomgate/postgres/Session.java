@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MINUTES;
 
 import io.bloomgate.dao.JdbcKeys;
+import io.bloomgate.internal.UpkeepThreads;
 import java.lang.System.Logger.Level;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -63,7 +64,7 @@ final class Session {
       requireLive();
       heartbeat = beats;
     }
-    Stream.daemon("bloomgate-postgres-reader", () -> read(slot, beats)).start();
+    UpkeepThreads.daemon("bloomgate-postgres-reader", () -> read(slot, beats)).start();
     return beats;
   }
 

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.bloomgate.dao.GateException;
+import io.bloomgate.internal.UpkeepThreads;
 import java.lang.System.Logger.Level;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -42,7 +43,7 @@ final class Stream {
   private static final Map<Source, Stream> SHARED = new HashMap<>();
 
   private final Source source;
-  private final Thread thread = daemon("bloomgate-postgres-heartbeat", this::run);
+  private final Thread thread = UpkeepThreads.daemon("bloomgate-postgres-heartbeat", this::run);
   private int users;
 
   // Guarded by this.
@@ -68,12 +69,6 @@ final class Stream {
       stream.users++;
       return stream;
     }
-  }
-
-  static Thread daemon(String name, Runnable task) {
-    Thread thread = new Thread(null, task, name, 0, false);
-    thread.setDaemon(true);
-    return thread;
   }
 
   static String describe(Throwable failure) {

@@ -3,6 +3,7 @@ package io.bloomgate.postgres;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.bloomgate.dao.ChangeFeed;
+import io.bloomgate.internal.UpkeepThreads;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +25,7 @@ final class Watch<K> implements ChangeFeed.Subscription {
   private final ChangeFeed.Listener<K> listener;
   private final Stream stream;
   private final BreakEven breakEven = new BreakEven(System::nanoTime);
-  private final Thread thread = Stream.daemon("bloomgate-postgres-watch", this::run);
+  private final Thread thread = UpkeepThreads.daemon("bloomgate-postgres-watch", this::run);
 
   private volatile @Nullable Tap tap;
   private volatile boolean closed;

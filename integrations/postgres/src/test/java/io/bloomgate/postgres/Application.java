@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.bloomgate.Codec;
 import io.bloomgate.dao.Gate;
+import io.bloomgate.internal.UpkeepThreads;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Scanner;
@@ -70,7 +71,7 @@ final class Application {
             throw new AssertionError(e);
           }
         };
-    Stream.daemon("application", task).start();
+    UpkeepThreads.daemon("application", task).start();
   }
 
   private static Void read(Ledger ledger, Gate<Long> gate, Duration staleness) throws Exception {

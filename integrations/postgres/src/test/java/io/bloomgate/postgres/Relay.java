@@ -2,6 +2,7 @@ package io.bloomgate.postgres;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.bloomgate.internal.UpkeepThreads;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -25,7 +26,7 @@ final class Relay implements AutoCloseable {
 
   Relay(PGSimpleDataSource target) throws IOException {
     this.target = target;
-    Stream.daemon("relay", this::accept).start();
+    UpkeepThreads.daemon("relay", this::accept).start();
   }
 
   String url() {
@@ -54,7 +55,7 @@ final class Relay implements AutoCloseable {
 
   private void startPump(Socket from, Socket to, AtomicBoolean isStream, boolean replies) {
     sockets.add(from);
-    Stream.daemon("relay", () -> pump(from, to, isStream, replies)).start();
+    UpkeepThreads.daemon("relay", () -> pump(from, to, isStream, replies)).start();
   }
 
   private void pump(Socket from, Socket to, AtomicBoolean isStream, boolean replies) {

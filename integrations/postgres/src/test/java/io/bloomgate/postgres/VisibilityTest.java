@@ -8,6 +8,7 @@ import io.bloomgate.Codec;
 import io.bloomgate.dao.Gate;
 import io.bloomgate.dao.Postgres;
 import io.bloomgate.dao.Transaction;
+import io.bloomgate.internal.UpkeepThreads;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.concurrent.FutureTask;
@@ -54,7 +55,7 @@ class VisibilityTest extends Fixture {
               writer.commit();
               return null;
             });
-    Stream.daemon("writer", commit).start();
+    UpkeepThreads.daemon("writer", commit).start();
     await(() -> gate.mightContain(2L));
     assertThat(count("users WHERE id = 2")).as("visible rows").isZero();
     gate.rescan();

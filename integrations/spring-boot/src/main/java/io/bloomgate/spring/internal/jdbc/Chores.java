@@ -2,6 +2,7 @@ package io.bloomgate.spring.internal.jdbc;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.bloomgate.internal.UpkeepThreads;
 import java.sql.SQLException;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -16,11 +17,7 @@ final class Chores implements AutoCloseable {
   private final ScheduledThreadPoolExecutor thread =
       new ScheduledThreadPoolExecutor(
           1,
-          task -> {
-            Thread daemon = new Thread(task, "bloomgate-watch");
-            daemon.setDaemon(true);
-            return daemon;
-          },
+          task -> UpkeepThreads.daemon("bloomgate-watch", task),
           new ThreadPoolExecutor.DiscardPolicy());
 
   interface Step {
