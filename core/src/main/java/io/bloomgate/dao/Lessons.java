@@ -71,6 +71,10 @@ final class Lessons {
   }
 
   private List<Object> decidingAmong(Object[] arguments) {
-    return Arrays.stream(deciding).mapToObj(i -> arguments[i]).toList();
+    Object[] values = new Object[deciding.length];
+    for (int i = 0; i < values.length; i++) {
+      values[i] = arguments[deciding[i]];
+    }
+    return Arrays.asList(values);
   }
 }

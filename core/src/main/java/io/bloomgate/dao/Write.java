@@ -1,6 +1,7 @@
 package io.bloomgate.dao;
 
 import io.bloomgate.internal.Segments;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,12 +10,15 @@ import org.jspecify.annotations.Nullable;
  */
 final class Write {
   private static final String KEYS_UNKNOWN = "a write of unknown keys has not ended";
+  private static final String NO_END =
+      "a write of unknown keys, or a failed one of generated keys, may commit at any time; declare"
+          + " autoCommit(), or make such writes within Gate.transaction()";
 
   private final Segments segments;
   private final PendingKeys pending;
   private final ValueCache cache;
   private final Runnable findUnknownKeys;
-  private final Runnable giveUp;
+  private final Consumer<String> giveUp;
   private final PendingKeys.Hold hold = new PendingKeys.Hold();
 
   /** Set while lookups pass through for keys that are about to become known. */
@@ -32,7 +36,7 @@ final class Write {
       PendingKeys pending,
       ValueCache cache,
       Runnable findUnknownKeys,
-      Runnable giveUp) {
+      Consumer<String> giveUp) {
     this.segments = segments;
     this.pending = pending;
     this.cache = cache;
@@ -104,7 +108,7 @@ final class Write {
       if (ended) {
         findUnknownKeys.run();
       } else {
-        giveUp.run();
+        giveUp.accept(NO_END);
       }
     }
     release(ended);

@@ -8,16 +8,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the user's writes, and decides what is known about the end of each. */
 final class Writes<K> {
-  private static final String NO_END =
-      "a write of unknown keys, or a failed one of generated keys, may commit at any time; declare"
-          + " autoCommit(), or make such writes within Gate.transaction()";
-
   private final String name;
   private final KeyEncoder<K> encoder;
   private final Segments segments;
@@ -26,7 +23,7 @@ final class Writes<K> {
   private final boolean autoCommit;
   private final Predicate<? super Throwable> wroteNothing;
   private final Runnable findUnknownKeys;
-  private final Runnable giveUp = this::giveUpOnUnknownKeys;
+  private final Consumer<String> giveUp = this::giveUp;
 
   final Transactions transactions;
 
@@ -168,10 +165,6 @@ final class Writes<K> {
       Gate.LOG.log(Level.WARNING, name + ": the test given to nothingWrittenOn() failed", e);
       return false;
     }
-  }
-
-  private void giveUpOnUnknownKeys() {
-    giveUp(NO_END);
   }
 
   /** Opens the gate for good. */

@@ -93,8 +93,7 @@ final class LiveTable {
     if (segment.log != null) {
       segment.log.record(key, hash);
     }
-    // An overfull filter takes ever more new keys for old ones, which would hide how late upkeep
-    // is.
+    // An overfull filter mistakes new keys for old ones, which would hide upkeep's backlog.
     if (segment.bits == null
         || segment.bits.addExclusively(hash)
         || segment.keys() > segment.capacity) {
