@@ -1,8 +1,8 @@
 package io.bloomgate.dao;
 
 import io.bloomgate.internal.Segments;
+import io.bloomgate.internal.UpkeepThreads;
 import java.lang.System.Logger.Level;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
@@ -46,11 +46,11 @@ final class Audit {
     }
   }
 
+  @SuppressWarnings("FutureReturnValueIgnored") // The task cannot fail.
   private void armLater() {
     // The timer holds the countdown alone, so it keeps no closed gate in memory.
     AtomicInteger target = countdown;
-    CompletableFuture.delayedExecutor(intervalNanos, TimeUnit.NANOSECONDS, Runnable::run)
-        .execute(() -> target.set(COUNTDOWN));
+    UpkeepThreads.TIMER.schedule(() -> target.set(COUNTDOWN), intervalNanos, TimeUnit.NANOSECONDS);
   }
 
   boolean isArmed() {

@@ -21,7 +21,7 @@ public interface ChangeFeed<K> {
 
     /**
      * Reports a key that was inserted, or that an update gave a row. The write may not be visible
-     * yet, so the gate keeps the key in memory until a scan has seen it.
+     * yet, so the gate keeps the key for good.
      */
     void added(K key);
 

@@ -5,7 +5,7 @@ import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.ArrayList;
+import java.sql.Types;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -15,46 +15,41 @@ import org.jspecify.annotations.Nullable;
  * A column as the database describes it.
  *
  * @param table the quoted name of its table, with any schema
+ * @param schemaName the schema as the database stores it, or empty for that of the connection
+ * @param tableName the table as the database stores it
  * @param name its name as the database stores it
- * @param query selects all of it
+ * @param quotedName that name, quoted
  * @param type one of {@link java.sql.Types}
  * @param typeName the database's name of the type, in lower case
  */
 record Column(
     String table,
+    String schemaName,
+    String tableName,
     String name,
-    String query,
+    String quotedName,
     int type,
     String typeName,
     int precision,
-    int scale,
-    boolean caseSensitive) {
+    int scale) {
 
   /** Finds a column. Each name counts as it is written, or else in the database's own case. */
   static Column find(Database database, @Nullable String schema, String table, String column)
       throws SQLException {
     DatabaseMetaData meta = database.connection.getMetaData();
-    List<String> prefixes = new ArrayList<>();
-    if (schema == null) {
-      prefixes.add("");
-    } else {
-      for (String name : spellings(meta, schema)) {
-        prefixes.add(quote(meta, name) + ".");
-      }
-    }
     SQLException failure = null;
-    for (String prefix : prefixes) {
+    for (String schemaName : schema == null ? List.of("") : spellings(meta, schema)) {
       for (String tableName : spellings(meta, table)) {
         for (String columnName : spellings(meta, column)) {
           try {
-            return describe(database, prefix + quote(meta, tableName), columnName);
+            return describe(database, schemaName, tableName, columnName);
           } catch (SQLException e) {
             // Another spelling may be another table, so it must not stand in for a forbidden one.
             if (!isUnknownName(e)) {
               throw e;
             }
             failure = failure == null || isUnknownColumn(e) ? e : failure;
-            database.connection.rollback();
+            database.rollback();
           }
         }
       }
@@ -90,23 +85,41 @@ record Column(
     return mark + name.replace(mark, mark + mark) + mark;
   }
 
-  private static Column describe(Database database, String table, String name) throws SQLException {
-    // Qualified, as some databases read a lone unknown name as a string or as the whole row.
-    String query =
-        "SELECT t." + quote(database.connection.getMetaData(), name) + " FROM " + table + " t";
+  private static Column describe(Database database, String schema, String tableName, String name)
+      throws SQLException {
+    DatabaseMetaData names = database.connection.getMetaData();
+    String table = (schema.isEmpty() ? "" : quote(names, schema) + ".") + quote(names, tableName);
+    String quotedName = quote(names, name);
     try (Statement statement = database.connection.createStatement();
-        ResultSet none = statement.executeQuery(query + " WHERE 1 = 0")) {
+        ResultSet none =
+            statement.executeQuery(select("", quotedName, "", table) + " WHERE 1 = 0")) {
       ResultSetMetaData meta = none.getMetaData();
       return new Column(
           table,
+          schema,
+          tableName,
           name,
-          query,
+          quotedName,
           meta.getColumnType(1),
           meta.getColumnTypeName(1).toLowerCase(Locale.ROOT),
           meta.getPrecision(1),
-          meta.getScale(1),
-          meta.isCaseSensitive(1));
+          meta.getScale(1));
     }
+  }
+
+  /** Returns a query of the whole column. */
+  String query() {
+    return query("", "");
+  }
+
+  /** As the other, with some SQL around the column. */
+  String query(String before, String after) {
+    return select(before, quotedName, after, table);
+  }
+
+  private static String select(String before, String column, String after, String table) {
+    // Qualified, as some databases read a lone unknown name as a string or as the whole row.
+    return "SELECT " + before + "t." + column + after + " FROM " + table + " t";
   }
 
   JdbcKeys.Location location() {
@@ -115,5 +128,54 @@ record Column(
 
   GateException refusal(String reason) {
     return location().refusal(reason);
+  }
+
+  void requireIntegers() {
+    boolean whole =
+        switch (type) {
+          case Types.TINYINT, Types.SMALLINT, Types.INTEGER, Types.BIGINT -> true;
+          case Types.NUMERIC, Types.DECIMAL ->
+              precision > 0 && scale == 0 && !typeName.equals("decfloat");
+          default -> false;
+        };
+    if (!whole) {
+      throw notIntegers();
+    }
+  }
+
+  void requireText() {
+    if (!isPadded() && type != Types.VARCHAR && type != Types.NVARCHAR) {
+      throw notText();
+    }
+  }
+
+  boolean isPadded() {
+    return type == Types.CHAR || type == Types.NCHAR;
+  }
+
+  GateException notIntegers() {
+    return wrongType("int64", "an integer type, whose values are never rounded");
+  }
+
+  GateException notUuids() {
+    return wrongType("uuid", "the type uuid, where each value has one spelling");
+  }
+
+  GateException notText() {
+    return wrongType("utf8", "a character type, where text is stored as it is given");
+  }
+
+  private GateException wrongType(String factory, String needed) {
+    return refusal("its type is " + typeName + ", but JdbcKeys." + factory + "() needs " + needed);
+  }
+
+  GateException notInTable() {
+    return refusal(
+        "it is not in a table of this database, but in a view or a foreign or temporary table, so"
+            + " its keys can change without a write to it; gate the table that holds the rows");
+  }
+
+  GateException onReplica() {
+    return refusal("the server is a replica, which may lag; scan the primary");
   }
 }

@@ -126,15 +126,18 @@ public final class DaoWrapper<K, D> {
 
   /** The method inserts or updates the key that it is given. */
   public DaoWrapper<K, D> writes(Ref1<D, K> method) {
-    return writes(requireKey(resolve(method), 0), this::firstArgument);
+    return writesFirstArgument(resolve(method));
   }
 
   /** The method inserts or updates the key that is its first argument. */
   public <B> DaoWrapper<K, D> writes(Ref2<D, K, B> method) {
-    return writes(requireKey(resolve(method), 0), this::firstArgument);
+    return writesFirstArgument(resolve(method));
   }
 
-  /** The method inserts or updates its argument, whose key is known before the call. */
+  /**
+   * The method inserts or updates its argument. The key is read before the call and again after it,
+   * so the method may store a generated key in its argument.
+   */
   public <A> DaoWrapper<K, D> writes(Ref1<D, A> method, Function<? super A, ? extends K> keyOf) {
     return writes(resolve(method), arguments -> keysOf(singletonList((A) arguments[0]), keyOf));
   }
@@ -146,20 +149,26 @@ public final class DaoWrapper<K, D> {
   }
 
   /**
-   * The method inserts or updates the keys that {@code keysOf} finds in its arguments. A call with
-   * a null key counts as a write of unknown keys.
+   * The method inserts or updates the keys that {@code keysOf} finds in its arguments, before the
+   * call or after it. A key that is still null then counts as unknown.
    */
   public DaoWrapper<K, D> writes(
       Method method, Function<Object[], ? extends Collection<? extends K>> keysOf) {
+    return route(method, direct -> new WriteRoute<>(gate.writes, direct, keysOf));
+  }
+
+  /** The method gives the row whose key is its first argument the key that is its second. */
+  public DaoWrapper<K, D> changesKey(Ref2<D, K, K> method) {
     return route(
-        method,
+        requireKey(requireKey(resolve(method), 0), 1),
         direct ->
-            (proxy, arguments) -> {
-              Collection<? extends K> keys = keysOf.apply(arguments);
-              return hasNull(keys)
-                  ? gate.writes.addingUnknown(() -> direct.call(proxy, arguments))
-                  : gate.writes.adding(keys, () -> direct.call(proxy, arguments));
-            });
+            (proxy, arguments) ->
+                arguments[0] == null || arguments[1] == null
+                    ? gate.writes.addingUnknown(() -> direct.call(proxy, arguments))
+                    : gate.writes.changing(
+                        firstArgument(arguments),
+                        singletonList((K) arguments[1]),
+                        () -> direct.call(proxy, arguments)));
   }
 
   /** The method inserts a row whose key is in its result: see {@link Gate#writeGenerated}. */
@@ -254,6 +263,17 @@ public final class DaoWrapper<K, D> {
     return DaoProxy.create(type, dao, routes);
   }
 
+  private DaoWrapper<K, D> writesFirstArgument(Method method) {
+    return route(
+        requireKey(method, 0),
+        direct ->
+            (proxy, arguments) ->
+                arguments[0] == null
+                    ? gate.writes.addingUnknown(() -> direct.call(proxy, arguments))
+                    : gate.writes.adding(
+                        firstArgument(arguments), () -> direct.call(proxy, arguments)));
+  }
+
   private DaoWrapper<K, D> route(Method method, Function<Route, Route> aroundDao) {
     String name = MethodRefs.describe(method);
     if (!method.getDeclaringClass().isAssignableFrom(type)
@@ -333,14 +353,5 @@ public final class DaoWrapper<K, D> {
       values.stream().filter(value -> value != null).map(keyOf).forEach(keys::add);
     }
     return keys;
-  }
-
-  private static boolean hasNull(Collection<?> keys) {
-    for (Object key : keys) {
-      if (key == null) {
-        return true;
-      }
-    }
-    return false;
   }
 }

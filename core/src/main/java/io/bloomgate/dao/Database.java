@@ -6,38 +6,64 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 
-/** A borrowed connection with autocommit off, which it gives back as it found it. */
-final class Database implements AutoCloseable {
+/** A borrowed connection. */
+final class Database {
   final Connection connection;
-  private final boolean autoCommit;
-  private final int isolation;
+  final Dialect dialect;
+
+  interface Work<T extends @Nullable Object> {
+    T run(Database database) throws SQLException;
+  }
 
   private Database(Connection connection) throws SQLException {
     this.connection = connection;
-    this.autoCommit = connection.getAutoCommit();
-    this.isolation = connection.getTransactionIsolation();
-    // A dirty read would miss a row whose delete is then rolled back.
-    if (isolation == Connection.TRANSACTION_READ_UNCOMMITTED) {
-      connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
-    }
-    // Not marked read-only, since a routing pool would then send it to a replica.
-    connection.setAutoCommit(false);
+    this.dialect = Dialect.of(connection);
   }
 
-  static Database borrow(DataSource source) throws SQLException {
-    Connection connection = source.getConnection();
-    try {
-      return new Database(connection);
-    } catch (SQLException | RuntimeException e) {
-      try (connection) {
-        throw e;
+  /** Does the work in a transaction of its own, and gives the connection back as it found it. */
+  static <T extends @Nullable Object> T use(DataSource source, Work<T> work) throws SQLException {
+    try (Connection connection = source.getConnection()) {
+      Database database = new Database(connection);
+      boolean autoCommit = connection.getAutoCommit();
+      // Not marked read-only, since a routing pool would then send it to a replica.
+      connection.setAutoCommit(autoCommit && !database.dialect.needsTransaction());
+      try (Restore unused =
+          () -> {
+            database.rollback();
+            connection.setAutoCommit(autoCommit);
+          }) {
+        database.dialect.endEarlierTransaction(database);
+        return work.run(database);
       }
     }
   }
 
-  boolean isPostgres() throws SQLException {
-    return connection.getMetaData().getDatabaseProductName().equals("PostgreSQL");
+  /** Undoes something at the end of a block. */
+  interface Restore extends AutoCloseable {
+    @Override
+    void close() throws SQLException;
+  }
+
+  /** Sets the isolation level, between transactions, until the result is closed. */
+  Restore isolate(int level) throws SQLException {
+    int before = connection.getTransactionIsolation();
+    if (before == level) {
+      return () -> {};
+    }
+    rollback();
+    connection.setTransactionIsolation(level);
+    return () -> {
+      rollback();
+      connection.setTransactionIsolation(before);
+    };
+  }
+
+  void rollback() throws SQLException {
+    if (!connection.getAutoCommit()) {
+      connection.rollback();
+    }
   }
 
   void execute(String sql) throws SQLException {
@@ -51,18 +77,36 @@ final class Database implements AutoCloseable {
     return Queries.strings(connection, sql, (Object[]) parameters);
   }
 
+  /** Returns the first value of a query that must give one. */
+  String string(String sql, String... parameters) throws SQLException {
+    List<String> values = strings(sql, parameters);
+    if (values.isEmpty()) {
+      throw new SQLException("The database gave no answer to " + sql);
+    }
+    return values.get(0);
+  }
+
   boolean hasRow(String sql, String... parameters) throws SQLException {
     return !strings(sql, parameters).isEmpty();
   }
 
-  @Override
-  public void close() throws SQLException {
-    try (connection) {
-      connection.rollback();
-      connection.setAutoCommit(autoCommit);
-      if (isolation == Connection.TRANSACTION_READ_UNCOMMITTED) {
-        connection.setTransactionIsolation(isolation);
+  /** Runs a query whose result may be larger than the heap. Returns the number of rows. */
+  long stream(String query, int fetchSize, Dialect.RowSink sink) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.setFetchSize(fetchSize);
+      // A pool's default limit would end the scan early, without an error.
+      statement.setMaxRows(0);
+      long count = 0;
+      try {
+        for (var rows = statement.executeQuery(query); rows.next(); count++) {
+          sink.accept(rows);
+        }
+      } catch (Error e) {
+        // The driver may be in the middle of a message, and would wait for the rest of it for good.
+        connection.abort(Runnable::run);
+        throw e;
       }
+      return count;
     }
   }
 }

@@ -2,6 +2,8 @@ package io.bloomgate.dao;
 
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Flow;
 import java.util.concurrent.Future;
 import java.util.function.Supplier;
@@ -36,7 +38,22 @@ final class Deferred {
 
   static boolean is(@Nullable Object result) {
     return result instanceof Future<?> future
-        ? !future.isDone()
+        ? !hasSucceeded(future)
         : result != null && LAZY.get(result.getClass());
+  }
+
+  /** A task that was cancelled, or has timed out, may have left its write running. */
+  private static boolean hasSucceeded(Future<?> future) {
+    try {
+      if (future.isDone()) {
+        future.get();
+        return true;
+      }
+    } catch (ExecutionException | CancellationException failed) {
+      return false;
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    return false;
   }
 }

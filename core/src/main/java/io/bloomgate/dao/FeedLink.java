@@ -3,6 +3,7 @@ package io.bloomgate.dao;
 import io.bloomgate.internal.Segments;
 import java.lang.System.Logger.Level;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Applies what a change feed says to the segments, which it starts when the feed does. */
@@ -10,7 +11,7 @@ final class FeedLink<K> implements ChangeFeed.Listener<K> {
   private final String name;
   private final KeyEncoder<K> encoder;
   private final Segments segments;
-  private final PendingKeys pending;
+  private final BooleanSupplier keysMayLeave;
 
   private volatile ChangeFeed.@Nullable Subscription subscription;
   private volatile boolean closed;
@@ -20,11 +21,11 @@ final class FeedLink<K> implements ChangeFeed.Listener<K> {
   private @Nullable String loss;
   private boolean started;
 
-  FeedLink(String name, KeyEncoder<K> encoder, Segments segments, PendingKeys pending) {
+  FeedLink(String name, KeyEncoder<K> encoder, Segments segments, BooleanSupplier keysMayLeave) {
     this.name = name;
     this.encoder = encoder;
     this.segments = segments;
-    this.pending = pending;
+    this.keysMayLeave = keysMayLeave;
     this.resume = segments.suspend("the change feed has not started");
   }
 
@@ -61,14 +62,18 @@ final class FeedLink<K> implements ChangeFeed.Listener<K> {
   }
 
   private void learn(K key, boolean visible) {
-    // A lookup of a key that has no bytes goes to the backend anyway.
-    byte[] bytes = closed ? null : encoder.tryEncode(key);
-    if (bytes != null) {
-      long hash = segments.hash(bytes);
-      if (!visible) {
-        pending.keepUntilSeen(hash);
+    try {
+      // A lookup of a key that has no bytes goes to the backend anyway.
+      byte[] bytes = closed ? null : encoder.tryEncodeReported(key);
+      if (bytes != null && visible && keysMayLeave.getAsBoolean()) {
+        segments.add(bytes, segments.hash(bytes));
+      } else if (bytes != null) {
+        segments.kept().add(segments.hash(bytes));
       }
-      segments.add(bytes, hash);
+    } catch (RuntimeException | Error e) {
+      // The feed may go on as if the key had arrived.
+      segments.stopFiltering("a key from the change feed was lost to an error");
+      throw e;
     }
   }
 

@@ -6,6 +6,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.bloomgate.Codec;
 import io.bloomgate.GateStats;
+import io.bloomgate.internal.KeptKeys;
 import io.bloomgate.internal.KeySource;
 import io.bloomgate.internal.ReadCache;
 import io.bloomgate.internal.Segments;
@@ -21,6 +22,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
@@ -71,16 +73,17 @@ public final class Gate<K> implements AutoCloseable {
   private final Scans<K> scans;
   private final Audit audit;
   private final @Nullable FeedLink<K> feed;
-  private final @Nullable OldSnapshots oldSnapshots;
+  private final @Nullable JdbcScan<K> jdbc;
+  private final boolean autoCommit;
   private final boolean shadow;
-
-  final PendingKeys pending;
+  private final AtomicBoolean closed = new AtomicBoolean();
   final Writes<K> writes;
   final Lookups<K> lookups;
 
   Gate(GateBuilder<K> settings, KeyScan<K> keys, KeyEncoder<K> encoder) {
     this.name = settings.name;
     this.shadow = settings.shadow;
+    this.autoCommit = settings.autoCommit;
     this.encoder = encoder;
     this.segments =
         Segments.create(
@@ -92,19 +95,19 @@ public final class Gate<K> implements AutoCloseable {
                 settings.budget,
                 executor,
                 settings.steps));
-    this.pending = new PendingKeys(name, settings.pendingLimit, this::sweepSoon);
-    this.cache = new ValueCache(settings.cacheBytes);
-    JdbcKeys<K> jdbc = keys instanceof JdbcKeys<K> column ? column : null;
-    this.scans =
-        new Scans<>(name, jdbc == null ? keys : jdbc.checked(encoder), encoder, segments, pending);
-    this.oldSnapshots =
-        jdbc == null || settings.autoCommit ? null : new OldSnapshots(jdbc, segments, executor);
-    this.feed = settings.feed == null ? null : new FeedLink<>(name, encoder, segments, pending);
+    PendingKeys pending = new PendingKeys(settings.pendingLimit);
+    this.cache = new ValueCache(settings.cacheBytes, segments.kept());
+    this.jdbc =
+        keys instanceof JdbcKeys<K> column
+            ? new JdbcScan<>(column, encoder, segments, executor, cache)
+            : null;
+    this.scans = new Scans<>(name, jdbc == null ? keys : jdbc, encoder, segments, pending);
+    this.feed =
+        settings.feed == null ? null : new FeedLink<>(name, encoder, segments, this::keysMayLeave);
     this.audit =
         new Audit(name, segments, cache, feed == null ? settings.checksPerSecond : 0, shadow);
     this.writes = new Writes<>(settings, encoder, segments, pending, cache, this::findUnknownKeys);
-    this.lookups =
-        new Lookups<>(encoder, segments, pending, writes.transactions, audit, feed, shadow);
+    this.lookups = new Lookups<>(encoder, segments, writes.transactions, audit, feed, shadow);
   }
 
   /** Returns a builder for a gate whose keys {@code codec} can encode. */
@@ -116,12 +119,15 @@ public final class Gate<K> implements AutoCloseable {
     if (shadow) {
       cache.beginBypass();
     }
-    if (feed == null || changes == null) {
-      segments.start();
-      return this;
-    }
     try {
-      feed.subscribe(changes);
+      if (jdbc != null) {
+        jdbc.refuseIfUnsafe();
+      }
+      if (feed == null || changes == null) {
+        segments.start();
+      } else {
+        feed.subscribe(changes);
+      }
       return this;
     } catch (RuntimeException e) {
       close();
@@ -129,13 +135,32 @@ public final class Gate<K> implements AutoCloseable {
     }
   }
 
+  /**
+   * Returns whether a key that a scan no longer sees may leave the filter. An open transaction can
+   * still see it, so the gate must know of them all, from their marks or from the database.
+   */
+  private boolean keysMayLeave() {
+    return autoCommit || (jdbc != null && jdbc.listsOldSnapshots());
+  }
+
   private void scan(KeySource.Sink sink) throws Exception {
     if (feed != null) {
       feed.beforeScan();
     }
-    scans.run(sink::acceptHash);
-    if (oldSnapshots != null) {
-      oldSnapshots.outlast();
+    KeptKeys kept = segments.kept();
+    try (KeptKeys.Load forGood = kept.load()) {
+      scans.run(
+          hash -> {
+            if (keysMayLeave()) {
+              return kept.mightContain(hash) || sink.acceptHash(hash);
+            }
+            forGood.add(hash);
+            return !closed.get();
+          });
+      forGood.finish();
+    }
+    if (jdbc != null && !autoCommit) {
+      jdbc.outlastOldSnapshots();
     }
   }
 
@@ -143,10 +168,6 @@ public final class Gate<K> implements AutoCloseable {
     if (feed == null || !feed.catchUp()) {
       segments.invalidate();
     }
-  }
-
-  private void sweepSoon() {
-    executor.execute(scans::sweep);
   }
 
   /** Returns what the loader does, or null without calling it if the key is surely absent. */
@@ -261,7 +282,9 @@ public final class Gate<K> implements AutoCloseable {
         requireNonNull(weigher, "The weigher cannot be null"));
   }
 
-  /** Runs an insert or update of one key. An update that changes a key names the new one. */
+  /**
+   * Runs an insert or update of one key. For an update of the key itself, see {@link #changeKey}.
+   */
   public <T extends @Nullable Object, X extends Exception> T write(K key, Call<T, X> write)
       throws X {
     return writes.adding(singletonList(key), write);
@@ -282,6 +305,17 @@ public final class Gate<K> implements AutoCloseable {
   public <X extends Exception> void writeAll(Collection<? extends K> keys, Action<X> write)
       throws X {
     writes.adding(keys, asCall(write));
+  }
+
+  /** Runs an update that takes one key from a row and gives it another. */
+  public <T extends @Nullable Object, X extends Exception> T changeKey(
+      K oldKey, K newKey, Call<T, X> update) throws X {
+    return writes.changing(singletonList(oldKey), singletonList(newKey), update);
+  }
+
+  /** As {@link #changeKey(Object, Object, Call)}, with no result. */
+  public <X extends Exception> void changeKey(K oldKey, K newKey, Action<X> update) throws X {
+    changeKey(oldKey, newKey, asCall(update));
   }
 
   /**
@@ -377,7 +411,7 @@ public final class Gate<K> implements AutoCloseable {
   }
 
   /**
-   * Drops the filter and the cache, and scans again in the background. Call it once writes that
+   * Drops the cache, and passes lookups through until a new scan is done. Call it once writes that
    * bypassed the gate have committed. A gate that a mismatch has opened then filters again.
    */
   public void rescan() {
@@ -444,11 +478,12 @@ public final class Gate<K> implements AutoCloseable {
   /** Stops the upkeep and the feed, without waiting for a scan. Later calls reach the backend. */
   @Override
   public void close() {
-    if (scans.close()) {
-      segments.suspend("the gate is closed");
+    // First, as a scan that sees the gate closed ends early.
+    segments.stopFiltering("the gate is closed");
+    if (closed.compareAndSet(false, true)) {
       cache.close();
-      if (oldSnapshots != null) {
-        oldSnapshots.close();
+      if (jdbc != null) {
+        jdbc.close();
       }
       try {
         if (feed != null) {

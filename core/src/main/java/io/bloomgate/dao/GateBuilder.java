@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.bloomgate.Codec;
 import io.bloomgate.internal.Budget;
 import io.bloomgate.internal.Segments;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -20,13 +22,15 @@ public final class GateBuilder<K> {
 
   private final Codec<K> codec;
   private @Nullable KeyScan<K> keys;
-  private @Nullable KeyEncoder<K> encoder;
+  private @Nullable UnaryOperator<K> normalizer;
+  private boolean equalityChosen;
   private boolean soleWriter;
 
   String name = "gate";
   @Nullable ChangeFeed<K> feed;
   boolean autoCommit;
   Predicate<? super Throwable> wroteNothing = failure -> false;
+  long failedWritesEndNanos = -1;
   double rate = 0.001;
   Budget budget = Budget.SHARED;
   long cacheBytes;
@@ -41,15 +45,15 @@ public final class GateBuilder<K> {
     this.codec = requireNonNull(codec, "The codec cannot be null");
   }
 
-  /** Says how to list the backend's keys. The gate does so at the start, and to grow or heal. */
+  /** Says how to list the backend's keys. The gate does so at the start, and for each rebuild. */
   public GateBuilder<K> keys(KeyScan<K> keys) {
     this.keys = requireNonNull(keys, "The key scan cannot be null");
     return this;
   }
 
   /**
-   * Declares that every write goes through this gate, and that none is open as it is built: there
-   * is no other instance, script, trigger or cascade that adds or changes a key.
+   * Declares that every write goes through this gate, and that no transaction is open as it is
+   * built: there is no other instance, script, trigger or cascade that adds or changes a key.
    */
   public GateBuilder<K> soleWriter() {
     this.soleWriter = true;
@@ -64,8 +68,8 @@ public final class GateBuilder<K> {
 
   /**
    * Declares that outside {@link Gate#transaction}, each read or write is a transaction of its own,
-   * which has ended when the call returns or throws. The gate can then forget written keys at once,
-   * drop deleted ones, recover from writes of unknown keys, and cache.
+   * which has ended when the call returns. The gate can then forget written keys at once, drop
+   * deleted ones, recover from writes of unknown keys, and cache.
    */
   public GateBuilder<K> autoCommit() {
     this.autoCommit = true;
@@ -82,20 +86,34 @@ public final class GateBuilder<K> {
   }
 
   /**
+   * Declares that a write which has failed without an answer, as in a time-out, has committed or
+   * been dropped this long after the failure. Choose well above the backend's own limits on a
+   * statement. Without this, such a write may land at any time: its keys are kept for good, and if
+   * they are generated or unknown, a sole writer's gate passes everything through from then on.
+   */
+  public GateBuilder<K> failedWritesEndWithin(Duration limit) {
+    requireNonNull(limit, "The limit cannot be null");
+    require(!limit.isNegative(), "The limit on failed writes cannot be negative: " + limit);
+    this.failedWritesEndNanos = TimeUnit.NANOSECONDS.convert(limit);
+    return this;
+  }
+
+  /**
    * Maps keys that the backend treats as equal to one key. Mapping more keys together than that
    * only costs false positives. The backend still gets each key as it was given. Text keys need
-   * this or {@link #exactKeys}, except from {@link JdbcKeys}, which checks its column and uses
-   * {@link TextKeys#fold} by default.
+   * this or {@link #exactKeys}, except from {@link JdbcKeys}, which asks the database how its
+   * column compares.
    */
   public GateBuilder<K> normalizer(UnaryOperator<K> normalizer) {
-    requireNonNull(normalizer, "The normalizer cannot be null");
-    this.encoder = new KeyEncoder<>(codec, normalizer, true);
+    this.normalizer = requireNonNull(normalizer, "The normalizer cannot be null");
+    this.equalityChosen = true;
     return this;
   }
 
   /** Declares that the backend treats keys as equal only if their bytes are: no normalizer. */
   public GateBuilder<K> exactKeys() {
-    this.encoder = new KeyEncoder<>(codec, null, true);
+    this.normalizer = null;
+    this.equalityChosen = true;
     return this;
   }
 
@@ -168,23 +186,25 @@ public final class GateBuilder<K> {
       throw new IllegalStateException(
           "A cache needs soleWriter() and autoCommit(), as it must see each write and its end");
     }
-    if (encoder == null && codec.equals(Codec.utf8()) && !(keys instanceof JdbcKeys)) {
+    if (!equalityChosen && codec.equals(Codec.utf8()) && !(keys instanceof JdbcKeys)) {
       throw new IllegalStateException(
           "Say how the backend compares text: call exactKeys() if byte for byte, or else"
-              + " normalizer(...), such as TextKeys::fold if it ignores case, accents or padding");
+              + " normalizer(...) with a function that ignores all that it does. For a column of a"
+              + " table, JdbcKeys.utf8(...) asks the database");
     }
-    KeyEncoder<K> chosen = encoder != null ? encoder : defaultEncoder();
-    if (keys instanceof JdbcKeys<K> jdbc) {
-      jdbc.refuseIfUnsafe(chosen);
-    }
-    return new Gate<>(this, keys, chosen).start(feed);
+    KeyEncoder<K> encoder =
+        new KeyEncoder<>(
+            codec,
+            equalityChosen ? normalizer : defaultNormalizer(),
+            equalityChosen,
+            keys instanceof JdbcKeys ? null : Comparison.plain());
+    return new Gate<>(this, keys, encoder).start(feed);
   }
 
   @SuppressWarnings("unchecked") // K is String if the codec is the one for text.
-  private KeyEncoder<K> defaultEncoder() {
+  private @Nullable UnaryOperator<K> defaultNormalizer() {
     UnaryOperator<String> fold = TextKeys::fold;
-    return new KeyEncoder<>(
-        codec, codec.equals(Codec.utf8()) ? (UnaryOperator<K>) fold : null, false);
+    return codec.equals(Codec.utf8()) ? (UnaryOperator<K>) fold : null;
   }
 
   private static void require(boolean condition, String message) {

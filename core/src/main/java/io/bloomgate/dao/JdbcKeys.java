@@ -2,16 +2,9 @@ package io.bloomgate.dao;
 
 import static java.util.Objects.requireNonNull;
 
-import io.bloomgate.internal.UpkeepThreads;
-import java.lang.System.Logger.Level;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.UUID;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -23,64 +16,115 @@ import org.jspecify.annotations.Nullable;
  * case in which the database stores unquoted names.
  *
  * <p>Given directly to {@link GateBuilder#keys}, it also checks that the column is safe to gate:
- * when the gate is built, if the database answers within two seconds, and before every scan.
+ * when the gate is built, if the database answers within two seconds, and before every scan. It
+ * knows PostgreSQL, MariaDB and H2. Any other database needs {@link #vouchForScan}.
  */
 public final class JdbcKeys<K> implements KeyScan<K> {
-  private static final int FETCH_SIZE = 10_000;
-  private static final long CHECK_SECONDS = 2;
-
   private interface Reader<K> {
     @Nullable K read(ResultSet row) throws SQLException;
   }
 
   private interface Rule<K> {
-    void check(Database database, Column column, KeyEncoder<K> encoder) throws SQLException;
+    Comparison<K> check(Database database, Column column, KeyEncoder<K> encoder, boolean vouched)
+        throws SQLException;
   }
 
   private record Kind<K>(Reader<K> reader, Rule<K> rule) {}
+
+  /** A further check of the column, before the scan's transaction begins. */
+  interface Check {
+    void run(Database database, Column column) throws SQLException;
+  }
+
+  private static final Kind<Long> INTEGERS =
+      new Kind<>(
+          row -> row.getLong(1),
+          (database, column, encoder, vouched) ->
+              database.dialect.compareIntegers(database, column));
+
+  private static final Kind<String> TEXTS =
+      new Kind<>(
+          row -> row.getString(1),
+          (database, column, encoder, vouched) ->
+              database.dialect.compareText(
+                  database, column, new TextSettings(database, column, encoder, vouched)));
+
+  private static final Kind<UUID> UUIDS =
+      new Kind<>(
+          row -> {
+            // Not every driver converts to a UUID.
+            String text = row.getString(1);
+            return text == null ? null : UUID.fromString(text);
+          },
+          (database, column, encoder, vouched) -> {
+            database.dialect.requireUuids(database, column);
+            return Comparison.plain();
+          });
 
   final DataSource source;
   private final @Nullable String schema;
   private final String table;
   private final String column;
   private final Kind<K> kind;
+  private final boolean scanVouched;
+  private final boolean equalityVouched;
 
   private JdbcKeys(
-      DataSource source, @Nullable String schema, String table, String column, Kind<K> kind) {
+      DataSource source,
+      @Nullable String schema,
+      String table,
+      String column,
+      Kind<K> kind,
+      boolean scanVouched,
+      boolean equalityVouched) {
     this.source = requireNonNull(source, "The data source cannot be null");
     this.schema = schema;
     this.table = requireName(table, "table");
     this.column = requireName(column, "column");
     this.kind = kind;
+    this.scanVouched = scanVouched;
+    this.equalityVouched = equalityVouched;
   }
 
   /** The keys of a column of any integer type, for {@code Codec.int64()}. */
   public static JdbcKeys<Long> int64(DataSource source, String table, String column) {
-    Kind<Long> kind =
-        new Kind<>(
-            row -> row.getLong(1),
-            (database, found, encoder) -> ColumnRules.requireIntegers(found));
-    return new JdbcKeys<>(source, null, table, column, kind);
+    return new JdbcKeys<>(source, null, table, column, INTEGERS, false, false);
   }
 
   /** The keys of a column of a character type, for {@code Codec.utf8()}. */
   public static JdbcKeys<String> utf8(DataSource source, String table, String column) {
-    Kind<String> kind = new Kind<>(row -> row.getString(1), ColumnRules::requireText);
-    return new JdbcKeys<>(source, null, table, column, kind);
+    return new JdbcKeys<>(source, null, table, column, TEXTS, false, false);
   }
 
   /** The keys of a column of the type {@code uuid}, for {@code Codec.uuid()}. */
   public static JdbcKeys<UUID> uuid(DataSource source, String table, String column) {
-    Kind<UUID> kind =
-        new Kind<>(
-            row -> row.getObject(1, UUID.class),
-            (database, found, encoder) -> ColumnRules.requireUuids(found));
-    return new JdbcKeys<>(source, null, table, column, kind);
+    return new JdbcKeys<>(source, null, table, column, UUIDS, false, false);
   }
 
   /** Returns the same keys, of the table in that schema rather than the connection's own. */
   public JdbcKeys<K> inSchema(String schema) {
-    return new JdbcKeys<>(source, requireName(schema, "schema"), table, column, kind);
+    return new JdbcKeys<>(
+        source, requireName(schema, "schema"), table, column, kind, scanVouched, equalityVouched);
+  }
+
+  /**
+   * Returns the same keys, for a database that this class does not know. You declare that the
+   * column is in a plain table on the primary, that it stores a key as it is given, and that one
+   * {@code SELECT} sees every committed row on one snapshot without blocking writers. On a database
+   * that it knows, this changes nothing.
+   */
+  public JdbcKeys<K> vouchForScan() {
+    return new JdbcKeys<>(source, schema, table, column, kind, true, equalityVouched);
+  }
+
+  /**
+   * Returns the same keys, for text under a collation or on a database that this class does not
+   * know. You declare that the gate's {@link GateBuilder#normalizer}, or its {@link
+   * GateBuilder#exactKeys}, equates all texts that the column does. The column is still refused if
+   * the database shows otherwise for one of a few samples.
+   */
+  public JdbcKeys<K> vouchForEquality() {
+    return new JdbcKeys<>(source, schema, table, column, kind, scanVouched, true);
   }
 
   private static String requireName(String name, String of) {
@@ -110,68 +154,40 @@ public final class JdbcKeys<K> implements KeyScan<K> {
    * @throws GateException if a scan could miss some of its rows
    */
   public Location locate() throws SQLException {
-    try (Database database = Database.borrow(source)) {
-      return inspect(database, null).location();
-    }
+    return inspect((database, found) -> {}, null);
   }
 
   @Override
   public void forEach(Consumer<K> sink) throws SQLException {
-    scan(null, sink);
+    inspect((database, found) -> {}, requireNonNull(sink, "The sink cannot be null"));
   }
 
-  /** Returns a scan that first checks the column against the gate's idea of equal keys. */
-  KeyScan<K> checked(KeyEncoder<K> encoder) {
-    return sink -> scan(encoder, sink);
-  }
-
-  private void scan(@Nullable KeyEncoder<K> encoder, Consumer<K> sink) throws SQLException {
-    try (Database database = Database.borrow(source);
-        Statement statement = database.connection.createStatement()) {
-      statement.setFetchSize(FETCH_SIZE);
-      // A pool's default limit would end the scan early, without an error.
-      statement.setMaxRows(0);
-      try (ResultSet rows = statement.executeQuery(inspect(database, encoder).query())) {
-        while (rows.next()) {
-          K key = kind.reader.read(rows);
-          if (key != null && !rows.wasNull()) {
-            sink.accept(key);
+  /** Finds and checks the column, and scans it if there is a sink. */
+  Location inspect(Check check, @Nullable Consumer<K> sink) throws SQLException {
+    return Database.use(
+        source,
+        database -> {
+          Column found = Column.find(database, schema, table, column);
+          check.run(database, found);
+          try (Database.Restore unused = database.dialect.beginScan(database, found, scanVouched)) {
+            if (sink != null) {
+              database.dialect.scan(database, found, row -> read(row, sink));
+            }
           }
-        }
-      }
+          return found.location();
+        });
+  }
+
+  private void read(ResultSet row, Consumer<K> sink) throws SQLException {
+    K key = kind.reader.read(row);
+    if (key != null && !row.wasNull()) {
+      sink.accept(key);
     }
   }
 
-  private Column inspect(Database database, @Nullable KeyEncoder<K> encoder) throws SQLException {
-    Column found = Column.find(database, schema, table, column);
-    if (database.isPostgres()) {
-      ColumnRules.requireEveryRow(database, found);
-    }
-    if (encoder != null) {
-      kind.rule.check(database, found, encoder);
-    }
-    return found;
-  }
-
-  /** Throws only for a column that is known to be unsafe. Other trouble is the scan's to report. */
-  void refuseIfUnsafe(KeyEncoder<K> encoder) {
-    Future<Column> check =
-        UpkeepThreads.dedicated()
-            .submit(
-                () -> {
-                  try (Database database = Database.borrow(source)) {
-                    return inspect(database, encoder);
-                  }
-                });
-    try {
-      check.get(CHECK_SECONDS, TimeUnit.SECONDS);
-    } catch (ExecutionException | TimeoutException e) {
-      if (e.getCause() instanceof GateException refusal) {
-        throw new GateException(String.valueOf(refusal.getMessage()), refusal);
-      }
-      Gate.LOG.log(Level.DEBUG, "Column " + column + " will be checked by its scan instead", e);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-    }
+  /** Says how the column compares its keys, and refuses it unless the encoder can follow that. */
+  Comparison<K> compare(Database database, Column found, KeyEncoder<K> encoder)
+      throws SQLException {
+    return kind.rule.check(database, found, encoder, equalityVouched);
   }
 }

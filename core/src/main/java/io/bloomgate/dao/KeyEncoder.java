@@ -3,23 +3,80 @@ package io.bloomgate.dao;
 import static java.util.Objects.requireNonNull;
 
 import io.bloomgate.Codec;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives the same bytes to any two keys that the backend may treat as equal.
+ * Gives the same bytes to any two keys that the backend may treat as equal. Thread-safe.
  *
- * @param normalizer null where equal keys have equal bytes already
- * @param chosen whether the user has said how keys compare, or this is the default
+ * <p>With {@link JdbcKeys}, that depends on the column's {@link Comparison}, and the database may
+ * be out of reach when the gate is built. Until the comparison is known, no lookup gets bytes, and
+ * the written keys are remembered as they were given, so that they can be encoded again.
  */
-record KeyEncoder<K>(Codec<K> codec, @Nullable UnaryOperator<K> normalizer, boolean chosen) {
+final class KeyEncoder<K> {
+  private static final int MAX_EARLY_KEYS = 50_000;
+
+  private final Codec<K> codec;
+  private final @Nullable UnaryOperator<K> normalizer;
+  private final boolean chosen;
+  private volatile @Nullable Comparison<K> comparison;
+
+  // Guarded by this.
+  private List<K> earlyKeys = new ArrayList<>();
+  private boolean lostEarlyKeys;
+
+  /**
+   * Makes an encoder.
+   *
+   * @param normalizer null where equal keys have equal bytes already
+   * @param chosen whether the user has said how keys compare, or this is the default
+   * @param comparison null until {@link #learn} gives it
+   */
+  KeyEncoder(
+      Codec<K> codec,
+      @Nullable UnaryOperator<K> normalizer,
+      boolean chosen,
+      @Nullable Comparison<K> comparison) {
+    this.codec = codec;
+    this.normalizer = normalizer;
+    this.chosen = chosen;
+    this.comparison = comparison;
+  }
+
+  Codec<K> codec() {
+    return codec;
+  }
+
+  @Nullable UnaryOperator<K> normalizer() {
+    return normalizer;
+  }
+
+  boolean chosen() {
+    return chosen;
+  }
+
+  @Nullable Comparison<K> comparison() {
+    return comparison;
+  }
+
+  /** Encodes a key that the backend holds, or that {@link #tryEncode} has accepted. */
   byte[] encode(K key) {
+    return encode(key, comparison);
+  }
+
+  private byte[] encode(K key, @Nullable Comparison<K> column) {
     requireNonNull(key, "A key cannot be null");
+    UnaryOperator<K> canonical = column == null ? null : column.canonical();
+    K same = canonical == null ? key : canonical.apply(key);
     return codec.encode(
-        normalizer == null
-            ? key
-            : requireNonNull(normalizer.apply(key), "The normalizer returned null"));
+        normalizer == null || (column != null && column.complete())
+            ? same
+            : requireNonNull(normalizer.apply(same), "The normalizer returned null"));
   }
 
   /**
@@ -27,14 +84,86 @@ record KeyEncoder<K>(Codec<K> codec, @Nullable UnaryOperator<K> normalizer, bool
    * method that takes a wider type can be given one of another class.
    */
   byte @Nullable [] tryEncode(@Nullable K key) {
+    Comparison<K> column = comparison;
+    return column == null ? null : tryEncode(key, column);
+  }
+
+  private byte @Nullable [] tryEncode(@Nullable K key, @Nullable Comparison<K> column) {
     try {
-      return key == null ? null : encode(key);
+      return key == null ? null : encode(key, column);
     } catch (IllegalArgumentException | ClassCastException refused) {
       return null;
     }
   }
 
+  /** As {@link #tryEncode}, for a key that a feed has reported. */
+  byte @Nullable [] tryEncodeReported(@Nullable K key) {
+    return key == null ? null : tryEncode(key, comparisonFor(key));
+  }
+
+  byte[] encodeRemoved(K key) {
+    return encode(key, comparisonFor(key));
+  }
+
+  /** Encodes the key that a write will leave in the backend. Returns null if that is unknown. */
+  byte @Nullable [] encodeWritten(K key) {
+    return encodeWritten(key, comparisonFor(key));
+  }
+
+  private byte @Nullable [] encodeWritten(K key, @Nullable Comparison<K> column) {
+    Function<K, @Nullable K> stored = column == null ? null : column.stored();
+    K actual = stored == null ? key : stored.apply(key);
+    return actual == null ? null : encode(actual, column);
+  }
+
+  /** Returns the comparison, or else remembers the key until there is one. */
+  private @Nullable Comparison<K> comparisonFor(K key) {
+    requireNonNull(key, "A key cannot be null");
+    Comparison<K> column = comparison;
+    if (column != null) {
+      return column;
+    }
+    synchronized (this) {
+      if (comparison == null && earlyKeys.size() < MAX_EARLY_KEYS) {
+        if (tryEncode(key, null) != null) {
+          earlyKeys.add(key);
+        }
+      } else if (comparison == null) {
+        lostEarlyKeys = true;
+      }
+      return comparison;
+    }
+  }
+
+  /**
+   * Takes the column's comparison as it is now. The first time, gives {@code keep} the new bytes of
+   * the keys that were written before.
+   *
+   * @throws GateException if keys that the gate holds would no longer be found
+   */
+  synchronized void learn(Comparison<K> column, Consumer<byte[]> keep) {
+    Comparison<K> known = comparison;
+    if (known != null && !known.name().equals(column.name())) {
+      throw new GateException(
+          "The column now compares its keys in another way; close the gate and build a new one");
+    }
+    if (known == null && !column.isPlain()) {
+      for (K key : earlyKeys) {
+        byte[] bytes = lostEarlyKeys ? null : encodeWritten(key, column);
+        if (bytes == null) {
+          throw new GateException(
+              "The keys that were written before the column could be checked are not all known;"
+                  + " close the gate and build a new one");
+        }
+        keep.accept(bytes);
+      }
+    }
+    comparison = column;
+    earlyKeys = List.of();
+  }
+
+  /** Returns whether the user's settings alone give two keys the same bytes. */
   boolean equates(K one, K other) {
-    return Arrays.equals(encode(one), encode(other));
+    return Arrays.equals(encode(one, null), encode(other, null));
   }
 }

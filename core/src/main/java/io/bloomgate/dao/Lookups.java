@@ -13,12 +13,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides which keys need the backend, and counts what it then says. */
 final class Lookups<K> {
-  /** Segments need a key only to choose between them, and a gate has one segment. */
-  private static final byte[] ANY_KEY = {};
 
   private final KeyEncoder<K> encoder;
   private final Segments segments;
-  private final PendingKeys pending;
+
   private final Transactions transactions;
   private final Audit audit;
   private final @Nullable FeedLink<K> feed;
@@ -46,14 +44,13 @@ final class Lookups<K> {
   Lookups(
       KeyEncoder<K> encoder,
       Segments segments,
-      PendingKeys pending,
       Transactions transactions,
       Audit audit,
       @Nullable FeedLink<K> feed,
       boolean shadow) {
     this.encoder = encoder;
     this.segments = segments;
-    this.pending = pending;
+
     this.transactions = transactions;
     this.audit = audit;
     this.feed = feed;
@@ -80,19 +77,17 @@ final class Lookups<K> {
       }
       hash = segments.hash(bytes);
     }
-    if (feed != null || audit.isArmed() || pending.overflowed(hash)) {
+    if (feed != null || audit.isArmed()) {
       return admitWithCare(hash, fence);
     }
     return judge(hash, true);
   }
 
   private @Nullable Query admitWithCare(long hash, BooleanSupplier fence) {
-    if (segments.mightContain(ANY_KEY, hash)) {
+    if (segments.mightContain(hash)) {
       return judge(hash, feed == null);
     }
-    if (pending.overflowed(hash)) {
-      return new Query(hash, Reason.UNJUDGED, null);
-    }
+
     if (!fence.getAsBoolean()) {
       return new Query(hash, Reason.DECLINED, null);
     }
@@ -104,12 +99,11 @@ final class Lookups<K> {
   }
 
   private @Nullable Query judge(long hash, boolean fenced) {
-    Segment segment = segments.admit(ANY_KEY, hash, transactions.version());
+    Segment segment = segments.admit(hash, transactions.version());
     if (segment != null) {
       return new Query(hash, Reason.ADMITTED, segment);
     }
-    // Asked after the filter, as keys overflow before any filter is built without them.
-    if (!fenced || pending.overflowed(hash)) {
+    if (!fenced) {
       return new Query(hash, Reason.OVERTAKEN, null);
     }
     return shadow ? new Query(hash, Reason.SHADOWED, null) : null;
@@ -122,7 +116,7 @@ final class Lookups<K> {
   }
 
   private boolean lacks(long hash) {
-    return !segments.mightContain(ANY_KEY, hash) && !pending.overflowed(hash);
+    return !segments.mightContain(hash);
   }
 
   /** As {@link #admit}, for a key that goes to the backend whatever the filter says. */

@@ -41,8 +41,8 @@ final class OldSnapshots {
   private @Nullable Runnable resume;
   private volatile boolean closed;
 
-  OldSnapshots(JdbcKeys<?> keys, Segments segments, ScheduledExecutorService executor) {
-    this.source = keys.source;
+  OldSnapshots(DataSource source, Segments segments, ScheduledExecutorService executor) {
+    this.source = source;
     this.segments = segments;
     this.executor = executor;
   }
@@ -68,9 +68,7 @@ final class OldSnapshots {
   }
 
   private List<String> current() throws SQLException {
-    try (Database database = Database.borrow(source)) {
-      return database.isPostgres() ? database.strings(QUERY) : List.of();
-    }
+    return Database.use(source, database -> database.strings(QUERY));
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // A poll handles its own failures.

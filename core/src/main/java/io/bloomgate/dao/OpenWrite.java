@@ -13,6 +13,7 @@ public final class OpenWrite<K> implements AutoCloseable {
 
   // Guarded by this.
   private boolean expecting;
+  private boolean lostKey;
   private boolean ended;
 
   OpenWrite(Writes<K> writes, KeyEncoder<K> encoder) {
@@ -27,20 +28,32 @@ public final class OpenWrite<K> implements AutoCloseable {
    */
   public synchronized void add(K key) {
     requireOpen();
-    all.addIfRoom(encoder.encode(key));
+    boolean before = lostKey;
+    // Stays set after an Error, as the backend may have the key already.
+    lostKey = true;
+    try {
+      all.addIfRoom(encoder.encodeWritten(key));
+    } catch (RuntimeException refused) {
+      lostKey = before;
+      throw refused;
+    }
+    lostKey = before;
   }
 
   /** Passes lookups through until {@link #keysAdded}, for keys that the backend will choose. */
   public synchronized void expectKeys() {
     requireOpen();
     if (!expecting) {
-      expecting = true;
       all.expectKeys();
+      expecting = true;
     }
   }
 
   /** Says that every expected key has been added. Without this, they count as unknown keys. */
   public synchronized void keysAdded() {
+    if (lostKey && expecting && !ended) {
+      all.addUnknownKeys();
+    }
     expecting = false;
     all.keysAdded();
   }
@@ -69,7 +82,7 @@ public final class OpenWrite<K> implements AutoCloseable {
       if (expecting) {
         all.addUnknownKeys();
       }
-      all.end(true);
+      all.end();
     }
   }
 

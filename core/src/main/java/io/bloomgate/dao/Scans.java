@@ -19,7 +19,6 @@ final class Scans<K> {
   private final PendingKeys pending;
 
   private volatile boolean returnsEarly;
-  private volatile boolean closed;
 
   Scans(
       String name, KeyScan<K> scan, KeyEncoder<K> encoder, Segments segments, PendingKeys pending) {
@@ -33,32 +32,20 @@ final class Scans<K> {
   /** Gives the target the hash of every key that is there or may yet be, until it returns false. */
   void run(LongPredicate target) throws Exception {
     requireTrusted();
-    try (PendingKeys.Census census = pending.census()) {
-      Sink sink = new Sink(census, target);
-      try {
-        scan.forEach(sink);
-        sink.finish();
-      } catch (Exception e) {
-        if (!sink.isUnwanted()) {
-          throw e;
-        }
-        return;
-      } finally {
-        sink.stop();
-      }
-      census.forEachMissed(sink::pass);
-    }
-  }
-
-  /** Scans only so that pending keys which have been committed can be forgotten. */
-  void sweep() {
+    PendingKeys.Hold open = pending.snapshot();
+    Sink sink = new Sink(target);
     try {
-      if (!closed && pending.wantsSweep()) {
-        run(hash -> !closed);
-      }
+      scan.forEach(sink);
+      sink.finish();
     } catch (Exception e) {
-      Gate.LOG.log(Level.WARNING, name + ": a key scan failed; answers stay right", e);
+      if (!sink.isUnwanted()) {
+        throw e;
+      }
+      return;
+    } finally {
+      sink.stop();
     }
+    open.forEach(sink::pass);
   }
 
   /** Throws if a scan that counted as complete has turned out not to be. */
@@ -68,16 +55,9 @@ final class Scans<K> {
     }
   }
 
-  /** Stops sweeping. Returns false if that was done before. */
-  synchronized boolean close() {
-    boolean first = !closed;
-    closed = true;
-    return first;
-  }
-
   private synchronized void distrust() {
     if (!returnsEarly) {
-      segments.suspend(RETURNED_EARLY);
+      segments.stopFiltering(RETURNED_EARLY);
       returnsEarly = true;
       Gate.LOG.log(Level.ERROR, name + " passes everything through: " + RETURNED_EARLY);
     }
@@ -85,7 +65,7 @@ final class Scans<K> {
 
   /** Remembers what it throws, as the scan may swallow that and return as if it were done. */
   private final class Sink implements Consumer<K> {
-    private final PendingKeys.Census census;
+
     private final LongPredicate target;
 
     // Guarded by this.
@@ -94,8 +74,7 @@ final class Scans<K> {
     private boolean unwanted;
     private @Nullable Throwable failure;
 
-    Sink(PendingKeys.Census census, LongPredicate target) {
-      this.census = census;
+    Sink(LongPredicate target) {
       this.target = target;
     }
 
@@ -114,9 +93,7 @@ final class Scans<K> {
 
     private void take(K key) {
       try {
-        long hash = segments.hash(encoder.encode(key));
-        census.seen(hash);
-        pass(hash);
+        pass(segments.hash(encoder.encode(key)));
         stopped = unwanted;
       } catch (RuntimeException | Error e) {
         failure = e;

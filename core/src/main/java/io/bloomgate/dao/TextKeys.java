@@ -3,7 +3,7 @@ package io.bloomgate.dao;
 import java.text.Normalizer;
 import java.util.Locale;
 
-/** The normalizer that a gate on {@code Codec.utf8()} uses unless it is given another. */
+/** The normalizer that a gate on {@link JdbcKeys#utf8} starts from unless it is given another. */
 public final class TextKeys {
   /** Letters that collations equate with plain ones, but that Unicode does not decompose. */
   private static final String LETTERS = "æœøđðłħŧıßþ";
@@ -19,9 +19,11 @@ public final class TextKeys {
   private TextKeys() {}
 
   /**
-   * Removes what databases commonly ignore when they compare text: case, accents, width, the type
-   * and size of kana, the script of digits, invisible characters, and spaces at either end.
-   * Punctuation and inner spaces stay.
+   * Removes case, accents, width, the type and size of kana, the script of digits, invisible
+   * characters, and spaces at either end. Punctuation and inner spaces stay.
+   *
+   * <p>That covers a backend which pads or trims its keys, or ignores the case of ASCII letters. It
+   * is no database's collation: each of those equates some texts that this tells apart.
    */
   public static String fold(String text) {
     boolean lowerCase = true;

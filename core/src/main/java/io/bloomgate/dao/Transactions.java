@@ -1,78 +1,94 @@
 package io.bloomgate.dao;
 
 import io.bloomgate.internal.Segments;
-import java.util.function.Supplier;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Knows which threads are in a marked transaction. */
 final class Transactions {
   private final Segments segments;
-  private final Supplier<Write> newWrite;
+  private final Writes<?> writes;
 
-  @SuppressWarnings("ThreadLocalUsage") // Each gate has transactions of its own.
-  private final ThreadLocal<Scope> scopes = new ThreadLocal<>();
+  /** Not a thread-local, which the thread that closes a mark could not clear for another. */
+  private final Map<Thread, Scope> scopes = new ConcurrentHashMap<>();
 
-  /** Spares the thread-local to a gate that has none. A thread only needs to see its own store. */
+  /** Spares the map to a gate that has no marks. A thread only needs to see its own store. */
   private boolean used;
 
   /**
    * The open marks of one thread. Nested marks count as one, since the inner may stand for a part
    * of the outer's transaction.
    */
-  static final class Scope {
-    final long version;
+  final class Scope {
+    final long version = segments.version();
+    private final Thread thread = Thread.currentThread();
 
-    /** Takes over each write that returns. Dropped at the end, as a thread-local lingers. */
-    private volatile @Nullable Write writes;
+    /** Takes over each write that returns. */
+    private final Write all = writes.newWrite();
 
+    // Guarded by this.
     private int marks = 1;
-
-    private Scope(long version, Write writes) {
-      this.version = version;
-      this.writes = writes;
-    }
+    private boolean inDoubt;
 
     private synchronized boolean enter() {
+      if (marks == 0) {
+        return false;
+      }
       marks++;
-      return writes != null;
+      return true;
     }
 
-    private synchronized void leave() {
-      Write all = writes;
-      if (--marks == 0 && all != null) {
-        writes = null;
-        all.end(true);
+    synchronized void leave() {
+      if (--marks > 0) {
+        return;
       }
+      scopes.remove(thread, this);
+      if (inDoubt) {
+        writes.endInDoubt(all);
+      } else {
+        all.end();
+      }
+    }
+
+    synchronized void commitFailed(Throwable failure) {
+      boolean before = inDoubt;
+      // Set first, in case the test throws.
+      inDoubt = true;
+      inDoubt = before || !writes.provesEnd(failure);
     }
 
     /** Makes the write end with the transaction. Returns false if that has ended already. */
     synchronized boolean adopt(Write write) {
-      Write all = writes;
-      if (all != null) {
+      if (marks > 0) {
         all.absorb(write);
       }
-      return all != null;
+      return marks > 0;
     }
   }
 
-  Transactions(Segments segments, Supplier<Write> newWrite) {
+  Transactions(Segments segments, Writes<?> writes) {
     this.segments = segments;
-    this.newWrite = newWrite;
+    this.writes = writes;
   }
 
   Transaction mark() {
     used = true;
-    Scope scope = current();
-    if (scope == null || !scope.enter()) {
-      scope = new Scope(segments.version(), newWrite.get());
-      scopes.set(scope);
+    Scope outer = current();
+    if (outer != null) {
+      Transaction nested = new Transaction(outer);
+      if (outer.enter()) {
+        return nested;
+      }
     }
-    return new Transaction(scope::leave);
+    Scope scope = new Scope();
+    Transaction first = new Transaction(scope);
+    scopes.put(scope.thread, scope);
+    return first;
   }
 
   @Nullable Scope current() {
-    Scope scope = used ? scopes.get() : null;
-    return scope != null && scope.writes != null ? scope : null;
+    return used ? scopes.get(Thread.currentThread()) : null;
   }
 
   /** Returns the version of the newest filter that has every key which this thread can see. */

@@ -1,12 +1,12 @@
 package io.bloomgate.dao;
 
+import io.bloomgate.internal.KeptKeys;
 import io.bloomgate.internal.ReadCache;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** A gate's cache as its writes see it. With a size of zero, every method does nothing. */
 final class ValueCache {
-  private static final long DOUBTFUL_BYTES = 128 << 10;
 
   /**
    * One answer. Its slot belongs to the normalized key, so that a write to any spelling empties it.
@@ -19,12 +19,15 @@ final class ValueCache {
 
   private final @Nullable ReadCache<Answer> answers;
 
-  /** The keys of failed writes, which may yet land at any time. */
-  private final LazyFilter doubtful = new LazyFilter(DOUBTFUL_BYTES);
+  /** With a cache, these are the keys of failed writes, which may yet land at any time. */
+  private final KeptKeys doubtful;
+
+  private volatile boolean disabled;
 
   private final AtomicInteger bypasses = new AtomicInteger();
 
-  ValueCache(long maxBytes) {
+  ValueCache(long maxBytes, KeptKeys doubtful) {
+    this.doubtful = doubtful;
     answers = maxBytes == 0 ? null : new ReadCache<>(maxBytes, Answer::bytes);
   }
 
@@ -33,7 +36,7 @@ final class ValueCache {
   }
 
   boolean isBypassed() {
-    return bypasses.get() > 0;
+    return disabled || bypasses.get() > 0;
   }
 
   boolean isDoubtful(long hash) {
@@ -55,11 +58,8 @@ final class ValueCache {
     }
   }
 
-  void endWrites(PendingKeys.Hold keys, boolean ended) {
+  void endWrites(PendingKeys.Hold keys) {
     if (answers != null) {
-      if (!ended) {
-        keys.forEach(doubtful::add);
-      }
       keys.forEach(answers::endWrite);
     }
   }
@@ -76,7 +76,13 @@ final class ValueCache {
     }
   }
 
+  /** Keeps readers away for good. */
+  void disable() {
+    disabled = true;
+  }
+
   void close() {
+    disable();
     if (answers != null) {
       answers.beginWriteToAll();
       answers.clear();

@@ -1,33 +1,41 @@
 package io.bloomgate.dao;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import io.bloomgate.dao.Gate.Call;
 import io.bloomgate.dao.Transactions.Scope;
 import io.bloomgate.internal.Segments;
+import io.bloomgate.internal.UpkeepThreads;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the user's writes, and decides what is known about the end of each. */
 final class Writes<K> {
+  private static final String NO_END =
+      "a write of unknown keys, or a failed one of generated keys, may commit at any time; declare"
+          + " autoCommit(), or make such writes within Gate.transaction()";
+  private static final String MAY_LAND =
+      "a write of unknown or generated keys has failed without an answer, as in a time-out, and may"
+          + " land at any time; say for how long with failedWritesEndWithin(...), or name the"
+          + " failure in nothingWrittenOn(...)";
+
   private final String name;
   private final KeyEncoder<K> encoder;
   private final Segments segments;
   private final PendingKeys pending;
   private final ValueCache cache;
   private final boolean autoCommit;
+  private final boolean hasFeed;
+  private final long failedWritesEndNanos;
   private final Predicate<? super Throwable> wroteNothing;
   private final Runnable findUnknownKeys;
-  private final Consumer<String> giveUp = this::giveUp;
-
   final Transactions transactions;
-
-  private boolean gaveUp;
 
   Writes(
       GateBuilder<K> settings,
@@ -38,87 +46,124 @@ final class Writes<K> {
       Runnable findUnknownKeys) {
     this.name = settings.name;
     this.autoCommit = settings.autoCommit;
+    this.hasFeed = settings.feed != null;
+    this.failedWritesEndNanos = settings.failedWritesEndNanos;
     this.wroteNothing = settings.wroteNothing;
     this.encoder = encoder;
     this.segments = segments;
     this.pending = pending;
     this.cache = cache;
     this.findUnknownKeys = findUnknownKeys;
-    this.transactions = new Transactions(segments, this::newWrite);
+    this.transactions = new Transactions(segments, this);
   }
 
   Write newWrite() {
-    return new Write(segments, pending, cache, findUnknownKeys, giveUp);
+    return new Write(segments, pending, cache, findUnknownKeys, autoCommit);
   }
 
   <T extends @Nullable Object, X extends Throwable> T adding(
       Iterable<? extends K> keys, Call<T, X> call) throws X {
-    Write write = newWrite();
-    encodeAll(keys).forEach(write::add);
-    return run(write, call, null);
+    return changing(List.of(), keys, call);
   }
 
   <T extends @Nullable Object, X extends Throwable> T deleting(
       Iterable<? extends K> keys, Call<T, X> call) throws X {
-    Write write = newWrite();
-    encodeAll(keys).forEach(key -> write.remove(key, autoCommit));
-    return run(write, call, null);
+    return changing(keys, List.of(), call);
+  }
+
+  <T extends @Nullable Object, X extends Throwable> T changing(
+      Iterable<? extends K> removed, Iterable<? extends K> added, Call<T, X> call) throws X {
+    return run(begin(removed, added), call, null, false);
   }
 
   <T extends @Nullable Object, X extends Throwable> T generating(
       Call<T, X> call, Function<? super T, ? extends Iterable<? extends K>> keysOf) throws X {
+
     Write write = newWrite();
     write.expectKeys();
-    return run(write, call, keysOf);
+    return run(write, call, keysOf, true);
+  }
+
+  /**
+   * Runs a write whose keys are read before it, and again after it, as it may have replaced them.
+   *
+   * @param passThrough whether lookups pass through meanwhile
+   * @param generates whether new keys are expected, so that a failure leaves them unknown
+   */
+  <T extends @Nullable Object, X extends Throwable> T addingOrGenerating(
+      Iterable<? extends K> keys,
+      Call<T, X> call,
+      Function<? super T, ? extends Iterable<? extends K>> keysAfterwards,
+      boolean passThrough,
+      boolean generates)
+      throws X {
+
+    Write write = begin(List.of(), keys);
+    if (passThrough) {
+      write.expectKeys();
+    }
+    return run(write, call, keysAfterwards, generates);
   }
 
   <T extends @Nullable Object, X extends Throwable> T addingUnknown(Call<T, X> call) throws X {
     Write write = newWrite();
     write.addUnknownKeys();
-    return run(write, call, null);
+    return run(write, call, null, false);
   }
 
-  /** Encodes first, so that a bad key stops the write before any of it has been recorded. */
-  private List<byte[]> encodeAll(Iterable<? extends K> keys) {
-    List<byte[]> encoded = new ArrayList<>(1);
-    for (K key : keys) {
-      encoded.add(encoder.encode(key));
+  private Write begin(Iterable<? extends K> removed, Iterable<? extends K> added) {
+    // Encoded first, so that a bad key stops the write before any of it has been recorded.
+    List<byte[]> leaving = new ArrayList<>(0);
+    for (K key : removed) {
+      leaving.add(encoder.encodeRemoved(key));
     }
-    return encoded;
+    List<byte @Nullable []> coming = new ArrayList<>(1);
+    for (K key : added) {
+      coming.add(encoder.encodeWritten(key));
+    }
+    Write write = newWrite();
+    try {
+      leaving.forEach(write::remove);
+      coming.forEach(write::add);
+    } catch (RuntimeException | Error e) {
+      write.abandon();
+      throw e;
+    }
+    return write;
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The caller gets the outcome from the result.
   private <T extends @Nullable Object, X extends Throwable> T run(
       Write write,
       Call<T, X> call,
-      @Nullable Function<? super T, ? extends Iterable<? extends K>> keysOf)
+      @Nullable Function<? super T, ? extends Iterable<? extends K>> lateKeys,
+      boolean generates)
       throws X {
     Scope scope = transactions.current();
     T result;
     try {
       result = call.call();
     } catch (Throwable failure) {
-      failed(write, scope, failure, keysOf != null);
+      failed(write, scope, failure, generates);
       throw failure;
     }
     if (result instanceof CompletionStage<?> stage) {
       stage.whenComplete(
           (value, failure) -> {
             if (failure == null) {
-              returned(write, scope, result, keysOf);
+              returned(write, scope, result, lateKeys);
             } else {
-              boolean wrapped =
-                  failure instanceof CompletionException && failure.getCause() != null;
-              failed(write, scope, wrapped ? failure.getCause() : failure, keysOf != null);
+              Throwable cause = failure instanceof CompletionException ? failure.getCause() : null;
+              failed(write, scope, cause != null ? cause : failure, generates);
             }
           });
     } else if (Deferred.is(result)) {
-      if (keysOf != null) {
+      if (generates) {
         write.addUnknownKeys();
       }
-      write.end(false);
+      endUnseen(write, NO_END);
     } else {
-      returned(write, scope, result, keysOf);
+      returned(write, scope, result, lateKeys);
     }
     return result;
   }
@@ -127,35 +172,57 @@ final class Writes<K> {
       Write write,
       @Nullable Scope scope,
       T result,
-      @Nullable Function<? super T, ? extends Iterable<? extends K>> keysOf) {
-    if (keysOf != null) {
+      @Nullable Function<? super T, ? extends Iterable<? extends K>> lateKeys) {
+    if (lateKeys != null) {
       try {
-        encodeAll(keysOf.apply(result)).forEach(write::add);
+        for (K key : lateKeys.apply(result)) {
+          write.add(key == null ? null : encoder.encodeWritten(key));
+        }
       } catch (RuntimeException e) {
         // The write has succeeded, and the caller must not be led to repeat it.
         write.addUnknownKeys();
         Gate.LOG.log(Level.WARNING, name + ": a write's generated keys could not be read", e);
+      } catch (Error e) {
+        giveUp("a write's generated keys were lost to an Error");
+        throw e;
       }
       write.keysAdded();
     }
-    if (scope == null || !scope.adopt(write)) {
-      write.end(autoCommit);
+    if (scope != null && scope.adopt(write)) {
+      return;
+    }
+    if (autoCommit) {
+      write.end();
+    } else {
+      endUnseen(write, NO_END);
     }
   }
 
-  private void failed(
-      Write write, @Nullable Scope scope, @Nullable Throwable failure, boolean generating) {
-    if (failure != null && provesNothingWritten(failure)) {
+  private void failed(Write write, @Nullable Scope scope, Throwable failure, boolean generates) {
+    if (provesNothingWritten(failure)) {
       write.abandon();
       return;
     }
-    if (generating) {
+    if (generates) {
       write.addUnknownKeys();
     }
-    if (scope == null || !scope.adopt(write)) {
-      // A write that timed out may still land. Known keys are cheap to keep for that case.
-      write.end(autoCommit && write.hasUnknownKeys());
+    write.keysAdded();
+    if (scope != null && scope.adopt(write)) {
+      return;
     }
+    if (!autoCommit) {
+      endUnseen(write, NO_END);
+    } else if (write.hasUnknownKeys() && SqlErrors.isServersAnswer(failure)) {
+      write.keepKeys();
+      write.end();
+    } else {
+      endInDoubt(write);
+    }
+  }
+
+  /** Returns whether the backend is known to have finished with a commit that threw this. */
+  boolean provesEnd(Throwable failure) {
+    return provesNothingWritten(failure) || SqlErrors.isServersAnswer(failure);
   }
 
   private boolean provesNothingWritten(Throwable failure) {
@@ -167,12 +234,33 @@ final class Writes<K> {
     }
   }
 
-  /** Opens the gate for good. */
-  synchronized void giveUp(String reason) {
-    if (!gaveUp) {
-      gaveUp = true;
-      cache.beginWriteToAll();
-      segments.suspend(reason);
+  /** Finishes a write that the caller is done with, but that the backend may still commit. */
+  @SuppressWarnings("FutureReturnValueIgnored") // If the end fails, the write stays open.
+  void endInDoubt(Write write) {
+    if (hasFeed) {
+      // The feed will report what lands.
+      write.keepKeys();
+      write.end();
+    } else if (failedWritesEndNanos >= 0) {
+      UpkeepThreads.TIMER.schedule(write::end, failedWritesEndNanos, NANOSECONDS);
+    } else {
+      endUnseen(write, MAY_LAND);
+    }
+  }
+
+  /** Finishes a write whose end the gate will never learn of. */
+  private void endUnseen(Write write, String whyUnknownKeysStopTheGate) {
+    if (write.hasUnknownKeys()) {
+      giveUp(whyUnknownKeysStopTheGate);
+    }
+    write.keepKeys();
+    write.abandon();
+  }
+
+  /** Passes everything through for good. */
+  void giveUp(String reason) {
+    cache.disable();
+    if (segments.stopFiltering(reason)) {
       Gate.LOG.log(Level.WARNING, name + " passes everything through from now on: " + reason);
     }
   }

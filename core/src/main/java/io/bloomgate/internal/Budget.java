@@ -10,7 +10,8 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * A limit on the filter memory of one or more gates. The filters in use never exceed it; a rebuild
- * briefly holds a new filter beside the one that it replaces.
+ * briefly holds a new filter beside the one that it replaces, and {@link KeptKeys} may grow before
+ * another filter has made room.
  */
 public final class Budget {
   /** The default, which all gates in the JVM share: a quarter of the heap. */
@@ -48,7 +49,23 @@ public final class Budget {
     for (Map.Entry<Upkeep, Long> member : members.entrySet()) {
       free -= member.getKey().table().filterBytes() + member.getValue();
     }
-    return free;
+    return free - keptBytes();
+  }
+
+  private synchronized long keptBytes() {
+    long bytes = 0;
+    for (Upkeep member : members.keySet()) {
+      bytes += member.kept.sizeInBytes();
+    }
+    return bytes;
+  }
+
+  /**
+   * Returns the most that a new filter of {@link KeptKeys} may take. An overfull one could never be
+   * rebuilt, so up to half of the budget it need not wait for the other filters to shrink.
+   */
+  synchronized long roomForKeptKeys() {
+    return Math.max(0, Math.max(free(), limit / 2 - keptBytes()));
   }
 
   /** Promises up to {@code wanted} bytes, of which {@code replaced} come free on publishing. */
@@ -73,8 +90,8 @@ public final class Budget {
   void changed() {
     Set<Upkeep> toWake;
     synchronized (this) {
-      toWake =
-          reviewAfter == Long.MAX_VALUE ? Collections.emptySet() : Set.copyOf(members.keySet());
+      boolean enough = reviewAfter == Long.MAX_VALUE && free() >= 0;
+      toWake = enough ? Collections.emptySet() : Set.copyOf(members.keySet());
     }
     toWake.forEach(Upkeep::wake);
   }
@@ -96,7 +113,7 @@ public final class Budget {
           keys += segment.liveKeys();
         }
       }
-      shares = new Shares(claims, limit, free());
+      shares = new Shares(claims, Math.max(0, limit - keptBytes()), free());
       if (review || !shares.isShort()) {
         wasted.set(0);
       }

@@ -3,6 +3,7 @@ package io.bloomgate.internal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Semaphore;
+import java.util.function.LongConsumer;
 
 /**
  * Hashes that wait for a filter. All buffers in the JVM together take at most an eighth of the
@@ -14,8 +15,10 @@ final class HashBuffer {
       (int) Math.min(1 << 19, Runtime.getRuntime().maxMemory() / 8 / (8 * CHUNK));
   private static final Semaphore FREE_CHUNKS = new Semaphore(ALL_CHUNKS);
 
+  private static final long[] NO_CHUNK = {};
+
   private final List<long[]> chunks = new ArrayList<>();
-  private long[] last = new long[0];
+  private long[] last = NO_CHUNK;
   private int permits;
   private int size;
 
@@ -39,6 +42,12 @@ final class HashBuffer {
     return size;
   }
 
+  void forEach(LongConsumer action) {
+    for (int i = 0; i < size; i++) {
+      action.accept(chunks.get(i / CHUNK)[i % CHUNK]);
+    }
+  }
+
   /** Adds the first {@code count} hashes to a filter. Returns how many of them set a new bit. */
   long addTo(Bits bits, long count) {
     long fresh = 0;
@@ -58,7 +67,7 @@ final class HashBuffer {
     FREE_CHUNKS.release(permits);
     permits = 0;
     chunks.clear();
-    last = new long[0];
+    last = NO_CHUNK;
     size = 0;
   }
 }

@@ -39,6 +39,7 @@ final class LiveTable {
   private Flight flight = new Flight();
   private long writes;
   private boolean closed;
+  private @Nullable String whyStopped;
 
   private volatile Table table;
   private volatile long version;
@@ -183,9 +184,20 @@ final class LiveTable {
   /** Passes everything through until the result is run, which may be done more than once. */
   synchronized Runnable suspend(String reason) {
     Suspension suspension = new Suspension(reason);
+    Runnable resume = () -> resume(suspension);
     suspensions.add(suspension);
     show();
-    return () -> resume(suspension);
+    return resume;
+  }
+
+  /** Passes everything through for good. Returns false if it did already. Allocates nothing. */
+  synchronized boolean stop(String reason) {
+    boolean first = whyStopped == null;
+    if (first) {
+      whyStopped = reason;
+      show();
+    }
+    return first;
   }
 
   private synchronized void resume(Suspension suspension) {
@@ -194,12 +206,12 @@ final class LiveTable {
   }
 
   synchronized @Nullable String suspension() {
-    return suspensions.isEmpty() ? null : suspensions.get(0).reason;
+    return whyStopped != null || suspensions.isEmpty() ? whyStopped : suspensions.get(0).reason;
   }
 
   /** Returns the table if it can be relied on now, or else one that knows nothing. */
   synchronized Table trusted() {
-    return suspensions.isEmpty() ? table : blind;
+    return suspension() == null ? table : blind;
   }
 
   /** Blinds lookups and stops rebuilds. Writes still reach the filters, so they can be saved. */

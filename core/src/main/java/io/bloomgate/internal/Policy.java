@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /** When a segment is rebuilt, split or merged, and how large its next filter is. */
 final class Policy {
   /** Room above the scanned keys. At a rate of 1%, these come to 11.9 and 19.3 bits a key. */
-  private static final double SETTLED_ROOM = 1.14;
+  static final double SETTLED_ROOM = 1.14;
 
   private static final double GROWING_ROOM = 1.85;
 

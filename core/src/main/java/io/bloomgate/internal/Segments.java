@@ -74,11 +74,18 @@ public final class Segments implements AutoCloseable {
   /** What a lookup is counted against when it may not use its segment's filter. */
   private final Segment nowhere = Segment.unscanned(Segment.FIRST_KEY, null, 0);
 
+  /** What a lookup is counted against when only the kept keys let it through. */
+  private final Segment amongKeptKeys =
+      new Segment(Segment.FIRST_KEY, null, new Bits(1, 1), Origin.FITTED, 0, 0);
+
+  private final KeptKeys kept;
+
   private Segments(Config config, long seed, Table table) {
     this.hasher = new KeyHasher(seed);
     this.policy = new Policy(config.segmentKeys, config.rate);
     this.live = new LiveTable(policy, table);
     this.upkeep = new Upkeep(config, policy, live, hasher);
+    this.kept = upkeep.kept;
     this.budget = config.budget;
     budget.join(upkeep);
   }
@@ -145,6 +152,20 @@ public final class Segments implements AutoCloseable {
     return admit(table, table.indexOf(key), hash, version);
   }
 
+  /** As the other, where segments never split. This one also asks {@link #kept}. */
+  public @Nullable Segment admit(long hash, long version) {
+    Table table = live.visible();
+    // In this order, as a key is kept before a table is built without it.
+    return kept.mightContain(hash) && !table.mightContain(0, hash)
+        ? amongKeptKeys
+        : admit(table, 0, hash, version);
+  }
+
+  /** Returns the keys that outlast every rebuild. Only where segments never split. */
+  public KeptKeys kept() {
+    return kept;
+  }
+
   /** A key that {@link #admitAll} could not rule out, by its index there. */
   public record Admitted(int index, long hash, Segment segment) {}
 
@@ -199,6 +220,11 @@ public final class Segments implements AutoCloseable {
     return table.mightContain(table.indexOf(key), hash);
   }
 
+  /** As the other, where segments never split. This one also asks {@link #kept}. */
+  public boolean mightContain(long hash) {
+    return live.visible().mightContain(0, hash) || kept.mightContain(hash);
+  }
+
   /** Counts an admitted lookup, which the cache or else the backend has answered. */
   public void answered(Segment segment, boolean found, boolean cached) {
     boolean judged = segment.bits != null;
@@ -243,7 +269,12 @@ public final class Segments implements AutoCloseable {
       flight = live.begin();
     }
     if (due) {
-      upkeep.wake();
+      try {
+        upkeep.wake();
+      } catch (RuntimeException | Error e) {
+        flight.end();
+        throw e;
+      }
     }
     return flight;
   }
@@ -278,6 +309,14 @@ public final class Segments implements AutoCloseable {
    */
   public Runnable suspend(String reason) {
     return live.suspend(reason);
+  }
+
+  /**
+   * Passes every lookup through from now on. Returns false if that was so already. Allocates
+   * nothing, so it can follow an {@code OutOfMemoryError}.
+   */
+  public boolean stopFiltering(String reason) {
+    return live.stop(reason);
   }
 
   /** Drops every filter. Lookups pass through until a scan that begins after this call is done. */
@@ -323,7 +362,7 @@ public final class Segments implements AutoCloseable {
   public GateStats stats() {
     Table table = live.table();
     int filtered = 0;
-    long keys = 0;
+    long keys = kept.keys();
     for (Segment segment : table.segments()) {
       filtered += segment.bits == null ? 0 : 1;
       keys += segment.origin == Origin.UNSCANNED ? 0 : segment.liveKeys();
@@ -342,7 +381,7 @@ public final class Segments implements AutoCloseable {
         table.segments().size(),
         live.suspension() == null ? filtered : 0,
         keys,
-        table.filterBytes());
+        table.filterBytes() + kept.sizeInBytes());
   }
 
   public List<SegmentInfo> describe() {

@@ -32,6 +32,7 @@ final class Upkeep {
   final Policy policy;
   final LiveTable live;
   final KeyHasher hasher;
+  final KeptKeys kept;
 
   /** Held to publish a rebuild, and by whoever needs the filters to stay the ones they are. */
   final ReentrantLock publishing = new ReentrantLock();
@@ -60,6 +61,7 @@ final class Upkeep {
     this.policy = policy;
     this.live = live;
     this.hasher = hasher;
+    this.kept = new KeptKeys(config.name(), config.rate(), config.budget());
   }
 
   Table table() {

@@ -10,6 +10,9 @@ public final class UpkeepThreads {
   public static final ScheduledExecutorService SHARED =
       create(Math.max(1, Math.min(4, Runtime.getRuntime().availableProcessors() / 4)));
 
+  /** For delayed tasks that take no time. The JDK's own timer would pin our class loader. */
+  public static final ScheduledExecutorService TIMER = create(1);
+
   private UpkeepThreads() {}
 
   /** Returns a new executor, for a backend whose scans may hang and must not hold up others. */

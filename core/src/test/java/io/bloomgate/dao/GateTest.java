@@ -215,7 +215,7 @@ class GateTest {
 
   @Test
   void healsWhenLookupsShowThatKeysHaveGone() {
-    try (Gate<Long> gate = ready(dao.builder().soleWriter())) {
+    try (Gate<Long> gate = ready(dao.builder().soleWriter().autoCommit())) {
       dao.rows.clear();
       LongStream.range(0, 1000).forEach(id -> gate.get(id, dao::find));
       gate.awaitFilters();

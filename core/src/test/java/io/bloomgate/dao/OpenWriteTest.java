@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 
 class OpenWriteTest {
   private final FakeDao dao = new FakeDao(1000);
-  private final Gate<Long> gate = dao.builder().soleWriter().build();
+  private final Gate<Long> gate = dao.builder().soleWriter().autoCommit().build();
   private final OpenWrite<Long> write = gate.beginWrite();
 
   @BeforeEach

@@ -1,13 +1,11 @@
 package io.bloomgate.dao;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.bloomgate.testing.ServerFiles;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -16,7 +14,6 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
@@ -27,8 +24,6 @@ import org.postgresql.ds.PGSimpleDataSource;
  * other modules get it from the test jar.
  */
 public final class Postgres {
-  private static final boolean ROOT = System.getProperty("user.name").equals("root");
-  private static final String UNPRIVILEGED = "nobody";
 
   /** Other users of the machine can reach loopback too. */
   private static final String PASSWORD = UUID.randomUUID().toString();
@@ -44,15 +39,8 @@ public final class Postgres {
   private Postgres(Path programs, String... settings) throws IOException {
     this.settings = List.of(settings);
     this.programs = programs;
-    this.home = Files.createTempDirectory("bloomgate-postgres-");
-    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      this.port = free.getLocalPort();
-    }
-    if (ROOT) {
-      Files.setOwner(
-          home,
-          home.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName(UNPRIVILEGED));
-    }
+    this.home = ServerFiles.newHome("bloomgate-postgres-");
+    this.port = ServerFiles.freePort();
     Runtime.getRuntime().addShutdownHook(new Thread(this::remove));
   }
 
@@ -66,13 +54,7 @@ public final class Postgres {
 
   /** As {@link #shared}, for a new cluster. Each setting is a {@code name=value} with no space. */
   public static Postgres start(String... settings) throws IOException {
-    Optional<Path> initdb = findInitdb();
-    String missing = "PostgreSQL's initdb is neither on the PATH nor in /usr/lib/postgresql";
-    if (initdb.isEmpty() && Boolean.getBoolean("bloomgate.requirePostgres")) {
-      throw new AssertionError(missing);
-    }
-    assumeTrue(initdb.isPresent(), missing);
-    Postgres cluster = new Postgres(initdb.orElseThrow().toRealPath().getParent(), settings);
+    Postgres cluster = new Postgres(findInitdb().getParent(), settings);
     Files.writeString(cluster.home.resolve("password"), PASSWORD);
     cluster.run(
         "initdb -D data -U admin -A password --pwfile=password -E UTF8 --locale=C -N".split(" "));
@@ -80,18 +62,13 @@ public final class Postgres {
     return cluster;
   }
 
-  private static Optional<Path> findInitdb() {
+  private static Path findInitdb() throws IOException {
     File[] versions = new File("/usr/lib/postgresql").listFiles();
     Stream<Path> debian =
         Stream.of(versions == null ? new File[0] : versions)
             .sorted(Comparator.reverseOrder())
             .map(version -> version.toPath().resolve("bin"));
-    Stream<Path> path =
-        Stream.of(System.getenv().getOrDefault("PATH", "").split(File.pathSeparator)).map(Path::of);
-    return Stream.concat(path, debian)
-        .map(directory -> directory.resolve("initdb"))
-        .filter(Files::isExecutable)
-        .findFirst();
+    return ServerFiles.findProgram("initdb", debian);
   }
 
   private void launch() throws IOException {
@@ -133,8 +110,8 @@ public final class Postgres {
   private void run(String... command) throws IOException {
     List<String> line = new ArrayList<>(List.of(command));
     line.set(0, programs.resolve(command[0]).toString());
-    if (ROOT) {
-      line.addAll(0, List.of("runuser", "-u", UNPRIVILEGED, "--"));
+    if (ServerFiles.ROOT) {
+      line.addAll(0, List.of("runuser", "-u", ServerFiles.UNPRIVILEGED, "--"));
     }
     ProcessBuilder builder = new ProcessBuilder(line).directory(home.toFile());
     builder.environment().keySet().removeIf(name -> name.startsWith("PG"));
@@ -155,9 +132,7 @@ public final class Postgres {
       if (Files.exists(home.resolve("data/postmaster.pid"))) {
         stop("immediate");
       }
-      try (Stream<Path> files = Files.walk(home)) {
-        files.sorted(Comparator.reverseOrder()).map(Path::toFile).forEach(File::delete);
-      }
+      ServerFiles.delete(home);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -171,10 +146,15 @@ public final class Postgres {
   }
 
   /** Returns the superuser's connections to a new, empty database. */
-  public synchronized PGSimpleDataSource newDatabase() throws SQLException {
+  public PGSimpleDataSource newDatabase() throws SQLException {
+    return newDatabase("");
+  }
+
+  /** As the other, with the options of {@code CREATE DATABASE}. */
+  public synchronized PGSimpleDataSource newDatabase(String options) throws SQLException {
     PGSimpleDataSource source = source("admin", "public");
     String name = "test" + ++schemas;
-    execute(source, "CREATE DATABASE " + name);
+    execute(source, "CREATE DATABASE " + name + " " + options);
     source.setDatabaseName(name);
     return source;
   }

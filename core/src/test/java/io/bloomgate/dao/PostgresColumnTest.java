@@ -11,6 +11,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -72,11 +73,18 @@ class PostgresColumnTest {
   }
 
   @Test
-  void nondeterministicCollationNeedsANormalizer() throws SQLException {
+  void nondeterministicCollationNeedsANormalizerThatIsVouchedForAndNotDisproved()
+      throws SQLException {
     createTable("text COLLATE blind");
     Postgres.execute(source, "INSERT INTO users (id) VALUES ('Zoë')");
     assertThatThrownBy(text()::build).hasMessageContaining("nondeterministic");
-    try (Gate<String> gate = ready(text().normalizer(TextKeys::fold));
+    UnaryOperator<String> own = key -> TextKeys.fold(key).replace("\u0640", "");
+    assertThatThrownBy(text().normalizer(own)::build).hasMessageContaining("vouchForEquality()");
+    GateBuilder<String> vouched =
+        text().keys(JdbcKeys.utf8(source, "users", "id").vouchForEquality());
+    assertThatThrownBy(vouched.normalizer(TextKeys::fold)::build)
+        .hasMessageContaining("It equates two texts");
+    try (Gate<String> gate = ready(vouched.normalizer(own));
         Session session = new Session(source)) {
       assertThat(gate.get("ZOE", session::find)).isEqualTo("found");
     }

@@ -9,8 +9,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.bloomgate.Codec;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -22,7 +20,6 @@ import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.postgresql.ds.PGSimpleDataSource;
@@ -286,25 +283,4 @@ class PostgresGateTest {
   }
 
   /** The documented command sets the property to ten million. */
-  @Test
-  void keysStreamThroughASmallHeap(@TempDir Path directory) throws Exception {
-    int keys = Integer.getInteger("bloomgate.streamedKeys", 1_000_000);
-    run("CREATE UNLOGGED TABLE big AS SELECT generate_series(1, " + keys + ")::bigint AS id");
-    Path output = directory.resolve("output");
-    ProcessBuilder child =
-        new ProcessBuilder(
-            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-            "-Xmx" + Math.max(24, keys * 128L / 10_000_000) + "m",
-            "-cp",
-            System.getProperty("java.class.path"),
-            StreamedKeys.class.getName(),
-            Integer.toString(keys));
-    child.environment().put("URL", source.getUrl());
-    child.environment().put("PASSWORD", source.getPassword());
-    int exit = child.redirectErrorStream(true).redirectOutput(output.toFile()).start().waitFor();
-    String report = Files.readString(output);
-    System.out.print(report);
-    assertThat(exit).as(report).isZero();
-    assertThat(report).contains(keys + " keys, 0 missing");
-  }
 }

@@ -4,10 +4,10 @@ import static io.bloomgate.dao.FakeDao.ready;
 import static io.bloomgate.dao.FakeDao.skips;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.zaxxer.hikari.HikariDataSource;
 import io.bloomgate.Codec;
 import io.bloomgate.GateStats;
 import java.util.stream.LongStream;
-import org.postgresql.ds.PGSimpleDataSource;
 
 /** Builds a gate on the table {@code big}, in a JVM of its own whose heap the test limits. */
 final class StreamedKeys {
@@ -15,13 +15,14 @@ final class StreamedKeys {
 
   public static void main(String[] arguments) {
     long keys = Long.parseLong(arguments[0]);
-    PGSimpleDataSource source = new PGSimpleDataSource();
-    source.setUrl(System.getenv("URL"));
-    source.setUser("admin");
+    HikariDataSource source = new HikariDataSource();
+    source.setJdbcUrl(System.getenv("URL"));
+    source.setUsername("admin");
     source.setPassword(System.getenv("PASSWORD"));
     JdbcKeys<Long> column = JdbcKeys.int64(source, "big", "id");
-    try (Gate<Long> gate =
-        ready(Gate.builder(Codec.int64()).keys(column).soleWriter().checksPerSecond(0))) {
+    try (source;
+        Gate<Long> gate =
+            ready(Gate.builder(Codec.int64()).keys(column).soleWriter().checksPerSecond(0))) {
       long missing = LongStream.rangeClosed(1, keys).filter(id -> skips(gate, id)).count();
       long passed = LongStream.range(-1_000_000, 0).filter(id -> !skips(gate, id)).count();
       GateStats stats = gate.stats();

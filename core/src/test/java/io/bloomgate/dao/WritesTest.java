@@ -9,6 +9,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.bloomgate.internal.Segments.Step;
 import java.io.IOException;
+import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -22,13 +24,16 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class WritesTest {
   private final FakeDao dao = new FakeDao(1000);
 
   private static long fail() throws IOException {
     throw new IOException("timed out");
+  }
+
+  private static long violate() {
+    throw new IllegalStateException(new SQLException("duplicate key", "23505"));
   }
 
   @Test
@@ -81,13 +86,42 @@ class WritesTest {
   }
 
   @Test
-  void scanForgetsOnlyTheKeysThatItSaw() {
+  void openWriteSurvivesAnOlderRowGivingUpItsKey() {
     try (Gate<Long> gate = ready(dao.builder().soleWriter())) {
-      gate.write(-1L, () -> dao.put(-1));
-      gate.write(-2L, () -> {});
-      assertThat(gate.pending.size()).isEqualTo(2);
+      gate.write(1L, () -> {});
       rebuild(gate);
-      assertThat(gate.pending.size()).isEqualTo(1);
+      gate.write(-2L, () -> dao.rows.put(-2L, dao.rows.remove(1L)));
+      rebuild(gate);
+      dao.put(1);
+      assertThat(gate.get(1L, dao::find)).isNotNull();
+    }
+  }
+
+  @Test
+  void failedWriteSurvivesAnOlderRowGivingUpItsKey() {
+    try (Gate<Long> gate = ready(dao.builder().soleWriter().autoCommit())) {
+      assertThatThrownBy(() -> gate.write(1L, WritesTest::fail)).hasMessage("timed out");
+      rebuild(gate);
+      gate.changeKey(1L, -2L, () -> dao.rows.put(-2L, dao.rows.remove(1L)));
+      rebuild(gate);
+      dao.put(1);
+      assertThat(gate.get(1L, dao::find)).isNotNull();
+    }
+  }
+
+  @Test
+  void changeOfKeyEmptiesTheCacheOfBoth() {
+    try (Gate<Long> gate = ready(dao.builder().soleWriter().autoCommit().cacheBytes(1 << 20))) {
+      CachedLookup<Long, String, RuntimeException> rows = gate.cached(dao::find, String::length);
+      gate.delete(2L, () -> dao.rows.remove(2L));
+      for (int i = 0; i < 3; i++) {
+        assertThat(rows.get(1L)).isEqualTo("row 1");
+        assertThat(rows.get(2L)).isNull();
+      }
+      assertThat(gate.stats().cacheHits()).isEqualTo(2);
+      gate.changeKey(1L, 2L, () -> dao.rows.put(2L, dao.rows.remove(1L)));
+      assertThat(rows.get(1L)).isNull();
+      assertThat(rows.get(2L)).isEqualTo("row 1");
     }
   }
 
@@ -115,7 +149,7 @@ class WritesTest {
 
   @Test
   void keysOfEndedTransactionsAreForgotten() {
-    try (Gate<Long> gate = ready(dao.builder().soleWriter())) {
+    try (Gate<Long> gate = ready(dao.builder().soleWriter().autoCommit())) {
       try (Transaction outer = gate.transaction()) {
         try (Transaction inner = gate.transaction()) {
           gate.write(-1L, () -> {});
@@ -217,14 +251,71 @@ class WritesTest {
   @Test
   void generatedKeyThatNeverArrivesIsFoundByAScan() {
     try (Gate<Long> gate = ready(dao.builder().soleWriter().autoCommit())) {
-      assertThatThrownBy(() -> gate.writeGenerated(() -> dao.put(-1) + fail(), id -> id))
-          .hasMessage("timed out");
+      assertThatThrownBy(() -> gate.writeGenerated(() -> dao.put(-1) + violate(), id -> id))
+          .hasMessageContaining("duplicate key");
       assertThat(gate.get(-1L, dao::find)).isNotNull();
       assertThat(gate.<Long, RuntimeException>writeGenerated(() -> dao.put(-2), id -> null))
           .isEqualTo(-2);
       gate.awaitFilters();
       assertThat(gate.getAll(List.of(-1L, -2L), dao::findAll)).hasSize(2);
       assertThat(skips(gate, -3L)).isTrue();
+    }
+  }
+
+  @Test
+  void generatedKeyThatLandsLongAfterATimeOutIsFound() {
+    try (Gate<Long> gate = ready(dao.builder().soleWriter().autoCommit())) {
+      assertThatThrownBy(() -> gate.writeGenerated(WritesTest::fail, id -> id))
+          .hasMessage("timed out");
+      rebuild(gate);
+      dao.put(-1);
+      assertThat(gate.get(-1L, dao::find)).isNotNull();
+      assertThat(gate.whyPassingThrough().orElseThrow()).contains("failedWritesEndWithin");
+      assertThat(gate.stats().filteredSegments()).isZero();
+    }
+  }
+
+  @Test
+  void gateFiltersAgainOnceAFailedWriteMustHaveEnded() throws InterruptedException {
+    GateBuilder<Long> builder = dao.builder().soleWriter().autoCommit();
+    try (Gate<Long> patient = ready(builder.failedWritesEndWithin(Duration.ofHours(1)));
+        Gate<Long> brisk = ready(builder.failedWritesEndWithin(Duration.ofMillis(1)))) {
+      for (Gate<Long> gate : List.of(patient, brisk)) {
+        assertThatThrownBy(() -> gate.writeUnknownKeys(() -> dao.put(-1) + fail()))
+            .hasMessage("timed out");
+      }
+      eventually(() -> skips(brisk, -2L));
+      assertThat(skips(brisk, -1L)).isFalse();
+      rebuild(patient);
+      assertThat(skips(patient, -2L)).isFalse();
+    }
+  }
+
+  @Test
+  void commitThatLandsAfterItsTimeOutIsFound() {
+    try (Gate<Long> gate = ready(dao.builder().soleWriter().autoCommit())) {
+      try (Transaction mark = gate.transaction()) {
+        gate.write(-1L, () -> {});
+        assertThatThrownBy(() -> mark.commit(WritesTest::fail)).hasMessage("timed out");
+      }
+      try (Transaction mark = gate.transaction()) {
+        gate.write(-2L, () -> {});
+        assertThatThrownBy(() -> mark.commit(WritesTest::violate)).hasMessageContaining("key");
+      }
+      rebuild(gate);
+      assertThat(skips(gate, -1L)).isFalse();
+      assertThat(skips(gate, -2L)).isTrue();
+    }
+  }
+
+  @Test
+  void cancelledTaskMayStillLand() {
+    try (Gate<Long> gate = ready(dao.builder().soleWriter().autoCommit())) {
+      FutureTask<Long> task = new FutureTask<>(() -> 0L);
+      task.cancel(true);
+      assertThat(gate.write(-1L, () -> task)).isSameAs(task);
+      rebuild(gate);
+      assertThat(skips(gate, -1L)).isFalse();
     }
   }
 
@@ -266,38 +357,33 @@ class WritesTest {
   }
 
   @Test
-  void updatesAloneCauseScansThatEmptyThePendingSet() throws Exception {
-    GateBuilder<Long> builder = dao.builder().soleWriter();
-    builder.pendingLimit = 400;
-    try (Gate<Long> gate = ready(builder)) {
-      for (long from = 0; from < 1000; from += 100) {
-        gate.writeAll(LongStream.range(from, from + 100).boxed().toList(), () -> {});
-        eventually(() -> gate.pending.size() == 0);
-      }
-      assertThat(gate.stats().rebuilds()).isEqualTo(1);
-      assertThat(LongStream.range(-1000, 0).filter(id -> !skips(gate, id)).count()).isLessThan(3);
+  void keptKeysNeedNoScanAndKeepTheRateAsTheyGrow() {
+    try (Gate<Long> gate = ready(dao.builder().soleWriter().falsePositiveRate(0.001))) {
+      LongStream.range(-600_000, 0).forEach(id -> gate.write(id, () -> {}));
+      long bytes = gate.stats().filterBytes();
+      LongStream.range(-600_000, 0).forEach(id -> gate.write(id, () -> {}));
+      assertThat(dao.scans).hasValue(1);
+      rebuild(gate);
+      assertThat(gate.stats().filterBytes()).isEqualTo(bytes);
+      assertThat(LongStream.range(-600_000, 1000).filter(id -> skips(gate, id)).count()).isZero();
+      assertThat(LongStream.range(1000, 201_000).filter(id -> !skips(gate, id)).count())
+          .isLessThan(200);
     }
   }
 
   @Test
-  void pendingSetStaysBoundedAndLosesNoKey() {
-    GateBuilder<Long> builder = dao.builder().soleWriter();
-    builder.pendingLimit = 1000;
-    try (Gate<Long> gate = ready(builder)) {
-      for (long id = -2500; id < 0; id++) {
-        gate.write(id, () -> {});
-        assertThat(gate.pending.size()).isLessThan(1000);
-      }
+  void keptKeysStayWithinTheBudgetAndLoseNone() {
+    try (Gate<Long> gate = ready(dao.builder().soleWriter().filterBudgetBytes(50_000))) {
+      LongStream.range(-100_000, 0).forEach(id -> gate.write(id, () -> {}));
       rebuild(gate);
-      assertThat(LongStream.range(-2500, 0)).noneMatch(id -> skips(gate, id));
-      assertThat(LongStream.range(5000, 6000).filter(id -> skips(gate, id)).count())
-          .isGreaterThan(950);
+      assertThat(gate.stats().filterBytes()).isLessThanOrEqualTo(50_000);
+      assertThat(LongStream.range(-100_000, 1000).filter(id -> skips(gate, id)).count()).isZero();
     }
   }
 
   @Test
   void transactionTooLargeToTrackEndsInAScan() {
-    GateBuilder<Long> builder = dao.builder().soleWriter();
+    GateBuilder<Long> builder = dao.builder().soleWriter().autoCommit();
     builder.pendingLimit = 10;
     try (Gate<Long> gate = ready(builder)) {
       try (Transaction open = gate.transaction()) {
@@ -312,12 +398,9 @@ class WritesTest {
     }
   }
 
-  @ParameterizedTest
-  @ValueSource(ints = {64, 1 << 20})
-  void lateCommitsRacingWithRebuildsAreAlwaysFound(int pendingLimit) throws Exception {
-    GateBuilder<Long> builder = dao.builder().soleWriter();
-    builder.pendingLimit = pendingLimit;
-    try (Gate<Long> gate = ready(builder)) {
+  @Test
+  void lateCommitsRacingWithRebuildsAreAlwaysFound() throws Exception {
+    try (Gate<Long> gate = ready(dao.builder().soleWriter())) {
       List<Callable<Void>> threads = new ArrayList<>();
       for (int seed = 1; seed <= 3; seed++) {
         long first = seed * 1_000_000L;

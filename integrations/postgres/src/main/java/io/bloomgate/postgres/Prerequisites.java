@@ -1,5 +1,7 @@
 package io.bloomgate.postgres;
 
+import io.bloomgate.internal.StartCheck;
+import java.util.concurrent.Executors;
 import io.bloomgate.dao.GateException;
 import io.bloomgate.dao.JdbcKeys;
 import java.lang.System.Logger.Level;
@@ -19,6 +21,10 @@ final class Prerequisites {
 
   /** Throws only for what is known to be wrong. Other trouble is the running feed's to report. */
   static void refuseIfUnmet(Stream.Source source, JdbcKeys<?> keys) {
+    StartCheck.run(GateException.class, Executors.callable(() -> check(source, keys)));
+  }
+
+  private static void check(Stream.Source source, JdbcKeys<?> keys) {
     try (Sql sql = source.server().control(NAME)) {
       requireSettings(sql);
       requireReplication(source.server(), sql);

@@ -1,0 +1,76 @@
+package io.bloomgate.dao;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A wrapped method that writes rows which it is given.
+ *
+ * <p>Mappers often store a generated key in the row, over whatever it had. So the keys are read
+ * again after the call. The backend can show a new key before that, so lookups pass through during
+ * a call unless the method has been seen to leave keys alone, and this call has none that stands
+ * for "not set yet".
+ */
+final class WriteRoute<K> implements Route {
+  private static final Set<Object> NOT_SET = Set.of(0L, -1L, 0, -1, (short) 0, "", new UUID(0, 0));
+
+  private final Writes<K> writes;
+  private final Route dao;
+  private final Function<Object[], ? extends Collection<? extends K>> keysOf;
+
+  private volatile boolean hasKeptKeys;
+  private volatile boolean hasReplacedKeys;
+
+  WriteRoute(
+      Writes<K> writes, Route dao, Function<Object[], ? extends Collection<? extends K>> keysOf) {
+    this.writes = writes;
+    this.dao = dao;
+    this.keysOf = keysOf;
+  }
+
+  @Override
+  public @Nullable Object call(Object proxy, Object[] arguments) throws Throwable {
+    List<K> before = new ArrayList<>(keysOf.apply(arguments));
+    List<K> known = new ArrayList<>(before.size());
+    List<K> set = new ArrayList<>(before.size());
+    for (K key : before) {
+      if (key != null) {
+        known.add(key);
+        if (!NOT_SET.contains(key)) {
+          set.add(key);
+        }
+      }
+    }
+    boolean generates = set.size() < before.size() || hasReplacedKeys;
+    return writes.<@Nullable Object, Throwable>addingOrGenerating(
+        known,
+        () -> dao.call(proxy, arguments),
+        result -> newKeys(before, set, generates, arguments),
+        generates || !hasKeptKeys,
+        generates);
+  }
+
+  /** A null in the result stands for a key that cannot be read. */
+  private List<K> newKeys(List<K> before, List<K> set, boolean expected, Object[] arguments) {
+    List<K> after = new ArrayList<>(keysOf.apply(arguments));
+    if (after.contains(null) || (expected && after.size() < before.size())) {
+      return Collections.singletonList(null);
+    }
+    if (Arrays.deepEquals(after.toArray(), before.toArray())) {
+      hasKeptKeys |= !set.isEmpty();
+      return List.of();
+    }
+    if (after.size() >= before.size() && !new HashSet<>(after).containsAll(set)) {
+      hasReplacedKeys = true;
+    }
+    return after;
+  }
+}

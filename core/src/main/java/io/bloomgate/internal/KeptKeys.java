@@ -1,0 +1,157 @@
+package io.bloomgate.internal;
+
+import java.lang.System.Logger.Level;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The keys that no rebuild may drop, because a scan cannot show that they are no longer needed. A
+ * transaction whose end nobody reports may still commit one, or still see one that was deleted.
+ *
+ * <p>They are held in a list of Bloom filters that only grows. New keys go to the last filter, and
+ * when that is full a larger one is appended. A key that some filter already lets through is not
+ * added again, so repeated writes and repeated scans take no room.
+ *
+ * <p>A query asks every filter, so their false positives add up. The first scan's keys, which are
+ * usually most, get one filter at the gate's own rate. Each other filter gets an eighth of that
+ * rate, and seven of them hold ten million keys.
+ *
+ * <p>Thread-safe. Queries take no lock, and are ordered after adds as {@link LiveTable} describes.
+ */
+public final class KeptKeys {
+  private static final System.Logger LOG = System.getLogger("io.bloomgate");
+  private static final long FIRST_CAPACITY = 4096;
+
+  /** Below this many keys the filters are small, and it is their number that costs. */
+  private static final long FEW_KEYS = 1_000_000;
+
+  private final String name;
+  private final double rate;
+  private final Budget budget;
+
+  private volatile Bits[] filters = {};
+  private volatile long keys;
+  private volatile long bytes;
+
+  // Guarded by this.
+  private long room;
+  private boolean warned;
+
+  KeptKeys(String name, double rate, Budget budget) {
+    this.name = name;
+    this.rate = rate;
+    this.budget = budget;
+  }
+
+  /** Returns false if the hash was surely never added. */
+  public boolean mightContain(long hash) {
+    for (Bits filter : filters) {
+      if (filter.mightContain(hash)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Adds a key for good. If this throws, it has added nothing and lost nothing. */
+  public synchronized void add(long hash) {
+    if (mightContain(hash)) {
+      return;
+    }
+    if (room == 0) {
+      long capacity = Math.max(FIRST_CAPACITY, keys < FEW_KEYS ? 4 * keys : keys);
+      Bits filter = allocate(capacity, rate / 8);
+      if (filter != null) {
+        append(filter, 0, capacity);
+      }
+      // Without a new filter, the last one goes on filling.
+      room = capacity;
+    }
+    filters[filters.length - 1].addExclusively(hash);
+    room--;
+    keys = keys + 1;
+  }
+
+  /** Returns null if the budget has no room for a filter that would help. */
+  private synchronized @Nullable Bits allocate(long capacity, double filterRate) {
+    double bitsPerKey = Sizing.bitsPerKey(filterRate);
+    long wanted = Math.min((long) (capacity * bitsPerKey / 8), 8 * Bits.MAX_WORDS);
+    long granted = Math.min(wanted, budget.roomForKeptKeys());
+    if (granted < wanted && !warned) {
+      warned = true;
+      LOG.log(
+          Level.WARNING,
+          name
+              + ": the keys that it must keep exceed the filter budget, so more absent lookups will"
+              + " reach the backend; answers stay right. Raise the budget, or declare autoCommit()"
+              + " so that deleted keys can leave");
+    }
+    int probes = Sizing.probes(Math.max(1, bitsPerKey * granted / wanted));
+    return granted < bytes / 8 ? null : new Bits(probes, Math.max(1, granted / (8L * probes)));
+  }
+
+  private synchronized void append(Bits filter, long keysInIt, long capacity) {
+    Bits[] longer = Arrays.copyOf(filters, filters.length + 1);
+    longer[filters.length] = filter;
+    filters = longer;
+    bytes = bytes + filter.sizeInBytes();
+    keys = keys + keysInIt;
+    room = capacity - keysInIt;
+    budget.changed();
+  }
+
+  /** Returns a way to add the keys of a scan, which sizes one filter for as many as it can. */
+  public Load load() {
+    return new Load();
+  }
+
+  /** The keys of one scan. They are kept once {@link #finish} has returned. Not thread-safe. */
+  public final class Load implements AutoCloseable {
+    private final HashBuffer buffer = new HashBuffer();
+    private boolean buffering = true;
+
+    private Load() {}
+
+    public void add(long hash) {
+      if (buffering && (mightContain(hash) || buffer.tryAdd(hash))) {
+        return;
+      }
+      finish();
+      KeptKeys.this.add(hash);
+    }
+
+    public void finish() {
+      if (buffering) {
+        buffering = false;
+        addAll(buffer);
+        buffer.clear();
+      }
+    }
+
+    @Override
+    public void close() {
+      buffer.clear();
+    }
+  }
+
+  /** Fills a filter of their own outside the lock, which writers need. */
+  private void addAll(HashBuffer hashes) {
+    long capacity = (long) (hashes.size() * Policy.SETTLED_ROOM);
+    Bits filter =
+        hashes.size() > Math.max(FIRST_CAPACITY, 2 * keys) ? allocate(capacity, rate) : null;
+    if (filter == null) {
+      hashes.forEach(this::add);
+    } else {
+      hashes.addTo(filter, hashes.size());
+      append(filter, hashes.size(), capacity);
+    }
+  }
+
+  long keys() {
+    return keys;
+  }
+
+  long sizeInBytes() {
+    return bytes;
+  }
+}
