@@ -24,14 +24,20 @@ import java.util.zip.CheckedOutputStream;
  */
 public final class BloomFilter {
   private static final int MAGIC = 0x42474246; // "BGBF"
-  private static final int VERSION = 1;
+  // The format versions differ only in the hash of a key that cancels a secret; see KeyHasher.
+  private static final int SHORT_HASH_ALWAYS = 1;
+  private static final int XXH3_WHERE_IT_CANCELS = 2;
+  private static final int UNION_OF_BOTH = 3;
   private static final long DEFAULT_SEED = 0;
   private static final int BATCH = 64;
 
   private final KeyHasher hasher;
   private final Bits bits;
 
-  private BloomFilter(long seed, Bits bits) {
+  private volatile int version;
+
+  private BloomFilter(int version, long seed, Bits bits) {
+    this.version = version;
     this.hasher = new KeyHasher(seed);
     this.bits = bits;
   }
@@ -59,17 +65,24 @@ public final class BloomFilter {
       throw new IllegalArgumentException(
           expectedKeys + " keys at rate " + falsePositiveRate + " exceed the limit of 16 GiB");
     }
-    return new BloomFilter(seed, new Bits(probes, blocks));
+    return new BloomFilter(XXH3_WHERE_IT_CANCELS, seed, new Bits(probes, blocks));
   }
 
-  /** Adds a key. Returns true if that set a new bit, which proves that the key is new. */
+  /**
+   * Adds a key. Returns true if that set a new bit, which proves that no add of the key had
+   * returned before this one began. Several threads that add one new key at once may all get true,
+   * so the result cannot elect one of them.
+   */
   public boolean add(byte[] key) {
     return bits.addAtomically(hash(key));
   }
 
   /** Returns false if the key was surely never added. */
   public boolean mightContain(byte[] key) {
-    boolean result = bits.mightContain(hash(key));
+    boolean result =
+        hasher.cancels(requireNonNull(key, "key is null"))
+            ? bits.mightContain(hash(key)) || hasUnderOlderHash(key)
+            : bits.mightContain(hasher.hash(key, key.length));
     // Keeps a caller's polling loop from reusing the words that it read before.
     VarHandle.acquireFence();
     return result;
@@ -98,6 +111,9 @@ public final class BloomFilter {
         results[start + i] = bits.mightContain(hashes[i]);
       }
     }
+    for (int i = 0; version == UNION_OF_BOTH && i < keys.length; i++) {
+      results[i] |= hasUnderOlderHash(keys[i]);
+    }
     VarHandle.acquireFence();
   }
 
@@ -113,6 +129,9 @@ public final class BloomFilter {
     if (other.bits.probes() != bits.probes() || other.bits.blocks() != bits.blocks()) {
       throw new IllegalArgumentException(
           "Cannot unite filters of different size: create both with the same keys and rate");
+    }
+    if (other.version != version) {
+      version = UNION_OF_BOTH;
     }
     bits.addAll(other.bits);
   }
@@ -137,7 +156,7 @@ public final class BloomFilter {
     CRC32C checksum = new CRC32C();
     DataOutputStream data = new DataOutputStream(new CheckedOutputStream(out, checksum));
     data.writeInt(MAGIC);
-    data.writeInt(VERSION);
+    data.writeInt(version);
     data.writeLong(hasher.seed());
     data.writeInt(bits.probes());
     data.writeInt(bits.blocks());
@@ -161,9 +180,12 @@ public final class BloomFilter {
         throw new IOException("The stream is not a Bloomgate filter");
       }
       int version = data.readInt();
-      if (version != VERSION) {
+      if (version < SHORT_HASH_ALWAYS || version > UNION_OF_BOTH) {
         throw new IOException(
-            "The filter has format version " + version + ", but this release reads " + VERSION);
+            "The filter has format version "
+                + version
+                + ", but this release reads 1 to "
+                + UNION_OF_BOTH);
       }
       long seed = data.readLong();
       int probes = data.readInt();
@@ -174,7 +196,7 @@ public final class BloomFilter {
       }
       Bits bits = Bits.readWords(data, probes, blocks, 0);
       verify(checksum, data);
-      return new BloomFilter(seed, bits);
+      return new BloomFilter(version, seed, bits);
     } catch (EOFException e) {
       throw new IOException("The filter is truncated", e);
     }
@@ -188,6 +210,14 @@ public final class BloomFilter {
   }
 
   private long hash(byte[] key) {
-    return hasher.hash(key, requireNonNull(key, "key is null").length);
+    return hasher.cancels(requireNonNull(key, "key is null")) && version != SHORT_HASH_ALWAYS
+        ? hasher.xxh3(key)
+        : hasher.hash(key, key.length);
+  }
+
+  private boolean hasUnderOlderHash(byte[] key) {
+    return hasher.cancels(key)
+        && version == UNION_OF_BOTH
+        && bits.mightContain(hasher.hash(key, key.length));
   }
 }

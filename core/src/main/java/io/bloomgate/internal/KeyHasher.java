@@ -70,6 +70,30 @@ public final class KeyHasher {
     return fold(sum + length, finisher);
   }
 
+  /**
+   * Returns whether a word of the key equals its secret. That product is then zero, and the hash
+   * ignores the word that it is paired with. Under a random seed no key does that, but under a
+   * known one the secrets are the XXH3 of the numbers 0 to 7, which keys may well begin with.
+   */
+  public boolean cancels(byte[] key) {
+    int length = key.length;
+    return length > 8
+        && length <= 64
+        && (cancels(key, 0, front0, back0)
+            || (length > 16 && cancels(key, 8, front1, back1))
+            || (length > 32 && cancels(key, 16, front2, back2))
+            || (length > 48 && cancels(key, 24, front3, back3)));
+  }
+
+  private static boolean cancels(byte[] key, int at, long front, long back) {
+    return word(key, at) == front || word(key, key.length - at - 8) == back;
+  }
+
+  /** Returns XXH3 itself, which stands in for {@link #hash} on a key that {@link #cancels}. */
+  public long xxh3(byte[] key) {
+    return xxh3.hashBytesToLong(key);
+  }
+
   private long hashUnusual(byte[] key, int length) {
     if (length < 4 || length > 64) {
       return xxh3.hashBytesToLong(key, 0, length);

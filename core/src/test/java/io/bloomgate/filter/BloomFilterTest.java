@@ -6,15 +6,21 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import com.dynatrace.hash4j.hashing.Hashing;
 import io.bloomgate.Codec;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongFunction;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.zip.CRC32C;
 import org.junit.jupiter.api.Test;
@@ -187,6 +193,67 @@ class BloomFilterTest {
     assertThat(hits(filter, 0, 6, BloomFilterTest::number)).isEqualTo(6);
     assertThat(hits(filter, 0, 6, BloomFilterTest::prefixed)).isEqualTo(6);
     assertThat(hits(filter, 6, 100, BloomFilterTest::number)).isLessThan(20);
+  }
+
+  /** Returns a key that holds the XXH3 of a small number, as a hashed tenant's id would be. */
+  private static byte[] withHashedId(long id, int at, int length, long n) {
+    ByteBuffer key = ByteBuffer.allocate(length).order(ByteOrder.LITTLE_ENDIAN);
+    key.putLong(length - at - 8, n);
+    return key.putLong(at, Hashing.xxh3_64().hashLongToLong(id)).array();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {16, 32, 48, 64})
+  void keysThatHoldAHashedIdKeepTheRate(int length) {
+    for (int id = 0; id < 8; id++) {
+      for (int at = 0; at < length; at += 8) {
+        long tenant = id;
+        int offset = at;
+        LongFunction<byte[]> keys = n -> withHashedId(tenant, offset, length, n);
+        BloomFilter filter = filled(1000, 0.01, keys);
+        assertThat(hits(filter, 0, 1000, keys)).isEqualTo(1000);
+        assertThat(hits(filter, 1000, 2000, keys)).as("id %d at %d", id, at).isLessThan(30);
+      }
+    }
+  }
+
+  @Test
+  void versionOneKeepsSuchKeysThroughAddsAndUnions() throws IOException {
+    // Written by version 1: create(10, 0.01), with the key withHashedId(0, 0, 16, 1).
+    byte[] stored =
+        HexFormat.of()
+            .parseHex(
+                "4247424600000001000000000000000000000008000000014342d9a6000002000000000004000000"
+                    + "00000000000000000000000800000000004000000000000000000800000040000000000000000000"
+                    + "00000008000000080000000064c69edd");
+    LongFunction<byte[]> keys = n -> withHashedId(n, 8 * (int) n, 16, 1);
+    BloomFilter old = read(stored);
+    assertThat(bytesOf(old)).isEqualTo(stored);
+    BloomFilter fresh = BloomFilter.create(10, 0.01);
+    fresh.add(keys.apply(1));
+    BloomFilter other = read(bytesOf(fresh));
+    other.union(old);
+    old.union(fresh);
+    for (BloomFilter both : List.of(old, other, read(bytesOf(old)))) {
+      assertThat(hits(both, 0, 2, keys)).isEqualTo(2);
+      assertThat(both.mightContain(new byte[][] {keys.apply(0), keys.apply(1)})).containsOnly(true);
+    }
+  }
+
+  @Test
+  void ofConcurrentAddsOfANewKeySomeSayTrueAndNoLaterOneDoes() {
+    BloomFilter filter = BloomFilter.create(100_000, 1e-9);
+    Supplier<BitSet> addAll =
+        () -> {
+          BitSet fresh = new BitSet();
+          IntStream.range(0, 100_000).forEach(n -> fresh.set(n, filter.add(number(n))));
+          return fresh;
+        };
+    CompletableFuture<BitSet> other = CompletableFuture.supplyAsync(addAll);
+    BitSet fresh = addAll.get();
+    fresh.or(other.join());
+    assertThat(fresh.cardinality()).isEqualTo(100_000);
+    assertThat(addAll.get().cardinality()).isZero();
   }
 
   @Test
