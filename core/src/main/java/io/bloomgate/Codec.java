@@ -31,6 +31,14 @@ public interface Codec<T> {
     return Codecs.INT64;
   }
 
+  /**
+   * Eight little-endian bytes, as RocksDB's {@code UInt64AddOperator} adds them. A negative operand
+   * subtracts. The bytes do not sort numerically, so keys are better off with {@link #int64}.
+   */
+  static Codec<Long> counter() {
+    return Codecs.COUNTER;
+  }
+
   /** Sixteen big-endian bytes. */
   static Codec<UUID> uuid() {
     return Codecs.UUIDS;

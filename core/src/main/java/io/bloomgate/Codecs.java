@@ -14,6 +14,7 @@ final class Codecs {
   static final Codec<byte[]> BYTES = new Bytes();
   static final Codec<String> UTF8 = new Utf8();
   static final Codec<Long> INT64 = new Int64();
+  static final Codec<Long> COUNTER = new Counter();
   static final Codec<UUID> UUIDS = new Uuids();
 
   private static final VarHandle LONG =
@@ -91,6 +92,21 @@ final class Codecs {
     public Long decode(byte[] bytes) {
       requireLength(bytes, 8, "int64");
       return (long) LONG.get(bytes, 0) ^ Long.MIN_VALUE;
+    }
+  }
+
+  private static final class Counter implements Codec<Long> {
+    @Override
+    public byte[] encode(Long value) {
+      byte[] bytes = new byte[8];
+      LONG.set(bytes, 0, Long.reverseBytes(value));
+      return bytes;
+    }
+
+    @Override
+    public Long decode(byte[] bytes) {
+      requireLength(bytes, 8, "counter");
+      return Long.reverseBytes((long) LONG.get(bytes, 0));
     }
   }
 

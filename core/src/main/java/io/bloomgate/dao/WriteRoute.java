@@ -3,7 +3,6 @@ package io.bloomgate.dao;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -37,6 +36,7 @@ final class WriteRoute<K> implements Route {
   }
 
   @Override
+  @SuppressWarnings("NullAway") // It does not infer a nullable type argument.
   public @Nullable Object call(Object proxy, Object[] arguments) throws Throwable {
     List<K> before = new ArrayList<>(keysOf.apply(arguments));
     List<K> known = new ArrayList<>(before.size());
@@ -50,7 +50,7 @@ final class WriteRoute<K> implements Route {
       }
     }
     boolean generates = set.size() < before.size() || hasReplacedKeys;
-    return writes.<@Nullable Object, Throwable>addingOrGenerating(
+    return writes.addingOrGenerating(
         known,
         () -> dao.call(proxy, arguments),
         result -> newKeys(before, set, generates, arguments),
@@ -62,11 +62,13 @@ final class WriteRoute<K> implements Route {
   private List<K> newKeys(List<K> before, List<K> set, boolean expected, Object[] arguments) {
     List<K> after = new ArrayList<>(keysOf.apply(arguments));
     if (after.contains(null) || (expected && after.size() < before.size())) {
-      return Collections.singletonList(null);
+      after.add(null);
+      return after;
     }
     if (Arrays.deepEquals(after.toArray(), before.toArray())) {
       hasKeptKeys |= !set.isEmpty();
-      return List.of();
+      after.clear();
+      return after;
     }
     if (after.size() >= before.size() && !new HashSet<>(after).containsAll(set)) {
       hasReplacedKeys = true;

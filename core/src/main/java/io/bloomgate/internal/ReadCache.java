@@ -164,7 +164,10 @@ public final class ReadCache<V> {
     }
   }
 
-  /** Call once for each {@link #beginWrite}, when the backend shows the write or never will. */
+  /**
+   * Call once for each {@link #beginWrite}, even one that threw, when the backend shows the write
+   * or never will.
+   */
   public void endWrite(long hash) {
     stripes.getAndDecrement(stripe(hash));
   }

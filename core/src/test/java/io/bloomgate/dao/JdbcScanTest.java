@@ -154,6 +154,7 @@ class JdbcScanTest {
     }
   }
 
+  /** The documented command sets the property to ten million. */
   @ParameterizedTest
   @EnumSource(mode = EXCLUDE, names = "H2")
   void keysStreamThroughASmallHeap(TestedDatabase database, @TempDir Path directory)

@@ -281,6 +281,4 @@ class PostgresGateTest {
     assertThatThrownBy(builder().keys(JdbcKeys.int64(source, "recent", "id"))::build)
         .hasMessageContaining("not in a table");
   }
-
-  /** The documented command sets the property to ten million. */
 }

@@ -45,6 +45,9 @@ public final class AllocationFailures {
 
     /** Checks the promises, whatever part of the action has been done, and cleans up. */
     void verify() throws Exception;
+
+    /** Called after the last run. */
+    default void close() {}
   }
 
   private AllocationFailures() {}
@@ -77,6 +80,7 @@ public final class AllocationFailures {
       return point;
     } finally {
       log.setLevel(level);
+      scenario.close();
     }
   }
 

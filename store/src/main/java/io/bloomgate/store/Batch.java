@@ -5,6 +5,7 @@ import io.bloomgate.store.Change.Kind;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.rocksdb.WriteBatch;
 
 /**
@@ -29,7 +30,7 @@ public final class Batch<K, V> {
 
   /** Adds a merge; see {@link KeyValueStore#merge}. */
   public Batch<K, V> merge(K key, V operand) {
-    return add(Kind.MERGE, key, store.encodeValue(operand).clone());
+    return add(Kind.MERGE, key, store.encodeOperand(operand).clone());
   }
 
   /** Adds a delete. */
@@ -75,13 +76,16 @@ public final class Batch<K, V> {
   }
 
   private void apply(Rocks rocks, List<Family> families, byte[] bytes, boolean sync) {
-    List<Flight> flights = new ArrayList<>(families.size());
+    @Nullable Flight[] flights = new Flight[families.size()];
     int announced = 0;
     try {
-      families.forEach(family -> flights.add(family.segments.begin()));
+      for (int i = 0; i < flights.length; i++) {
+        flights[i] = families.get(i).segments.begin();
+      }
       for (Change change : changes) {
-        change.family().announce(change);
+        // Counted first, as one that throws has told the cache already.
         announced++;
+        change.family().announce(change);
       }
       rocks.write(
           sync,
@@ -91,8 +95,15 @@ public final class Batch<K, V> {
             }
           });
     } finally {
-      changes.subList(0, announced).forEach(change -> change.family().conclude(change));
-      flights.forEach(Flight::end);
+      // Before anything that may allocate: a flight that never ends would stop every rebuild.
+      for (Flight flight : flights) {
+        if (flight != null) {
+          flight.end();
+        }
+      }
+      for (int i = 0; i < announced; i++) {
+        changes.get(i).family().conclude(changes.get(i));
+      }
     }
   }
 }

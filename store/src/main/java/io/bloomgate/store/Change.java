@@ -12,13 +12,7 @@ record Change(Family family, Kind kind, byte[] key, long hash, byte[] value) {
   }
 
   static Change of(Family family, Kind kind, byte[] key, byte[] value) {
-    // In a batch RocksDB would log such a merge, and then fail to replay its log past it.
-    if (kind == Kind.MERGE && !family.column.traits.merges()) {
-      throw StoreException.refused(
-          "Column family \""
-              + family.column.name()
-              + "\" has no merge operator; set one with the builder's mergeOperator(...)");
-    }
+
     if (kind != Kind.DELETE) {
       family.column.requireFindable(key);
     }

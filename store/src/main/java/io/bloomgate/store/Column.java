@@ -1,7 +1,5 @@
 package io.bloomgate.store;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.bloomgate.store.Traits.Order;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -24,7 +22,7 @@ final class Column {
   private static final int MULTI_GET_KEYS = 1024;
 
   final Rocks rocks;
-  final byte[] nameBytes;
+  private final String name;
   final ColumnFamilyHandle handle;
   final int id;
   final Traits traits;
@@ -37,16 +35,17 @@ final class Column {
 
   Column(Rocks rocks, byte[] name, ColumnFamilyHandle handle, RocksOptions.ForFamily family) {
     this.rocks = rocks;
-    this.nameBytes = name;
+    this.name = FamilyNames.asText(name);
     this.handle = handle;
     this.id = handle.getID();
     this.traits = family.traits();
+
     this.blocks = new BlockAdmission(rocks, handle);
     this.options = family.options();
   }
 
   String name() {
-    return new String(nameBytes, UTF_8);
+    return name;
   }
 
   void requireBlockBased(String feature) {
@@ -177,6 +176,7 @@ final class Column {
             all.setBottommostLevelCompaction(
                 CompactRangeOptions.BottommostLevelCompaction.kForceOptimized);
             rocks.db.compactRange(handle, null, null, all);
+            rocks.durable.filesChanged(false);
             return true;
           }
         });

@@ -1,6 +1,5 @@
 package io.bloomgate.store;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.bloomgate.Codec;
@@ -47,14 +46,14 @@ final class Database {
             : new ReadCache<>(settings.cacheBytes(), value -> value.length);
   }
 
-  static Database open(Settings settings) {
-    RocksDB.loadLibrary();
+  /** {@code values} is the codec for the default column family. */
+  static Database open(Settings settings, Codec<?> values) {
     try {
       Path directory = Directory.claim(settings.path(), settings.readOnly());
       RocksOptions options = null;
       try {
         options = new RocksOptions(settings, directory);
-        return open(settings, directory, options);
+        return open(settings, directory, options, values);
       } catch (Throwable e) {
         if (options != null) {
           options.close();
@@ -67,25 +66,36 @@ final class Database {
     }
   }
 
-  private static Database open(Settings settings, Path directory, RocksOptions options)
+  private static Database open(
+      Settings settings, Path directory, RocksOptions options, Codec<?> values)
       throws IOException, RocksDBException {
     DBOptions dbOptions = options.forDatabase();
     List<ColumnFamilyDescriptor> descriptors = new ArrayList<>();
     List<RocksOptions.ForFamily> familyOptions = new ArrayList<>();
     for (byte[] name : familyNames(directory)) {
       RocksOptions.ForFamily family = options.forFamily(name);
+      if (Arrays.equals(name, RocksDB.DEFAULT_COLUMN_FAMILY)) {
+        family.traits().merge().requireReadable(DEFAULT_FAMILY, values);
+      }
       familyOptions.add(family);
       descriptors.add(new ColumnFamilyDescriptor(name, family.options()));
     }
     options.requireReplayable(dbOptions, descriptors);
+    Map<Long, Long> durableWals = DamageCheck.run(settings, directory, dbOptions, descriptors);
 
     SavedFilters saved =
         SavedFilters.beforeOpen(directory, WalDirectory.resolve(directory, dbOptions.walDir()));
     List<ColumnFamilyHandle> handles = new ArrayList<>();
     RocksDB db =
-        settings.readOnly()
-            ? ReadOnlyOpen.open(dbOptions, directory, descriptors, handles)
-            : RocksDB.open(dbOptions, Directory.nativeName(directory), descriptors, handles);
+        DamageCheck.open(
+            settings,
+            dbOptions,
+            () -> {
+              handles.clear();
+              return settings.readOnly()
+                  ? ReadOnlyOpen.open(dbOptions, directory, descriptors, handles)
+                  : RocksDB.open(dbOptions, Directory.nativeName(directory), descriptors, handles);
+            });
     try {
       Rocks rocks = new Rocks(db, dbOptions, options, directory, settings.readOnly());
       Database database = new Database(settings, options, rocks);
@@ -99,6 +109,10 @@ final class Database {
       }
       Map<Column, Segments> loaded = saved.load(rocks, columns, database::config);
       columns.forEach(column -> database.addFamily(column, loaded.get(column)));
+      if (!settings.readOnly()) {
+        options.formats.announceNewerOptions(directory);
+        rocks.durable.start(durableWals);
+      }
       return database;
     } catch (Throwable e) {
       db.close();
@@ -155,37 +169,39 @@ final class Database {
     return families.stream().map(family -> family.column.name()).toList();
   }
 
-  Family family(String name) {
+  Family family(String name, Codec<?> values) {
     Family family = find(name);
     if (family == null) {
       throw new IllegalArgumentException(
           "No column family is named \"" + name + "\"; there are " + familyNames());
     }
+    family.column.traits.merge().requireReadable(name, values);
     return family;
   }
 
   private @Nullable Family find(String name) {
     rocks.guard.checkOpen();
-    byte[] bytes = Codec.utf8().encode(requireNonNull(name, "name is null"));
+    requireNonNull(name, "name is null");
     return families.stream()
-        .filter(family -> Arrays.equals(family.column.nameBytes, bytes))
+        .filter(family -> family.column.name().equals(name))
         .findAny()
         .orElse(null);
   }
 
-  synchronized Family createFamily(String name) {
-    Family existing = find(name);
-    if (existing != null) {
-      return existing;
+  synchronized Family createFamily(String name, Codec<?> values) {
+    if (find(name) != null) {
+      return family(name, values);
     }
     rocks.requireWritable();
-    byte[] bytes = name.getBytes(UTF_8);
+    byte[] bytes = Codec.utf8().encode(name);
     return rocks.call(
         "create a column family in",
         () -> {
           RocksOptions.ForFamily family = options.forFamily(bytes);
+          family.traits().merge().requireReadable(name, values);
           ColumnFamilyHandle handle =
               rocks.db.createColumnFamily(new ColumnFamilyDescriptor(bytes, family.options()));
+          rocks.durable.filesChanged(false);
           return addFamily(new Column(rocks, bytes, handle, family), null);
         });
   }
@@ -199,6 +215,7 @@ final class Database {
     try (FlushOptions flush = new FlushOptions().setWaitForFlush(true).setAllowWriteStall(true)) {
       rocks.db.flush(flush, families.stream().map(family -> family.column.handle).toList());
     }
+    rocks.durable.filesChanged(rocks.guard.isClosed());
     return true;
   }
 
@@ -219,6 +236,7 @@ final class Database {
     } catch (RocksDBException e) {
       throw rocks.failure("close", e);
     } finally {
+      rocks.durable.close();
       options.close();
       if (cache != null) {
         cache.clear();

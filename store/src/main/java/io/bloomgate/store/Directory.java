@@ -1,21 +1,31 @@
 package io.bloomgate.store;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A database's directory, and the names of RocksDB's files in it. */
 final class Directory {
   static final Pattern OPTIONS = Pattern.compile("OPTIONS-\\d+");
   static final Pattern MANIFEST = Pattern.compile("CURRENT|MANIFEST-\\d+");
-  static final Pattern WAL = Pattern.compile("\\d+\\.log");
+  static final Pattern WAL = Pattern.compile("\\d{1,18}\\.log");
+  static final Pattern TABLE = Pattern.compile("\\d{6,}\\.(sst|ldb)");
   static final Pattern DATA = Pattern.compile("\\d{6,}\\.(sst|ldb|blob|log)");
+
+  private static final Pattern LOGGED_DIRECTORY = Pattern.compile("SST files in (.+) dir, Total");
 
   /**
    * RocksDB's own lock goes by the path as it is spelled, so it misses a link to the same place.
@@ -52,7 +62,7 @@ final class Directory {
       throw LockFile.held("this process");
     }
     try {
-      LockFile.requireFree(real.resolve("LOCK"));
+      LockFile.requireFree(real);
     } catch (Throwable e) {
       OPEN_FOR_WRITING.remove(real);
       throw e;
@@ -67,6 +77,50 @@ final class Directory {
 
   static boolean holdsDatabase(Path path) {
     return Files.exists(path.resolve("CURRENT"));
+  }
+
+  /** Returns the MANIFEST that the database's CURRENT file names. */
+  static Path manifest(Path directory) throws IOException {
+    String name = Files.readString(directory.resolve("CURRENT"), ISO_8859_1).strip();
+    if (!name.matches("MANIFEST-\\d{1,18}")) {
+      throw new StoreException(
+          StoreException.Reason.CORRUPTION,
+          "its CURRENT file is corrupt: it names no MANIFEST",
+          null);
+    }
+    return directory.resolve(name);
+  }
+
+  /** Returns the number in the name of a WAL or a MANIFEST. */
+  static long numberOf(Path file) {
+    return Long.parseLong(file.getFileName().toString().replaceAll("\\D", ""));
+  }
+
+  /** Returns a new directory in the JVM's temporary one, for the caller to delete. */
+  static Path createTemporary() throws IOException {
+    try {
+      return Files.createTempDirectory("bloomgate-");
+    } catch (IOException e) {
+      throw new StoreException(
+          StoreException.Reason.IO,
+          "it needs a temporary directory, but java.io.tmpdir is "
+              + System.getProperty("java.io.tmpdir")
+              + ", where none can be made: "
+              + e,
+          e);
+    }
+  }
+
+  /** Returns the path under which the database was last opened, which only its LOG records. */
+  static @Nullable String lastOpenedAs(Path directory) throws IOException {
+    Path log = directory.resolve("LOG");
+    if (!Files.isRegularFile(log)) {
+      return null;
+    }
+    try (InputStream in = Files.newInputStream(log)) {
+      Matcher line = LOGGED_DIRECTORY.matcher(new String(in.readNBytes(1 << 14), UTF_8));
+      return line.find() && new File(line.group(1)).isDirectory() ? line.group(1) : null;
+    }
   }
 
   /** Returns the path as RocksDB must be given it. */

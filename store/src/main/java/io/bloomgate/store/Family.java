@@ -188,24 +188,24 @@ final class Family {
     Flight flight = change.addsKey() ? segments.begin(change.key(), change.hash()) : null;
     try {
       evict(change);
-      try {
-        column.write(change, sync);
-      } finally {
-        conclude(change);
-      }
+      column.write(change, sync);
     } finally {
       if (flight != null) {
         flight.end();
       }
+      conclude(change);
     }
   }
 
-  /** Call within a flight, before RocksDB sees the change, and then call {@link #conclude}. */
+  /**
+   * Call within a flight, before RocksDB sees the change. Then, even if this throws, call {@link
+   * #conclude}.
+   */
   void announce(Change change) {
+    evict(change);
     if (change.addsKey()) {
       segments.add(change.key(), change.hash());
     }
-    evict(change);
   }
 
   private void evict(Change change) {

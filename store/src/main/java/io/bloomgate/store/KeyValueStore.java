@@ -53,7 +53,11 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
     return builder(directory).open();
   }
 
-  /** Returns a builder for the store in {@code directory}. */
+  /**
+   * Returns a builder for the store in {@code directory}, and loads RocksDB's native library.
+   *
+   * @throws StoreException if that cannot be loaded, or is too old
+   */
   public static StoreBuilder builder(Path directory) {
     return new StoreBuilder(directory);
   }
@@ -77,10 +81,16 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
   /**
    * Gives an operand to the column family's merge operator.
    *
-   * @throws StoreException if the family has none
+   * @throws StoreException if the family has none, or a built-in one that does not fit the codec
    */
   public void merge(K key, V operand) {
-    family.write(Change.of(family, Kind.MERGE, encodeKey(key), encodeValue(operand)), sync);
+    family.write(Change.of(family, Kind.MERGE, encodeKey(key), encodeOperand(operand)), sync);
+  }
+
+  byte[] encodeOperand(V operand) {
+    byte[] bytes = encodeValue(operand);
+    family.column.traits.merge().requireMergeable(family.column.name(), values, bytes);
+    return bytes;
   }
 
   /**
@@ -163,7 +173,10 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
     return new MapView<>(this);
   }
 
-  /** Returns the names of the database's column families. */
+  /**
+   * Returns the names of the database's column families. In a name that is not UTF-8, each stray
+   * byte appears as the character U+DC00 plus that byte.
+   */
   public List<String> families() {
     database.rocks.guard.checkOpen();
     return database.familyNames();
@@ -175,7 +188,12 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
    * @throws IllegalArgumentException if there is none of that name
    */
   public <K2, V2> KeyValueStore<K2, V2> family(String name, Codec<K2> keys, Codec<V2> values) {
-    return new KeyValueStore<>(database.family(name), keys, values, sync, false);
+    return new KeyValueStore<>(
+        database.family(name, requireNonNull(values, "value codec is null")),
+        keys,
+        values,
+        sync,
+        false);
   }
 
   /** As {@link #family}, but creates the column family if there is none of that name. */
@@ -183,7 +201,7 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
       String name, Codec<K2> keys, Codec<V2> values) {
     requireNonNull(keys, "key codec is null");
     requireNonNull(values, "value codec is null");
-    return new KeyValueStore<>(database.createFamily(name), keys, values, sync, false);
+    return new KeyValueStore<>(database.createFamily(name, values), keys, values, sync, false);
   }
 
   /** Returns the store as it is now, for the caller to close. */

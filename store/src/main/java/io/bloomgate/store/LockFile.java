@@ -7,6 +7,9 @@ import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.rocksdb.Options;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
 
 /**
  * Looks at RocksDB's LOCK file before RocksDB does. RocksDB renames the holder's LOG before it
@@ -17,9 +20,13 @@ final class LockFile {
 
   private LockFile() {}
 
-  /** Does nothing where the platform does not list a process's open files. */
-  static void requireFree(Path lock) throws IOException {
-    if (!Files.exists(lock) || !Files.isReadable(DESCRIPTORS)) {
+  static void requireFree(Path directory) throws IOException {
+    Path lock = directory.resolve("LOCK");
+    if (!Files.exists(lock)) {
+      return;
+    }
+    if (!Files.isReadable(DESCRIPTORS)) {
+      requireFreeAsLastOpened(directory);
       return;
     }
     // This comes first, as closing a file drops every lock that the process has on it.
@@ -30,6 +37,27 @@ final class LockFile {
       if (channel.tryLock() == null) {
         throw held("another process");
       }
+    }
+  }
+
+  /**
+   * For a platform that does not list a process's open files. Has RocksDB try its lock under the
+   * path that the last holder used, in an open that is bound to fail before it changes anything.
+   */
+  static void requireFreeAsLastOpened(Path directory) throws IOException {
+    String spelling = Directory.lastOpenedAs(directory);
+    if (spelling == null || !Files.isSameFile(Path.of(spelling), directory)) {
+      return;
+    }
+    Path logs = Directory.createTemporary();
+    try (Options options = new Options().setErrorIfExists(true)) {
+      RocksDB.open(options.setDbLogDir(Directory.nativeName(logs)), spelling).close();
+    } catch (RocksDBException e) {
+      if (StoreException.of("lock", e).reason() == StoreException.Reason.LOCKED) {
+        throw held("this or another process");
+      }
+    } finally {
+      Directory.delete(logs);
     }
   }
 

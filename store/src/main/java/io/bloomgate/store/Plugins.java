@@ -1,7 +1,6 @@
 package io.bloomgate.store;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -107,7 +106,7 @@ final class Plugins {
 
   private static StoredOptions store(ColumnFamilyOptions options)
       throws IOException, RocksDBException {
-    Path scratch = Files.createTempDirectory("bloomgate-options");
+    Path scratch = Directory.createTemporary();
     try (DBOptions plain = new DBOptions();
         ColumnFamilyOptions copy = new ColumnFamilyOptions(options).setCfPaths(List.of());
         Options trial = new Options(plain, copy)) {

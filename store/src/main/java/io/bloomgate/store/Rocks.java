@@ -33,6 +33,8 @@ final class Rocks {
   final Path directory;
   final Guard guard;
   final boolean readOnly;
+  final Formats formats;
+  final DurableRecorder durable;
   final ReadOptions latest;
   final ReadOptions latestUncached;
   final Set<Dependent> dependents = ConcurrentHashMap.newKeySet();
@@ -48,6 +50,12 @@ final class Rocks {
     this.directory = directory;
     this.guard = new Guard("The store at " + directory);
     this.readOnly = readOnly;
+    this.formats = owner.formats;
+    this.durable =
+        new DurableRecorder(
+            directory,
+            WalDirectory.resolve(directory, options.walDir()),
+            options.recycleLogFileNum() > 0);
     this.latest = owner.own(new ReadOptions());
     this.latestUncached = owner.own(new ReadOptions().setFillCache(false));
     this.unsynced = owner.own(new WriteOptions());
@@ -81,9 +89,14 @@ final class Rocks {
   void write(boolean sync, Write write) {
     int slot = guard.enter();
     try {
+      // A failed write may have left half a record, which a length must not count as durable.
+      DurableRecorder.Lengths before = sync && !writeFailed ? durable.beforeSync() : null;
       write.run(sync ? synced : unsynced);
       if (buffersWal) {
         db.flushWal(false);
+      }
+      if (before != null) {
+        durable.afterSync(before);
       }
     } catch (RocksDBException e) {
       writeFailed = true;

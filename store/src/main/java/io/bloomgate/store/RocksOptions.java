@@ -1,7 +1,5 @@
 package io.bloomgate.store;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.nio.file.Path;
@@ -46,6 +44,7 @@ final class RocksOptions implements AutoCloseable {
   private final Path directory;
   private final boolean exists;
   private final @Nullable StoredOptions stored;
+  final Formats formats;
   private final OptionParser parser;
   private final List<RocksObject> owned = new ArrayList<>();
 
@@ -54,6 +53,7 @@ final class RocksOptions implements AutoCloseable {
     this.directory = directory;
     this.exists = Directory.holdsDatabase(directory);
     this.stored = exists ? StoredOptions.read(directory) : null;
+    this.formats = new Formats(settings, directory, stored);
     RocksDB.Version ours = RocksDB.rocksdbVersion();
     this.parser =
         new OptionParser(
@@ -129,12 +129,13 @@ final class RocksOptions implements AutoCloseable {
 
   private ForFamily forFamily(byte[] nameBytes, boolean filtersByDefault)
       throws IOException, RocksDBException {
-    String name = new String(nameBytes, UTF_8);
+    String name = FamilyNames.asText(nameBytes);
     String label = "column family \"" + name + "\"";
     Map<String, String> family = stored == null ? new LinkedHashMap<>() : stored.family(nameBytes);
     Map<String, String> table = stored == null ? new LinkedHashMap<>() : stored.table(nameBytes);
     if (family.isEmpty()) {
       family.put("compression", "kLZ4Compression");
+      formats.applyTo(family, table);
       if (filtersByDefault) {
         family.putAll(MEMTABLE_BLOOM);
         table.put("filter_policy", BLOOM);
@@ -160,6 +161,7 @@ final class RocksOptions implements AutoCloseable {
     boolean plain = merge == null && settings.familyOptions() == null && !Plugins.anySet(before);
     Map<String, String> actual = plain ? before : Plugins.tryOut(options);
     Plugins.requireKept(label, before, actual, settings.readOnly(), storesIdsOnly());
+    formats.requireKept(label, actual);
     if (Plugins.lacksFilters(actual) && !Plugins.lacksFilters(before)) {
       Database.LOG.log(
           Level.WARNING,

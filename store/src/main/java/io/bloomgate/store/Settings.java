@@ -20,6 +20,8 @@ record Settings(
     long segmentKeys,
     Budget budget,
     boolean readOnly,
+    boolean salvage,
+    boolean allowUpgrade,
     Map<String, MergeOperator> mergeOperators,
     Consumer<DBOptions> dbOptions,
     @Nullable BiConsumer<String, ColumnFamilyOptions> familyOptions,

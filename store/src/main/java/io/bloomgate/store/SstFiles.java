@@ -1,5 +1,6 @@
 package io.bloomgate.store;
 
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
@@ -18,15 +19,15 @@ import org.rocksdb.TableProperties;
  */
 record SstFiles(Column column, List<Path> paths, boolean move) {
   private interface Visitor {
-    long visit(SstFileReader file) throws RocksDBException;
+    long visit(Path path, SstFileReader file) throws RocksDBException, IOException;
   }
 
   /** Returns the number of entries, and refuses files that would make stored keys unreadable. */
   long entries() {
     return sum(
-        file -> {
+        (path, file) -> {
           TableProperties properties = file.getTableProperties();
-          if (properties.getNumMergeOperands() > 0 && !column.traits.merges()) {
+          if (properties.getNumMergeOperands() > 0 && column.traits.merge() == MergeKind.NONE) {
             throw StoreException.refused(
                 "A file to ingest holds merges, but column family \""
                     + column.name()
@@ -35,24 +36,30 @@ record SstFiles(Column column, List<Path> paths, boolean move) {
           // RocksDB would take a corrupt file. Those that may be moved were written just now.
           if (!move) {
             file.verifyChecksum();
+            column.rocks.formats.requireKept(path);
+            if (column.traits.shortestKey() > 0) {
+              forEachKey(file, column::requireFindable);
+            }
           }
           return properties.getNumEntries();
         });
   }
 
   void forEachKey(Consumer<byte[]> action) {
-    sum(
-        file -> {
-          try (ReadOptions read = new ReadOptions().setTotalOrderSeek(true).setFillCache(false);
-              SstFileReaderIterator keys = file.newIterator(read)) {
-            long count = 0;
-            for (keys.seekToFirst(); keys.isValid(); keys.next(), count++) {
-              action.accept(keys.key());
-            }
-            keys.status();
-            return count;
-          }
-        });
+    sum((path, file) -> forEachKey(file, action));
+  }
+
+  private static long forEachKey(SstFileReader file, Consumer<byte[]> action)
+      throws RocksDBException {
+    try (ReadOptions read = new ReadOptions().setTotalOrderSeek(true).setFillCache(false);
+        SstFileReaderIterator entries = file.newIterator(read)) {
+      long count = 0;
+      for (entries.seekToFirst(); entries.isValid(); entries.next(), count++) {
+        action.accept(entries.key());
+      }
+      entries.status();
+      return count;
+    }
   }
 
   private long sum(Visitor visitor) {
@@ -65,7 +72,7 @@ record SstFiles(Column column, List<Path> paths, boolean move) {
                 () -> {
                   try (SstFileReader file = new SstFileReader(options)) {
                     file.open(Directory.nativeName(path));
-                    return visitor.visit(file);
+                    return visitor.visit(path, file);
                   }
                 });
       }
@@ -81,6 +88,7 @@ record SstFiles(Column column, List<Path> paths, boolean move) {
           try (IngestExternalFileOptions options = new IngestExternalFileOptions()) {
             column.rocks.db.ingestExternalFile(column.handle, names, options.setMoveFiles(move));
           }
+          column.rocks.durable.filesChanged(false);
         });
   }
 }

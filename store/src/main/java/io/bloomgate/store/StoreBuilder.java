@@ -26,6 +26,8 @@ public final class StoreBuilder {
   private long segmentKeys = Segments.DEFAULT_SEGMENT_KEYS;
   private long filterBudgetBytes = -1;
   private boolean readOnly;
+  private boolean salvage;
+  private boolean allowUpgrade;
   private boolean syncWrites;
   private final Map<String, MergeOperator> mergeOperators = new HashMap<>();
   private Consumer<DBOptions> dbOptions = options -> {};
@@ -34,6 +36,8 @@ public final class StoreBuilder {
 
   StoreBuilder(Path path) {
     this.path = requireNonNull(path, "path is null");
+    // Now, as the arguments of later calls may be native objects that do not load it themselves.
+    RocksLibrary.load();
   }
 
   /**
@@ -81,6 +85,24 @@ public final class StoreBuilder {
    */
   public StoreBuilder readOnly(boolean readOnly) {
     this.readOnly = readOnly;
+    return this;
+  }
+
+  /**
+   * Opens a database even though writes that were durable are missing from it, with all that comes
+   * before the damage. The damaged files are first copied to a directory within the database's.
+   */
+  public StoreBuilder salvage(boolean salvage) {
+    this.salvage = salvage;
+    return this;
+  }
+
+  /**
+   * Allows changes after which the version that wrote the database may be unable to open it:
+   * writing to one of LevelDB or of RocksDB before 6.29, and newer table formats than it has.
+   */
+  public StoreBuilder allowUpgrade(boolean allow) {
+    allowUpgrade = allow;
     return this;
   }
 
@@ -151,12 +173,15 @@ public final class StoreBuilder {
                 segmentKeys,
                 filterBudgetBytes < 0 ? Budget.SHARED : new Budget(filterBudgetBytes),
                 readOnly,
+                salvage,
+                allowUpgrade,
                 Map.copyOf(mergeOperators),
                 dbOptions,
                 familyOptions,
-                steps));
+                steps),
+            values);
     return new KeyValueStore<>(
-        database.family(Database.DEFAULT_FAMILY), keys, values, syncWrites, true);
+        database.family(Database.DEFAULT_FAMILY, values), keys, values, syncWrites, true);
   }
 
   private static long notNegative(long value, String name) {

@@ -73,8 +73,11 @@ public final class StoreException extends RuntimeException {
             || message.contains("Max allowed space")) {
           yield Reason.NO_SPACE;
         }
-        // RocksDB has no code for a held lock.
-        boolean locked = message.contains("While lock file") || message.contains("lock hold by");
+        // RocksDB has no code for a held lock. The last message is the one on Windows.
+        boolean locked =
+            message.contains("While lock file")
+                || message.contains("lock hold by")
+                || message.contains("Failed to create lock file");
         yield locked ? Reason.LOCKED : Reason.IO;
       }
       default -> Reason.OTHER;

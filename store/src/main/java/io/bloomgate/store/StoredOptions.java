@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -101,11 +102,24 @@ final class StoredOptions {
     return new String(value.getBytes(ISO_8859_1), UTF_8);
   }
 
+  String version() {
+    return section("Version").getOrDefault("rocksdb_version", "");
+  }
+
+  /** Returns the highest {@code format_version} of the column families that have one. */
+  OptionalInt newestTableFormat() {
+    return sections.values().stream()
+        .map(section -> section.getOrDefault("format_version", ""))
+        .filter(format -> format.matches("\\d{1,9}"))
+        .mapToInt(Integer::parseInt)
+        .max();
+  }
+
   /** Compares the version of RocksDB that wrote the file to the given one. */
   int compareVersionTo(int major, int minor) {
     int[] version =
         Pattern.compile("\\d{1,6}")
-            .matcher(section("Version").getOrDefault("rocksdb_version", ""))
+            .matcher(version())
             .results()
             .mapToInt(number -> Integer.parseInt(number.group()))
             .limit(2)

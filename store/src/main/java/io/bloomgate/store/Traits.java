@@ -17,7 +17,7 @@ record Traits(
     Order order,
     @Nullable String whyUngated,
     boolean cacheable,
-    boolean merges,
+    MergeKind merge,
     boolean blockBased,
     int shortestKey) {
   private static final Pattern FIXED_PREFIX = Pattern.compile("rocksdb\\.FixedPrefix\\.(\\d{1,9})");
@@ -53,7 +53,7 @@ record Traits(
         order,
         whyUngated,
         whyUngated == null && !expires,
-        Plugins.isSet(options, "merge_operator"),
+        MergeKind.of(options),
         !Plugins.isSet(options, "table_factory"),
         shortestKey(options));
   }

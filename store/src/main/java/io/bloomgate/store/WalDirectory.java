@@ -1,14 +1,8 @@
 package io.bloomgate.store;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
-import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,8 +12,6 @@ import org.jspecify.annotations.Nullable;
 final class WalDirectory {
   /** Stands for a {@code wal_dir} that the user has to choose. */
   private static final String UNDECIDED = "?";
-
-  private static final Pattern LOGGED_DIRECTORY = Pattern.compile("SST files in (.+) dir, Total");
 
   private final Path directory;
   private final String stored;
@@ -76,7 +68,8 @@ final class WalDirectory {
     if (!Files.isDirectory(wal)) {
       return "that does not exist";
     }
-    Path original = lastOpenedAt();
+    String logged = Directory.lastOpenedAs(directory);
+    Path original = logged == null ? null : Path.of(logged);
     return original != null && !same(original, directory) && usesSameWal(original)
         ? "that is in use by " + original + ", of which this is a copy"
         : null;
@@ -85,20 +78,6 @@ final class WalDirectory {
   private boolean usesSameWal(Path other) throws IOException {
     StoredOptions options = StoredOptions.read(other);
     return options != null && options.path("wal_dir").equals(stored);
-  }
-
-  /** RocksDB records a database's own path nowhere but at the top of its LOG. */
-  private @Nullable Path lastOpenedAt() throws IOException {
-    Path log = directory.resolve("LOG");
-    if (!Files.isRegularFile(log)) {
-      return null;
-    }
-    try (InputStream in = Files.newInputStream(log)) {
-      Matcher line = LOGGED_DIRECTORY.matcher(new String(in.readNBytes(1 << 14), UTF_8));
-      return line.find() ? Path.of(line.group(1)) : null;
-    } catch (InvalidPathException fromAnotherPlatform) {
-      return null;
-    }
   }
 
   private static boolean same(Path one, Path other) throws IOException {

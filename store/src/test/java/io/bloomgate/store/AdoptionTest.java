@@ -15,6 +15,7 @@ import static io.bloomgate.store.TextStores.open;
 import static io.bloomgate.store.TextStores.value;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.bloomgate.Codec;
 import io.bloomgate.SegmentInfo;
 import java.nio.file.Path;
 import java.util.List;
@@ -31,6 +32,7 @@ import org.rocksdb.AbstractCompactionFilterFactory;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.BloomFilter;
 import org.rocksdb.BuiltinComparator;
+import org.rocksdb.ColumnFamilyDescriptor;
 import org.rocksdb.ColumnFamilyHandle;
 import org.rocksdb.ColumnFamilyOptions;
 import org.rocksdb.CompactionOptionsFIFO;
@@ -505,5 +507,42 @@ class AdoptionTest extends StoreFixture {
     plain.db.compactRange();
     store.awaitFilters();
     assertThat(store.getAll(List.of("early", "late"))).containsExactly("v", null);
+  }
+
+  @Test
+  void familiesWhoseNamesAreNotTextAreListedApartAndReachable() throws Exception {
+    try (Plain plain = new Plain(directory)) {
+      for (byte[] name : new byte[][] {{(byte) 0x80}, {(byte) 0x81}, bytes("\uFFFD"), {'a', 0}}) {
+        try (var added = plain.db.createColumnFamily(new ColumnFamilyDescriptor(name))) {
+          plain.db.put(added, bytes("name"), name);
+        }
+      }
+    }
+    var store = own(KeyValueStore.open(directory));
+    assertThat(store.families()).containsExactly("default", "\uDC80", "\uDC81", "\uFFFD", "a\0");
+    assertThat(store.family("\uDC81", Codec.utf8(), Codec.bytes()).get("name"))
+        .containsExactly(0x81);
+    assertThat(store.createFamily("\uDC80", Codec.utf8(), Codec.bytes()).get("name"))
+        .containsExactly(0x80);
+  }
+
+  @Test
+  void fileWithAKeyThatAHashIndexWouldNotFindIsRefused() throws Exception {
+    BlockBasedTableConfig hashed = new BlockBasedTableConfig().setIndexType(IndexType.kHashSearch);
+    new Plain(
+            directory,
+            db -> {},
+            o -> o.useFixedLengthPrefixExtractor(4).setTableFormatConfig(hashed))
+        .close();
+    Path file =
+        Plain.sstFile(
+            root.resolve("short.sst"),
+            records -> {
+              records.put(bytes("1000"), bytes("v"));
+              records.put(bytes("999"), bytes("v"));
+            });
+    var store = own(open(directory));
+    assertFails(StoreException.Reason.REFUSED, "a key of 3", () -> store.ingest(List.of(file)));
+    assertThat(store.get("1000")).isNull();
   }
 }

@@ -1,5 +1,6 @@
 package io.bloomgate.store;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -28,6 +29,28 @@ final class ChildJvm {
 
   /** Takes a {@code launcher}, such as a shell, that runs the command that follows it. */
   Process start(List<String> launcher, Class<?> main, Object... arguments) throws IOException {
+    return command(launcher, List.of(), main, arguments)
+        .redirectErrorStream(true)
+        .redirectOutput(home.resolve("output").toFile())
+        .start();
+  }
+
+  /** As {@link #start}, with pipes for input and output, and options that override the usual. */
+  Process converse(List<String> options, Class<?> main, Object... arguments) throws IOException {
+    return command(List.of(), options, main, arguments).redirectErrorStream(true).start();
+  }
+
+  /** Returns the options that put another version of rocksdbjni in place of the store's. */
+  static List<String> withRocksDb(String version) {
+    Path jar = Path.of("target", "old-rocksdb", "rocksdbjni-" + version + ".jar").toAbsolutePath();
+    return List.of(
+        "-Djava.library.path=" + jar.getParent(),
+        "-cp",
+        jar + File.pathSeparator + System.getProperty("java.class.path"));
+  }
+
+  private ProcessBuilder command(
+      List<String> launcher, List<String> options, Class<?> main, Object... arguments) {
     List<String> command = new ArrayList<>(launcher);
     command.addAll(
         List.of(
@@ -43,15 +66,13 @@ final class ChildJvm {
             "-Djava.library.path=" + home,
             "-Djava.io.tmpdir=" + home,
             "-cp",
-            System.getProperty("java.class.path"),
-            main.getName()));
+            System.getProperty("java.class.path")));
+    command.addAll(options);
+    command.add(main.getName());
     for (Object argument : arguments) {
       command.add(argument.toString());
     }
-    return new ProcessBuilder(command)
-        .redirectErrorStream(true)
-        .redirectOutput(home.resolve("output").toFile())
-        .start();
+    return new ProcessBuilder(command);
   }
 
   /** Returns what the latest child has printed. */

@@ -160,7 +160,8 @@ class CrashTest {
       assertThat(lookUp(families, acknowledged)).isEqualTo(atOnce);
     }
     assertThat(warnings.take()).allMatch(warning -> warning.contains("it is stale"));
-    assertThat(Disk.list(copy, "BLOOMGATE.*")).containsExactly(copy.resolve(FilterFile.NAME));
+    assertThat(Disk.list(copy, "BLOOMGATE.*"))
+        .containsExactly(copy.resolve(DurableState.FILE), copy.resolve(FilterFile.NAME));
     Directory.delete(copy);
   }
 

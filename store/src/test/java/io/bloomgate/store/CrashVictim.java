@@ -126,7 +126,7 @@ final class CrashVictim {
     } else if (writes.size() == 1 && first.value % 100 == 0) {
       store.bulkLoad(Map.of(first.key, first.value).entrySet().iterator());
     } else if (writes.size() == 1) {
-      store.put(first.key, first.value);
+      (first.value % 50 == 1 ? store.synced() : store).put(first.key, first.value);
     } else {
       Batch<Long, Long> batch = store.batch();
       for (Write write : writes) {

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import com.google.common.primitives.Bytes;
+import io.bloomgate.Codec;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -99,6 +100,37 @@ class MergeOperatorTest extends StoreFixture {
   }
 
   @Test
+  void counterCountsWithItsCodecAndRefusesTheOthers() {
+    var operator = own(new UInt64AddOperator());
+    StoreBuilder builder = builder().mergeOperator(operator).mergeOperator("other", operator);
+    assertFails(REFUSED, "Codec.counter()", () -> builder.open(Codec.utf8(), Codec.int64()));
+    assertThat(directory).isEmptyDirectory();
+    var store = own(builder.open(Codec.utf8(), Codec.counter()));
+    store.merge("visits", 1L);
+    store.write(store.batch().merge("visits", 1L).merge("visits", 5L).merge("visits", -4L));
+    assertThat(store.get("visits")).isEqualTo(3);
+
+    assertFails(REFUSED, "counter", () -> store.family("default", Codec.utf8(), Codec.int64()));
+    assertFails(REFUSED, "counter", () -> store.createFamily("other", Codec.utf8(), Codec.int64()));
+    assertThat(store.families()).containsExactly("default");
+    var text = store.family("default", Codec.utf8(), Codec.utf8());
+    assertFails(REFUSED, "counter", () -> text.merge("visits", "12345678"));
+    var raw = store.family("default", Codec.utf8(), Codec.bytes());
+    assertFails(REFUSED, "counter", () -> raw.batch().merge("visits", new byte[] {1}));
+    assertThat(store.get("visits")).isEqualTo(3);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"stringappend", "stringappendtest", "max"})
+  void otherOperatorsRefuseOperandsThatTheyWouldGarble(String operator) {
+    StoreBuilder builder = builder().familyOptions((name, o) -> o.setMergeOperatorName(operator));
+    var store = own(builder.open(Codec.utf8(), Codec.counter()));
+    store.put("visits", 256L);
+    assertFails(REFUSED, "would garble", () -> store.merge("visits", 1L));
+    assertThat(store.get("visits")).isEqualTo(256);
+  }
+
+  @Test
   void operatorThatCannotBeRestoredIsRefusedByName() throws Exception {
     writeUnflushedMerges(own(new StringAppendOperator(',')));
     Disk.replace(
@@ -118,7 +150,7 @@ class MergeOperatorTest extends StoreFixture {
         "merge_operator=.*",
         "merge_operator=StringAppendOperator");
     Disk.replace(
-        Disk.newest(directory, "OPTIONS-\\d+"), "rocksdb_version=.*", "rocksdb_version=6.2.4");
+        Disk.newest(directory, "OPTIONS-\\d+"), "rocksdb_version=.*", "rocksdb_version=6.29.4");
     assertRefusedUnchanged(builder(), "StringAppendOperator");
     var store = own(open(builder().mergeOperator(operator).mergeOperator("other", operator)));
     assertThat(store.get("list")).isEqualTo("a;b");
@@ -131,9 +163,10 @@ class MergeOperatorTest extends StoreFixture {
     for (Path file : Disk.list(directory, "OPTIONS-\\d+")) {
       Files.delete(file);
     }
-    assertRefusedUnchanged(builder(), "merge operator");
-    assertRefusedUnchanged(builder().mergeOperator(operator), "merge operator");
-    var store = own(open(builder().mergeOperator(operator).mergeOperator("other", operator)));
+    StoreBuilder builder = builder().allowUpgrade(true);
+    assertRefusedUnchanged(builder, "merge operator");
+    assertRefusedUnchanged(builder.mergeOperator(operator), "merge operator");
+    var store = own(open(builder.mergeOperator("other", operator)));
     assertThat(family(store, "other").get("list")).isEqualTo("a;b");
     assertThat(store.get("later")).isEqualTo("v");
   }

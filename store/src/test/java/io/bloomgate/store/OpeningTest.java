@@ -21,6 +21,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.Status;
 
 /** Paths that cannot be opened, and directories that somebody has open already. */
 class OpeningTest extends StoreFixture {
@@ -157,5 +159,26 @@ class OpeningTest extends StoreFixture {
         assertHolds(store, 0, 100);
       }
     }
+  }
+
+  @Test
+  void holderUnderAnotherSpellingIsNoticedWithoutAListOfOpenFiles() throws Exception {
+    Files.createDirectories(directory);
+    Path link = Files.createSymbolicLink(root.resolve("link"), directory);
+    try (Plain unused = new Plain(link)) {
+      assertFails(LOCKED, "already open", () -> LockFile.requireFreeAsLastOpened(directory));
+    }
+    var before = Disk.contents(directory);
+    LockFile.requireFreeAsLastOpened(directory);
+    assertThat(Disk.contents(directory)).isEqualTo(before);
+  }
+
+  @Test
+  void heldLockOnWindowsIsNamed() {
+    String message = "Failed to create lock file: db/LOCK: The process cannot access the file";
+    var cause =
+        new RocksDBException(
+            message, new Status(Status.Code.IOError, Status.SubCode.None, message));
+    assertThat(StoreException.of("open", cause).reason()).isEqualTo(LOCKED);
   }
 }

@@ -41,14 +41,15 @@ class StoredOptionsTest extends StoreFixture {
   void databaseWithoutStoredOptionsOpensWithItsWal() throws Exception {
     write(o -> {});
     deleteOptions();
-    assertHolds(own(open(directory)), 0, 2);
+    assertRefusedUnchanged(builder(), "allowUpgrade");
+    assertHolds(own(open(builder().allowUpgrade(true))), 0, 2);
   }
 
   @Test
   void withoutStoredOptionsAnUnknownOrderIsRefused() throws Exception {
     write(o -> o.setComparator(BuiltinComparator.REVERSE_BYTEWISE_COMPARATOR));
     deleteOptions();
-    assertRefusedUnchanged(builder(), "ReverseBytewiseComparator");
+    assertRefusedUnchanged(builder().allowUpgrade(true), "ReverseBytewiseComparator");
   }
 
   @ParameterizedTest
@@ -75,7 +76,7 @@ class StoredOptionsTest extends StoreFixture {
   @Test
   void optionsOfAnOlderVersionAreAdoptedWithoutTheObsoleteOnes() throws Exception {
     Path file = write(o -> o.setWriteBufferSize(1 << 20));
-    Disk.replace(file, "rocksdb_version=.*", "rocksdb_version=6.2.4");
+    Disk.replace(file, "rocksdb_version=.*", "rocksdb_version=6.29.4");
     Disk.replace(file, "filter_policy=.*", "filter_policy=rocksdb.BuiltinBloomFilter");
     Disk.replace(
         file,

@@ -10,7 +10,9 @@ import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
-/** Collects the library's warnings during each test, and keeps its log off the console. */
+/**
+ * Collects the library's warnings and errors during each test, and keeps its log off the console.
+ */
 final class Warnings extends Handler implements BeforeEachCallback, AfterEachCallback {
   private final Logger logger = Logger.getLogger("io.bloomgate");
   private final List<String> messages = new CopyOnWriteArrayList<>();
@@ -36,7 +38,7 @@ final class Warnings extends Handler implements BeforeEachCallback, AfterEachCal
 
   @Override
   public void publish(LogRecord record) {
-    if (record.getLevel().equals(Level.WARNING)) {
+    if (record.getLevel().intValue() >= Level.WARNING.intValue()) {
       messages.add(record.getMessage());
     }
   }

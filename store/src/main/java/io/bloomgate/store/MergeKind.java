@@ -1,0 +1,67 @@
+package io.bloomgate.store;
+
+import io.bloomgate.Codec;
+import java.util.List;
+import java.util.Map;
+
+/** A column family's merge operator, as far as it decides which codecs make sense. */
+enum MergeKind {
+  NONE(""),
+  /** Adds eight little-endian bytes, and takes anything else for zero. */
+  ADD("Codec.counter()", Codec.int64(), Codec.utf8(), Codec.uuid()),
+  APPEND("Codec.utf8()", Codec.int64(), Codec.counter(), Codec.uuid()),
+  /** Compares bytes. */
+  MAX("Codec.int64()", Codec.counter()),
+  OTHER("");
+
+  private final String fitting;
+
+  @SuppressWarnings("ImmutableEnumChecker") // The list and the built-in codecs are immutable.
+  private final List<Codec<?>> garbled;
+
+  MergeKind(String fitting, Codec<?>... garbled) {
+    this.fitting = fitting;
+    this.garbled = List.of(garbled);
+  }
+
+  static MergeKind of(Map<String, String> options) {
+    if (!Plugins.isSet(options, "merge_operator")) {
+      return NONE;
+    }
+    return switch (Plugins.id(options.getOrDefault("merge_operator", ""))) {
+      case "UInt64AddOperator" -> ADD;
+      case "StringAppendOperator", "StringAppendTESTOperator" -> APPEND;
+      case "MaxOperator" -> MAX;
+      default -> OTHER;
+    };
+  }
+
+  /** Refuses the one codec that would read the operator's results as other, valid values. */
+  void requireReadable(String family, Codec<?> values) {
+    if (this == ADD && values.equals(Codec.int64())) {
+      throw garbles(family);
+    }
+  }
+
+  /** Refuses an operand that the operator would make nonsense of. */
+  void requireMergeable(String family, Codec<?> values, byte[] operand) {
+    // In a batch RocksDB would log such a merge, and then fail to replay its log past it.
+    if (this == NONE) {
+      throw StoreException.refused(
+          "Column family \""
+              + family
+              + "\" has no merge operator; set one with the builder's mergeOperator(...)");
+    }
+    if (garbled.contains(values) || (this == ADD && operand.length != Long.BYTES)) {
+      throw garbles(family);
+    }
+  }
+
+  private StoreException garbles(String family) {
+    return StoreException.refused(
+        String.format(
+            "The merge operator of column family \"%s\"%s would garble the bytes of that codec; use"
+                + " %s",
+            family, this == ADD ? ", UInt64AddOperator," : "", fitting));
+  }
+}

@@ -1,0 +1,370 @@
+package io.bloomgate.store;
+
+import static io.bloomgate.store.StoreException.Reason.CORRUPTION;
+import static io.bloomgate.store.TextStores.assertFails;
+import static io.bloomgate.store.TextStores.assertHolds;
+import static io.bloomgate.store.TextStores.family;
+import static io.bloomgate.store.TextStores.fill;
+import static io.bloomgate.store.TextStores.key;
+import static io.bloomgate.store.TextStores.keysOf;
+import static io.bloomgate.store.TextStores.open;
+import static io.bloomgate.store.TextStores.value;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.rocksdb.FlushOptions;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+
+/** Damages the WAL and the MANIFEST of a store whose process has died. */
+class DamageTest extends StoreFixture {
+  private static final String WAL = "\\d+\\.log";
+  private static final String MANIFEST = "MANIFEST-\\d+";
+
+  enum Damage {
+    EARLY_BIT,
+    LENGTH_OF_A_LATE_RECORD,
+    LAST_BYTE,
+    ZEROED_PAGE,
+    DELETED;
+
+    void apply(Path wal) throws IOException {
+      long size = Files.size(wal);
+      switch (this) {
+        case EARLY_BIT -> Disk.flipByte(wal, size / 10);
+        case LENGTH_OF_A_LATE_RECORD -> Disk.flipByte(wal, size - 2 * RECORD + 5);
+        case LAST_BYTE -> Disk.flipByte(wal, size - 1);
+        case ZEROED_PAGE -> zero(wal, 4096, 8192);
+        case DELETED -> Files.delete(wal);
+      }
+    }
+  }
+
+  /** The bytes in the WAL of a put whose number has three digits. */
+  private static final int RECORD = 7 + 12 + 1 + 10 + 5;
+
+  private static void zero(Path file, long from, long to) throws IOException {
+    byte[] bytes = Files.readAllBytes(file);
+    Arrays.fill(bytes, (int) from, (int) to, (byte) 0);
+    Files.write(file, bytes);
+  }
+
+  private static void cut(Path file, long length) throws IOException {
+    try (RandomAccessFile open = new RandomAccessFile(file.toFile(), "rw")) {
+      open.setLength(length);
+    }
+  }
+
+  private static void put(KeyValueStore<String, String> store, int from, int to) {
+    IntStream.range(from, to).forEach(i -> store.put(key(i), value(i)));
+  }
+
+  /** Leaves in {@link #directory} what a kill after the writes would. */
+  private void crashAfter(Consumer<KeyValueStore<String, String>> writes) throws IOException {
+    crashAfter(KeyValueStore.builder(root.resolve("live")), writes);
+  }
+
+  private void crashAfter(StoreBuilder live, Consumer<KeyValueStore<String, String>> writes)
+      throws IOException {
+    try (var store = open(live)) {
+      writes.accept(store);
+      Directory.delete(directory);
+      Disk.copy(root.resolve("live"), directory);
+    }
+  }
+
+  /** Flushes as RocksDB does when a memtable is full, without the store's knowledge. */
+  private static void flushBehind(KeyValueStore<?, ?> store) {
+    Column column = store.family.column;
+    try (FlushOptions flush = new FlushOptions().setWaitForFlush(true)) {
+      column.rocks.db.flush(flush, column.handle);
+    } catch (RocksDBException e) {
+      throw new AssertionError(e);
+    }
+  }
+
+  private void assertRefusedThenSalvaged(String cause) throws IOException {
+    assertRefusedUnchanged(builder(), CORRUPTION, cause);
+    assertRefusedUnchanged(builder().readOnly(true), CORRUPTION, "salvage(true)");
+    assertOpensAndKeepsTheFiles(builder().salvage(true));
+  }
+
+  private void assertOpensAndKeepsTheFiles(StoreBuilder builder) throws IOException {
+    var before = Disk.contents(directory);
+    before.keySet().removeIf(file -> !file.toString().matches(WAL + "|" + MANIFEST));
+    open(builder).close();
+    Path copy = Disk.newest(directory, "BLOOMGATE-DAMAGED-.*");
+    assertThat(Disk.contents(copy)).containsAllEntriesOf(before);
+    assertThat(warnings.take()).anyMatch(error -> error.contains(copy.toString()));
+    open(directory).close();
+    assertThat(warnings.take()).isEmpty();
+  }
+
+  private void assertOpensQuietly(int entries) throws IOException {
+    try (var store = open(directory)) {
+      assertHolds(store, 0, entries);
+    }
+    assertThat(warnings.take()).allMatch(warning -> warning.contains("it is stale"));
+    assertThat(Disk.list(directory, "BLOOMGATE-DAMAGED-.*")).isEmpty();
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void lostSyncedWritesAreRefusedUntilSalvaged(Damage damage) throws IOException {
+    crashAfter(store -> put(store.synced(), 0, 1000));
+    damage.apply(Disk.newest(directory, WAL));
+    assertRefusedThenSalvaged("the WAL");
+    List<String> left = keysOf(own(open(directory)).scan());
+    assertThat(left).hasSizeLessThan(1000).isEqualTo(TextStores.keys(0, left.size()));
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, RECORD, 500 * RECORD})
+  void walThatIsCutWithinItsSyncedWritesIsRefused(int lost) throws IOException {
+    crashAfter(store -> put(store.synced(), 0, 1000));
+    Path wal = Disk.newest(directory, WAL);
+    cut(wal, Files.size(wal) - lost);
+    assertRefusedThenSalvaged("is intact only up to");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void lostUnsyncedWritesAreReportedAndTheFilesKept(Damage damage) throws IOException {
+    crashAfter(store -> put(store, 0, 1000));
+    damage.apply(Disk.newest(directory, WAL));
+    assertOpensAndKeepsTheFiles(builder());
+  }
+
+  @Test
+  void syncedWriteVouchesForThoseBeforeItAndNotForThoseAfter() throws IOException {
+    Consumer<KeyValueStore<String, String>> writes =
+        store -> {
+          put(store, 0, 500);
+          put(store.synced(), 500, 501);
+          put(store, 501, 1000);
+        };
+    crashAfter(writes);
+    Path wal = Disk.newest(directory, WAL);
+    Disk.flipByte(wal, 100);
+    assertRefusedUnchanged(builder(), CORRUPTION, "the WAL");
+    Disk.flipByte(wal, 100);
+    Disk.flipByte(wal, Files.size(wal) - 499 * RECORD + 10);
+    assertOpensAndKeepsTheFiles(builder());
+    assertHolds(own(open(directory)), 0, 501);
+  }
+
+  @Test
+  void tornTailJustOpensWhereverItEnds() throws IOException {
+    Random random = new Random(1);
+    for (int round = 0; round < 20; round++) {
+      long[] synced = new long[1];
+      Directory.delete(root.resolve("live"));
+      crashAfter(
+          store -> {
+            put(store.synced(), 0, 10);
+            synced[0] = root.resolve("live/000004.log").toFile().length();
+            IntStream.range(0, 20).forEach(i -> store.put("big" + i, "x".repeat(i * 4000)));
+          });
+      Path wal = Disk.newest(directory, WAL);
+      long end = synced[0] + random.nextInt((int) (Files.size(wal) - synced[0]));
+      if (round % 2 == 0) {
+        cut(wal, end);
+      } else {
+        zero(wal, end, Files.size(wal));
+      }
+      assertOpensQuietly(10);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void olderWalIsMissedEvenThoughAnotherFamilyHasFlushedPastIt(boolean deleted) throws IOException {
+    crashAfter(
+        store -> {
+          var other = family(store, "other");
+          put(store.synced(), 0, 100);
+          put(other, 0, 100);
+          flushBehind(other);
+          put(other.synced(), 100, 200);
+        });
+    Path older = Disk.list(directory, WAL).get(0);
+    if (deleted) {
+      Files.delete(older);
+    } else {
+      cut(older, 0);
+    }
+    assertRefusedUnchanged(builder(), CORRUPTION, older.getFileName().toString());
+  }
+
+  @Test
+  void familyThatHasFlushedPastATornWalNeedsSalvaging() throws IOException {
+    crashAfter(
+        store -> {
+          var other = family(store, "other");
+          put(other, 0, 100);
+          put(store, 0, 100);
+          flushBehind(other);
+          put(store, 100, 200);
+        });
+    Path older = Disk.list(directory, WAL).get(0);
+    cut(older, Files.size(older) - 3);
+    assertFails(CORRUPTION, "salvage(true)", () -> open(directory));
+    try (var readOnly = open(builder().salvage(true).readOnly(true))) {
+      assertHolds(readOnly, 100, 200);
+    }
+    assertOpensAndKeepsTheFiles(builder().salvage(true));
+    var store = own(open(directory));
+    assertHolds(store, 0, 99);
+    assertHolds(store, 100, 200);
+    assertHolds(family(store, "other"), 0, 100);
+    assertThat(Plain.storedOptions(directory)).containsValue("kPointInTimeRecovery");
+  }
+
+  @Test
+  void walThatHasBeenFlushedIsNotMissed() throws IOException {
+    crashAfter(
+        store -> {
+          put(store.synced(), 0, 100);
+          flushBehind(store);
+          put(store, 100, 200);
+        });
+    assertOpensQuietly(200);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"flush", "background", "close", "plain"})
+  void manifestThatLacksFlushedTablesIsRefused(String how) throws Exception {
+    if (how.equals("plain")) {
+      try (Plain plain = new Plain(directory)) {
+        for (int i = 0; i < 3; i++) {
+          plain.put(key(i), value(i));
+          plain.flush();
+        }
+      }
+    } else if (how.equals("close")) {
+      try (var store = open(directory)) {
+        fill(store, 0, 100);
+        flushBehind(store);
+        fill(store, 100, 200);
+      }
+    } else {
+      crashAfter(
+          store -> {
+            for (int i = 0; i < 3; i++) {
+              fill(store, 100 * i, 100 * i + 100);
+              if (how.equals("flush")) {
+                store.flush();
+              } else {
+                flushBehind(store);
+              }
+            }
+            put(store, 300, 400);
+          });
+    }
+    Path manifest = Disk.newest(directory, MANIFEST);
+    cut(manifest, Files.size(manifest) / 2);
+    List<Path> tables = Disk.list(directory, ".*sst");
+    assertRefusedThenSalvaged("MANIFEST");
+    Path copy = Disk.newest(directory, "BLOOMGATE-DAMAGED-.*");
+    assertThat(copy.resolve(tables.get(tables.size() - 1).getFileName())).exists();
+  }
+
+  @Test
+  void walsThatRecoveryKeepsStayVouchedFor() throws IOException {
+    StoreBuilder live =
+        KeyValueStore.builder(root.resolve("live"))
+            .dbOptions(options -> options.setAvoidFlushDuringRecovery(true));
+    crashAfter(
+        live,
+        store -> {
+          put(store.synced(), 0, 100);
+          put(store, 100, 101);
+        });
+    Path first = Disk.newest(directory, WAL);
+    cut(first, Files.size(first) - 3);
+    Directory.delete(root.resolve("live"));
+    Disk.copy(directory, root.resolve("live"));
+    crashAfter(live, store -> put(store.synced(), 100, 200));
+
+    Disk.copy(directory, root.resolve("spare"));
+    assertOpensQuietly(200);
+    Directory.delete(directory);
+    Disk.copy(root.resolve("spare"), directory);
+    Files.delete(first);
+    assertRefusedUnchanged(builder(), CORRUPTION, "is gone");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "recycle_log_file_num=2",
+        "wal_compression=kZSTD",
+        "manual_wal_flush=true",
+        "track_and_verify_wals=true",
+        "track_and_verify_wals_in_manifest=true",
+        "max_manifest_file_size=1"
+      })
+  void otherKindsOfLogAreReadRight(String option) throws Exception {
+    Path live = root.resolve("live");
+    open(live).close();
+    Disk.replace(
+        Disk.newest(live, "OPTIONS-\\d+"), "(?<= )" + option.replaceAll("=.*", "=.*"), option);
+    crashAfter(
+        store -> {
+          for (int round = 0; round < 3; round++) {
+            put(store.synced(), 0, 3000);
+            flushBehind(store);
+          }
+          put(store.synced(), 3000, 4500);
+        });
+    Disk.copy(directory, root.resolve("spare"));
+    assertOpensQuietly(4500);
+    Directory.delete(directory);
+    Disk.copy(root.resolve("spare"), directory);
+    Disk.flipByte(Disk.newest(directory, WAL), 100);
+    if (option.startsWith("recycle")) {
+      assertOpensAndKeepsTheFiles(builder());
+    } else {
+      assertRefusedUnchanged(builder(), CORRUPTION, "the WAL");
+    }
+  }
+
+  @Test
+  void whatTheOwnerDoesLaterIsNoDamage() throws Exception {
+    crashAfter(store -> put(store.synced(), 0, 100));
+    new Plain(directory).close();
+    assertOpensQuietly(100);
+
+    RocksDB.destroyDB(directory.toString(), own(new org.rocksdb.Options()));
+    try (Plain plain = new Plain(directory)) {
+      plain.put(key(0), value(0));
+    }
+    assertOpensQuietly(1);
+  }
+
+  @Test
+  void damagedRecordOfWhatIsDurableIsIgnored() throws IOException {
+    crashAfter(store -> put(store.synced(), 0, 100));
+    Path record = directory.resolve(DurableState.FILE);
+    assertThat(DurableState.read(directory)).isNotNull();
+    for (int i = 0; i < Files.size(record); i++) {
+      Disk.flipByte(record, i);
+      assertThat(DurableState.read(directory)).isNull();
+      Disk.flipByte(record, i);
+    }
+    cut(record, 20);
+    assertOpensQuietly(100);
+  }
+}

@@ -1,0 +1,68 @@
+package io.bloomgate.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.bloomgate.Codec;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.rocksdb.StringAppendOperator;
+
+/** The first call of a program, in a JVM of its own. */
+class NativeLibraryTest {
+  @TempDir Path root;
+
+  static final class Program {
+    private Program() {}
+
+    public static void main(String[] arguments) {
+      // Twice, as a failure must be the same the second time.
+      for (int i = 0; i < 2; i++) {
+        try (var store =
+            KeyValueStore.builder(Path.of(arguments[0]))
+                .mergeOperator(new StringAppendOperator(','))
+                .open(Codec.utf8(), Codec.utf8())) {
+          store.merge("list", "a");
+          System.out.println(store.get("list"));
+        } catch (StoreException e) {
+          System.out.println(e.reason() + " " + e.getMessage());
+        }
+      }
+    }
+  }
+
+  private List<String> run(List<String> options) throws IOException {
+    Process child =
+        new ChildJvm(root.resolve("jvm")).converse(options, Program.class, root.resolve("db"));
+    return child.inputReader(UTF_8).lines().filter(line -> !line.startsWith("WARNING")).toList();
+  }
+
+  @Test
+  void nativeObjectCanBeAnArgumentOfTheBuilder() throws IOException {
+    assertThat(run(List.of())).containsExactly("a", "a,a");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"6.29.5", "10.1.3"})
+  void olderRocksDbOnTheClassPathIsNamed(String version) throws IOException {
+    assertThat(run(ChildJvm.withRocksDb(version)))
+        .hasSize(2)
+        .allMatch(line -> line.matches("REFUSED .*needs rocksdbjni 11.8.*" + version + ".*"));
+    assertThat(root.resolve("db")).doesNotExist();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void missingTemporaryDirectoryIsNamed(boolean libraryIsInstalled) throws IOException {
+    Path missing = root.resolve("missing");
+    Path libraries = libraryIsInstalled ? root.resolve("jvm") : missing;
+    assertThat(run(List.of("-Djava.io.tmpdir=" + missing, "-Djava.library.path=" + libraries)))
+        .hasSize(2)
+        .allMatch(line -> line.matches("IO .*temporary directory.*java.io.tmpdir.*missing.*"));
+  }
+}
