@@ -30,6 +30,7 @@
     <guava.version>33.8.0-jre</guava.version>
     <errorprone.checks>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*</errorprone.checks>
     <argLine>-Xmx1g</argLine>
+    <lincheck.phase>none</lincheck.phase>
   </properties>
 
   <dependencyManagement>
@@ -124,6 +125,26 @@
             <configurationParameters>junit.jupiter.execution.timeout.default = 5 m</configurationParameters>
           </properties>
         </configuration>
+        <executions>
+          <execution>
+            <id>default-test</id>
+            <configuration>
+              <excludedGroups>lincheck</excludedGroups>
+            </configuration>
+          </execution>
+          <!-- Lincheck rewrites every loaded class. On JDK 17, records that earlier tests have
+               loaded can come out of that broken, so its tests get a JVM of their own. -->
+          <execution>
+            <id>lincheck</id>
+            <phase>${lincheck.phase}</phase>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>lincheck</groups>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>

@@ -16,6 +16,7 @@
 
   <properties>
     <module.name>io.bloomgate.core</module.name>
+    <lincheck.phase>test</lincheck.phase>
   </properties>
 
   <dependencies>

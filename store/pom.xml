@@ -16,6 +16,7 @@
 
   <properties>
     <module.name>io.bloomgate.store</module.name>
+    <lincheck.phase>test</lincheck.phase>
     <skipTests>false</skipTests>
   </properties>
 

@@ -10,9 +10,11 @@ import org.jetbrains.kotlinx.lincheck.Actor;
 import org.jetbrains.kotlinx.lincheck.execution.ExecutionScenario;
 import org.jetbrains.lincheck.datastructures.ModelCheckingOptions;
 import org.jetbrains.lincheck.datastructures.Operation;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Explores the interleavings of loads and writes of one key, with each Caffeine call as a step. */
+@Tag("lincheck")
 public class ReadCacheLincheckTest {
   private static final byte[] KEY = {1};
   private static final long HASH = 1;

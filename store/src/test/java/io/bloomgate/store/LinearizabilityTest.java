@@ -9,12 +9,14 @@ import org.jetbrains.lincheck.datastructures.IntGen;
 import org.jetbrains.lincheck.datastructures.Operation;
 import org.jetbrains.lincheck.datastructures.Param;
 import org.jetbrains.lincheck.datastructures.StressOptions;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.rocksdb.RocksDB;
 import org.rocksdb.StringAppendOperator;
 
 /** Races every kind of write with cached reads on real RocksDB, while segments split and merge. */
+@Tag("lincheck")
 public class LinearizabilityTest {
   private static KeyValueStore<Long, String> store;
   private static long nextBase;
