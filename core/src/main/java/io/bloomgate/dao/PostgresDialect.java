@@ -48,16 +48,9 @@ final class PostgresDialect implements Dialect {
     return VERSION.matcher(Queries.strings(connection, "SELECT version()").get(0)).matches();
   }
 
-  /** A rollback would undo the {@code SET}s of the pool's initial SQL, such as its search path. */
   @Override
   public void endEarlierTransaction(Database database) throws SQLException {
-    if (database.hasRow("SELECT 1 WHERE pg_catalog.txid_current_if_assigned() IS NULL")) {
-      database.connection.commit();
-    } else {
-      throw new SQLException(
-          "The data source gave the key scan a connection with uncommitted writes; have the pool"
-              + " commit its initial SQL, and roll back what it gets back");
-    }
+    Queries.endEarlierPostgresTransaction(database.connection);
   }
 
   @Override

@@ -40,4 +40,20 @@ public final class Queries {
       throws SQLException {
     return rows(connection, query, row -> row.getString(1), parameters);
   }
+
+  /**
+   * Ends the transaction that a pool's initial SQL leaves open with autocommit off, whose snapshot
+   * may be old. It is committed, as a rollback would undo its {@code SET}s, such as the search
+   * path.
+   *
+   * @throws SQLException if it has written, and so is somebody else's to end
+   */
+  public static void endEarlierPostgresTransaction(Connection connection) throws SQLException {
+    if (strings(connection, "SELECT pg_catalog.txid_current_if_assigned()").get(0) != null) {
+      throw new SQLException(
+          "The data source gave out a connection with uncommitted writes; have the pool commit its"
+              + " initial SQL, and roll back what it gets back");
+    }
+    connection.commit();
+  }
 }

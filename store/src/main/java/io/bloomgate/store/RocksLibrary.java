@@ -13,6 +13,7 @@ final class RocksLibrary {
 
   private RocksLibrary() {}
 
+  @SuppressWarnings("StaticAssignmentOfThrowable") // It is the cause of every later failure.
   static synchronized void load() {
     if (unloadable != null) {
       throw cannotLoad(unloadable);

@@ -1,11 +1,11 @@
 package io.bloomgate.postgres;
 
-import io.bloomgate.internal.StartCheck;
-import java.util.concurrent.Executors;
 import io.bloomgate.dao.GateException;
 import io.bloomgate.dao.JdbcKeys;
+import io.bloomgate.internal.StartCheck;
 import java.lang.System.Logger.Level;
 import java.sql.SQLException;
+import java.util.concurrent.Executors;
 
 /** What the feed needs of the server and of its role. Each refusal gives the fix. */
 final class Prerequisites {

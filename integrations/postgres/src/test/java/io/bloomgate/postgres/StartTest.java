@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.bloomgate.Codec;
 import io.bloomgate.dao.Gate;
+import io.bloomgate.dao.GateBuilder;
 import io.bloomgate.dao.GateException;
 import io.bloomgate.dao.Postgres;
+import java.sql.Connection;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -42,6 +44,19 @@ class StartTest extends Fixture {
     sql(table);
     assertRefused(strict().int64("t", "id"), advice);
     assertThat(count("pg_publication_rel WHERE prrelid = 't'::regclass")).isZero();
+  }
+
+  @Test
+  void migrationsLockDoesNotHoldUpTheStart() throws Exception {
+    Connection migration = begin("LOCK TABLE users", "INSERT INTO users (id) VALUES (77)");
+    PostgresFeed<Long> feed = strict().int64("users", "id");
+    GateBuilder<Long> builder = Gate.builder(Codec.int64()).keys(feed.keys()).changes(feed);
+    try (Gate<Long> gate = builder.build()) {
+      assertThat(gate.whyPassingThrough()).isPresent();
+      builder.build().close();
+      migration.commit();
+      assertLearns(gate, 77);
+    }
   }
 
   @Test

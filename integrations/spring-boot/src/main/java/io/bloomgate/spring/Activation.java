@@ -84,6 +84,7 @@ final class Activation {
     if (lookup.attribute() != null && catalog.isComputed(column.target())) {
       return name + " is generated, or a trigger may set it";
     }
-    return column.qualified() ? null : ColumnGate.ambiguityOf(column.target().table(), catalog);
+    String table = column.target().table();
+    return column.qualified() || !catalog.isAmbiguous(table) ? null : ColumnGate.ambiguityOf(table);
   }
 }

@@ -2,6 +2,7 @@ package io.bloomgate.spring;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.bloomgate.spring.internal.jdbc.OtherWriters;
 import io.bloomgate.spring.internal.jdbc.Watch;
 import io.bloomgate.spring.internal.jdbc.WatchedSource;
 import java.util.ArrayList;
@@ -11,6 +12,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.FactoryBean;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.jdbc.metadata.DataSourcePoolMetadataProvider;
@@ -19,8 +21,9 @@ import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.data.repository.core.support.RepositoryFactoryBeanSupport;
 
 /** Watches each data source, and prepares each gated repository, as Spring makes them. */
-final class BeanHooks implements BeanPostProcessor, Ordered {
+final class BeanHooks implements BeanPostProcessor, Ordered, DisposableBean {
   final Watch watch = new Watch();
+  final OtherWriters otherWriters = new OtherWriters(watch);
   private final boolean watching;
 
   // Guarded by this.
@@ -101,5 +104,11 @@ final class BeanHooks implements BeanPostProcessor, Ordered {
     if (!ready.isEmpty()) {
       taker.accept(ready);
     }
+  }
+
+  /** Spring makes this bean before the pools, and so destroys it once they can write no more. */
+  @Override
+  public void destroy() {
+    otherWriters.close();
   }
 }

@@ -20,7 +20,10 @@ import org.springframework.util.unit.DataSize;
  *     database, for each column.
  * @param shadow Whether the database still answers every lookup, while the metrics show what the
  *     gates would have done.
- * @param feed How the change feed connects.
+ * @param vouchForDataSource Whether you declare that every connection of a DataSource which
+ *     Bloomgate does not know leads to the same database, and sends SQL as it is given.
+ * @param feed How the change feed connects, or the connection on which a sole writer looks for
+ *     others.
  */
 @ConfigurationProperties("bloomgate")
 public record BloomgateProperties(
@@ -31,6 +34,7 @@ public record BloomgateProperties(
     @Nullable DataSize filterBudget,
     @DefaultValue("4") int checksPerSecond,
     @DefaultValue("false") boolean shadow,
+    @DefaultValue("false") boolean vouchForDataSource,
     @DefaultValue Feed feed) {
 
   /** Who writes to the database. */

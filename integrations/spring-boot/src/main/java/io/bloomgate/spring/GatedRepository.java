@@ -100,7 +100,7 @@ final class GatedRepository implements RepositoryFactoryCustomizer {
 
   private @Nullable Object beforeTransaction(MethodInvocation call) throws Throwable {
     Route<?> route = routes.get(call.getMethod());
-    if (route == null || !route.applies() || watch.threadHasOwnView()) {
+    if (route == null || watch.threadHasOwnView()) {
       return call.proceed();
     }
     ProxyMethodInvocation invocation = (ProxyMethodInvocation) call;

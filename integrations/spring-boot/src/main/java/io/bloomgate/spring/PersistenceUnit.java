@@ -1,5 +1,7 @@
 package io.bloomgate.spring;
 
+import io.bloomgate.spring.internal.jdbc.SourceChain;
+import io.bloomgate.spring.internal.jdbc.Watch;
 import io.bloomgate.spring.internal.jdbc.WatchedSource;
 import jakarta.persistence.EntityManagerFactory;
 import jakarta.persistence.PersistenceException;
@@ -14,14 +16,14 @@ import org.hibernate.resource.jdbc.spi.StatementInspector;
 import org.hibernate.resource.transaction.spi.TransactionCoordinatorBuilder;
 import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.beans.factory.ListableBeanFactory;
-import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
 
 /**
- * An entity manager factory whose every lookup goes to one database.
+ * An entity manager factory that takes its connections from a watched data source.
  *
+ * @param outer that data source, as Hibernate has it
  * @param source its pool, beneath the watch
  */
-record PersistenceUnit(EntityManagerFactory factory, DataSource source) {
+record PersistenceUnit(EntityManagerFactory factory, DataSource outer, DataSource source) {
   static PersistenceUnit of(Class<?> entity, ListableBeanFactory beans) throws NotGated {
     List<EntityManagerFactory> factories =
         BeanFactoryUtils.beansOfTypeIncludingAncestors(beans, EntityManagerFactory.class)
@@ -41,14 +43,14 @@ record PersistenceUnit(EntityManagerFactory factory, DataSource source) {
               + " persistence units, not of one");
     }
     try {
-      return new PersistenceUnit(
-          factories.get(0), sourceOf(factories.get(0).unwrap(SessionFactoryImplementor.class)));
+      return of(factories.get(0));
     } catch (PersistenceException e) {
       throw new NotGated("the JPA provider is not Hibernate");
     }
   }
 
-  private static DataSource sourceOf(SessionFactoryImplementor hibernate) throws NotGated {
+  private static PersistenceUnit of(EntityManagerFactory factory) throws NotGated {
+    SessionFactoryImplementor hibernate = factory.unwrap(SessionFactoryImplementor.class);
     SessionFactoryOptions options = hibernate.getSessionFactoryOptions();
     if (options.isMultiTenancyEnabled()
         || options.getTenantSchemaMapper() != null
@@ -74,22 +76,29 @@ record PersistenceUnit(EntityManagerFactory factory, DataSource source) {
         provider != null && provider.isUnwrappableAs(DataSource.class)
             ? provider.unwrap(DataSource.class)
             : null;
-    if (outer != null && routes(outer)) {
-      throw new NotGated("a routing DataSource may send each lookup to another database");
-    }
+
     DataSource source = outer == null ? null : WatchedSource.unwatched(outer);
-    if (source == null) {
+    if (outer == null || source == null) {
       throw new NotGated(
           "Hibernate does not take its connections from a DataSource bean of this context, so they cannot be watched");
     }
-    return source;
+    return new PersistenceUnit(factory, outer, source);
   }
 
-  private static boolean routes(DataSource source) {
-    try {
-      return source.isWrapperFor(AbstractRoutingDataSource.class);
-    } catch (SQLException cannotTell) {
-      return true;
+  /** Refuses unless each lookup would go to the same database, on a connection that is watched. */
+  void requireOneWatchedDatabase(Watch watch, boolean vouched) throws NotGated, SQLException {
+    String doubt = SourceChain.of(outer).doubt();
+    if (doubt != null && !vouched) {
+      throw new NotGated(
+          "a routing DataSource may send each lookup to another database, and "
+              + doubt
+              + " is not known to be free of that. If all its connections lead to one primary and it"
+              + " leaves SQL as it is, set bloomgate.vouch-for-data-source=true");
+    }
+    if (!watch.seesStatementsOf(outer)) {
+      throw new NotGated(
+          "the statements of Hibernate's DataSource cannot be watched; its connections must unwrap"
+              + " to those of the PostgreSQL JDBC driver");
     }
   }
 }

@@ -191,13 +191,21 @@ public final class RepositoryGates implements SmartInitializingSingleton, Dispos
       units.keySet().forEach(repository -> leaveAlone(nameOf(repository), reason));
       return;
     }
+    for (Map.Entry<GatedRepository, PersistenceUnit> unit : units.entrySet()) {
+      try {
+        unit.getValue().requireOneWatchedDatabase(watch, settings.vouchForDataSource());
+      } catch (NotGated e) {
+        throw refusal(unit.getKey(), e.reason());
+      }
+    }
     server = database;
+    DirectLogin login = DirectLogin.of(settings.feed(), database, facts, beans);
     watch.attach(database, facts, settings.mode() == Mode.SOLE_WRITER);
     Watch.Admission admission = watch.beginAdmission();
     Map<String, ColumnGate<?>> all = new HashMap<>(gates);
     Activation activation =
         new Activation(
-            database, admission.catalog, new GateFactory(settings, database, facts, beans), all);
+            database, admission.catalog, new GateFactory(settings, database, login), all);
     Map<GatedRepository, Map<Method, Route<?>>> routes = new HashMap<>();
     try {
       for (Map.Entry<GatedRepository, PersistenceUnit> unit : units.entrySet()) {
@@ -209,6 +217,9 @@ public final class RepositoryGates implements SmartInitializingSingleton, Dispos
       throw e;
     }
     all.keySet().removeAll(gates.keySet());
+    if (settings.mode() == Mode.SOLE_WRITER) {
+      hooks.otherWriters.lookFor(login.url(), login.properties(), all.values());
+    }
     admission.finish(List.copyOf(all.values()));
     gates.putAll(all);
     routes.forEach(GatedRepository::activate);
@@ -259,6 +270,7 @@ public final class RepositoryGates implements SmartInitializingSingleton, Dispos
   public void destroy() {
     // First, to interrupt a wait for the database that holds the lock.
     watch.close();
+    hooks.otherWriters.stopLooking();
     synchronized (this) {
       destroyed = true;
       gates.values().forEach(column -> column.gate.close());

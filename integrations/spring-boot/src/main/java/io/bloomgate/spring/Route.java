@@ -29,10 +29,6 @@ final class Route<K> {
     this.column = column;
   }
 
-  boolean applies() {
-    return column.applies();
-  }
-
   /** Returns whether the method could write this thread's entities before or after it reads. */
   boolean mustFlush() {
     return lookup.kind() != Kind.FIND && entity.mayFlush(lookup.commits());

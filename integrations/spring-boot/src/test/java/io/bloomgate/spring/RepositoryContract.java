@@ -8,7 +8,7 @@ import static org.springframework.transaction.TransactionDefinition.ISOLATION_RE
 import static org.springframework.transaction.TransactionDefinition.ISOLATION_SERIALIZABLE;
 import static org.springframework.transaction.TransactionDefinition.PROPAGATION_REQUIRES_NEW;
 
-import com.zaxxer.hikari.HikariDataSource;
+import io.bloomgate.spring.internal.jdbc.WatchedSource;
 import io.bloomgate.spring.shop.Shop;
 import io.bloomgate.spring.shop.Shop.Address;
 import io.bloomgate.spring.shop.Shop.Addresses;
@@ -74,6 +74,11 @@ abstract class RepositoryContract {
 
   abstract List<String> mode();
 
+  /** Returns what to add to the application. */
+  List<Class<?>> sources() {
+    return List.of();
+  }
+
   @BeforeEach
   void start() throws Exception {
     if (app == null) {
@@ -84,7 +89,9 @@ abstract class RepositoryContract {
               "spring.jpa.properties.hibernate.jdbc.batch_size=10");
       app =
           App.start(
-              Shop.class, database, Stream.concat(common, mode().stream()).toArray(String[]::new));
+              Stream.concat(Stream.of(Shop.class), sources().stream()).toList(),
+              database,
+              Stream.concat(common, mode().stream()).toArray(String[]::new));
       customers = app.bean(Customers.class);
       tickets = app.bean(Tickets.class);
       entities = app.bean(EntityManager.class);
@@ -327,6 +334,8 @@ abstract class RepositoryContract {
       sql.execute("SELECT enrol(" + id + ")");
       connection.rollback(connection.setSavepoint());
       connection.commit();
+      // Not every pool does this.
+      connection.setAutoCommit(true);
     }
     assertStaysFound(id);
   }
@@ -515,17 +524,21 @@ abstract class RepositoryContract {
       connection.setAutoCommit(false);
       sql.execute("SELECT enrol(" + (id + 1) + "); COMMIT AND CHAIN");
       connection.rollback();
+      connection.setAutoCommit(true);
       assertStaysFound(id + 1);
     }
   }
 
   @Test
   void copyThroughTheUnwrappedDriverIsFound() throws Exception {
-    try (Connection connection = app.bean(HikariDataSource.class).getConnection();
+    try (Connection connection = app.bean(DataSource.class).getConnection();
         Statement sql = connection.createStatement()) {
-      assertThat(sql.getConnection())
-          .isEqualTo(connection.getMetaData().getConnection())
-          .isEqualTo(connection);
+      // Not every wrapper keeps these the same.
+      if (sources().isEmpty()) {
+        assertThat(sql.getConnection())
+            .isEqualTo(connection.getMetaData().getConnection())
+            .isEqualTo(connection);
+      }
       connection
           .unwrap(PGConnection.class)
           .getCopyAPI()
@@ -533,6 +546,53 @@ abstract class RepositoryContract {
       assertThat(customers.findById(id)).isPresent();
     }
     assertStaysFound(id);
+  }
+
+  @Test
+  void connectionUnwrapsToWhatThePoolWouldGive() throws Exception {
+    DataSource watched = app.bean(DataSource.class);
+    Class<?> ungated;
+    try (Connection plain = WatchedSource.unwatched(watched).getConnection()) {
+      ungated = plain.unwrap(Connection.class).getClass();
+    }
+    try (Connection connection = watched.getConnection()) {
+      Connection inner = connection.unwrap(Connection.class);
+      if (sources().isEmpty()) {
+        assertThat(inner instanceof PGConnection)
+            .isEqualTo(PGConnection.class.isAssignableFrom(ungated));
+      }
+      try (Statement sql = inner.createStatement()) {
+        sql.execute("INSERT INTO customer (id) VALUES (" + id + ")");
+      }
+      assertThat(customers.findById(id)).isPresent();
+    }
+    assertStaysFound(id);
+  }
+
+  @Test
+  void updateThatReturnsTheColumnsOfAJoinedTableIsFound() {
+    customers.save(new Customer(id));
+    app.jdbc()
+        .queryForList(
+            "UPDATE customer m SET email = c.new_email FROM (VALUES (?, ?)) c (email, new_email)"
+                + " WHERE c.email = m.email RETURNING *",
+            Customer.emailOf(id),
+            "joined");
+    assertEmailStaysFound("joined");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"SET LOCAL search_path = public", "SET search_path = public"})
+  void gateFiltersAgainAfterAChangeOfSearchPath(String sql) {
+    long scans = app.scans();
+    app.inTransaction(
+        () -> {
+          app.jdbc().execute(sql);
+          customers.save(new Customer(id));
+        });
+    assertStaysFound(id);
+    assertThat(app.gates().whyPassingThrough("customer.id")).isEmpty();
+    assertThat(app.scans()).isEqualTo(scans);
   }
 
   @Test

@@ -36,8 +36,14 @@ public record App(ConfigurableApplicationContext context) implements AutoCloseab
   /** Checks no answer against the database, as that could hide a wrong one from a test. */
   public static App start(
       Class<?> configuration, PGSimpleDataSource database, String... properties) {
+    return start(List.of(configuration), database, properties);
+  }
+
+  public static App start(
+      List<Class<?>> configurations, PGSimpleDataSource database, String... properties) {
     return new App(
-        builder(configuration, database)
+        builder(configurations.get(0), database)
+            .sources(configurations.toArray(Class<?>[]::new))
             .properties("bloomgate.checks-per-second=0", "bloomgate.false-positive-rate=0.000001")
             .properties(properties)
             .run());

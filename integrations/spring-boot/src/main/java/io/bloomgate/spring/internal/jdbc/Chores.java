@@ -41,7 +41,7 @@ final class Chores implements AutoCloseable {
         pending.decrementAndGet();
         return;
       }
-    } catch (SQLException | RuntimeException e) {
+    } catch (SQLException | RuntimeException | Error e) {
       Watch.LOG.debug("The database could not be asked; lookups pass through until it can", e);
     }
     schedule(step, Math.min(2 * pause, LONGEST_PAUSE_MILLIS));

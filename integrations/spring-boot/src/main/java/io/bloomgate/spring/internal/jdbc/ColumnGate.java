@@ -2,74 +2,81 @@ package io.bloomgate.spring.internal.jdbc;
 
 import io.bloomgate.dao.Gate;
 import io.bloomgate.dao.OpenWrite;
-import io.bloomgate.spring.internal.sql.Catalog;
 import io.bloomgate.spring.internal.sql.Target;
+import java.util.EnumMap;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The gate of one column. Thread-safe. */
 public final class ColumnGate<K> {
   public final Gate<K> gate;
   public final KeyType<K> type;
+  final String schema;
   final Target target;
 
   /** Whether Hibernate's SQL names the schema, so that no search path can lead elsewhere. */
-  private final boolean qualified;
+  final boolean qualified;
 
-  private volatile @Nullable String ambiguity;
-  private volatile @Nullable String barrier;
+  /** Why lookups pass through, besides what the gate itself knows. */
+  enum Cause {
+    /** Something may be written at any time from now on. */
+    UNSEEN_WRITES,
+    OTHER_WRITER,
+    AMBIGUOUS_NAME,
+    SEARCH_PATH
+  }
 
-  public ColumnGate(Gate<K> gate, KeyType<K> type, Target target, boolean qualified) {
+  // Guarded by this.
+  private final Map<Cause, String> reasons = new EnumMap<>(Cause.class);
+
+  /** Makes the gate itself pass through while there is a reason, so that its meters agree. */
+  private @Nullable OpenWrite<K> hold;
+
+  public ColumnGate(
+      Gate<K> gate, KeyType<K> type, String schema, Target target, boolean qualified) {
     this.gate = gate;
     this.type = type;
+    this.schema = schema;
     this.target = target;
     this.qualified = qualified;
   }
 
-  /** Returns why lookups by a table's bare name may not read the scanned table, or null. */
-  public static @Nullable String ambiguityOf(String table, Catalog catalog) {
-    return catalog.isAmbiguous(table)
-        ? "several schemas have a table "
-            + table
-            + "; if the entity has only one of them, name its schema in @Table or in"
-            + " hibernate.default_schema"
-        : null;
+  /** Says why lookups by a table's bare name may not read the scanned table. */
+  public static String ambiguityOf(String table) {
+    return "several schemas have a table "
+        + table
+        + ", and the search path decides between them; if the entity has only one of them, name its"
+        + " schema in @Table or in hibernate.default_schema";
   }
 
-  /** Returns whether the gate speaks for the table that a lookup would read. */
-  public boolean applies() {
-    return ambiguity == null && barrier == null;
+  public synchronized Optional<String> whyPassingThrough() {
+    return reasons.values().stream().findFirst().or(gate::whyPassingThrough);
   }
 
-  public Optional<String> whyPassingThrough() {
-    return Optional.ofNullable(barrier)
-        .or(() -> Optional.ofNullable(ambiguity))
-        .or(gate::whyPassingThrough);
-  }
-
-  void check(Catalog catalog) {
-    ambiguity = qualified ? null : ambiguityOf(target.table(), catalog);
-  }
-
-  void searchPathChanged() {
-    if (!qualified) {
-      openForGood(
-          "a connection has changed its search path; name the entity's schema in @Table or in"
-              + " hibernate.default_schema");
-    }
-  }
-
-  void openForGood(String reason) {
-    if (barrier == null) {
-      barrier = reason;
+  /** While its name is unique, any search path finds the scanned table or none. */
+  void checkName(Predicate<String> isAmbiguous) {
+    String reason =
+        !qualified && isAmbiguous.test(target.table()) ? ambiguityOf(target.table()) : null;
+    if (passThrough(Cause.AMBIGUOUS_NAME, reason) && reason != null) {
       Watch.LOG.warn(
-          "Lookups of "
-              + target.table()
-              + "."
-              + target.column()
-              + " pass through from now on: "
-              + reason);
+          "Lookups of " + target.table() + "." + target.column() + " pass through, as " + reason);
     }
+  }
+
+  /** Sets a reason to pass through, or clears it with null. Returns whether that is a change. */
+  synchronized boolean passThrough(Cause cause, @Nullable String reason) {
+    if (reason != null) {
+      hold = hold != null ? hold : doubt();
+      return reasons.putIfAbsent(cause, reason) == null;
+    }
+    boolean changed = reasons.remove(cause) != null;
+    if (reasons.isEmpty() && hold != null) {
+      hold.abandon();
+      hold = null;
+    }
+    return changed;
   }
 
   /** Passes lookups through until the result is closed and the keys are known, or abandoned. */

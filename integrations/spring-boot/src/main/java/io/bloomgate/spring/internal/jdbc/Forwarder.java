@@ -34,16 +34,21 @@ abstract class Forwarder<T> implements InvocationHandler, Dispatcher {
     if (method.getDeclaringClass() != Wrapper.class) {
       return handle(proxy, method, arguments);
     }
-    if (arguments[0] instanceof Class<?> type) {
-      boolean asks = method.getName().equals("isWrapperFor");
-      if (type.isInstance(proxy) || (asks && type.isInstance(this))) {
-        return asks ? true : proxy;
-      }
-      if (!asks && ((Wrapper) target).isWrapperFor(type)) {
-        escape();
-      }
+    if (method.getName().equals("isWrapperFor")) {
+      return (arguments[0] instanceof Class<?> type && type.isInstance(this))
+          || Boolean.TRUE.equals(forward(method, arguments));
     }
-    return forward(method, arguments);
+    // Even for a plain JDBC interface, pools return the driver's object, and applications cast it.
+    Object inner = forward(method, arguments);
+    if (inner == target && ((Class<?>) arguments[0]).isInstance(proxy) && isPools(target)) {
+      return proxy;
+    }
+    escape();
+    return inner;
+  }
+
+  private static boolean isPools(Object object) {
+    return !object.getClass().getName().startsWith("org.postgresql.");
   }
 
   final @Nullable Object forward(Method method, Object[] arguments) throws Throwable {

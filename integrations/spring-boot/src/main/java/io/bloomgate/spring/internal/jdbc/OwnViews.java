@@ -1,8 +1,10 @@
 package io.bloomgate.spring.internal.jdbc;
 
 import java.sql.Connection;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /**
@@ -10,11 +12,12 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
  *
  * <p>Above {@code READ COMMITTED}, a query sees rows that are deleted, fixes the snapshot of later
  * queries, and under {@code SERIALIZABLE} records what it did not find. And beside other writers, a
- * transaction's own write may set off a trigger that the catalog does not show yet.
+ * transaction's own write may set off a trigger that the catalog does not show yet. A search path
+ * that is set for one transaction may lead to another table.
  */
 final class OwnViews {
-  @SuppressWarnings("ThreadLocalUsage") // Each application context has connections of its own.
-  private final ThreadLocal<List<WatchedConnection>> connections = new ThreadLocal<>();
+  /** Not a thread-local, which would keep the application's classes after a redeployment. */
+  private final Map<Thread, Set<WatchedConnection>> connections = new ConcurrentHashMap<>();
 
   private volatile boolean snapshotsByDefault;
 
@@ -22,24 +25,25 @@ final class OwnViews {
     snapshotsByDefault = true;
   }
 
-  /** Counts the connection as this thread's, for as long as it has a view of its own. */
-  void add(WatchedConnection connection) {
-    List<WatchedConnection> own = connections.get();
-    if (own == null) {
-      own = new ArrayList<>(2);
-      connections.set(own);
-    }
-    own.removeIf(other -> other.equals(connection) || !other.hasOwnView());
-    own.add(connection);
+  /** Counts a connection that has a view of its own as the thread's. */
+  void add(Thread thread, WatchedConnection connection) {
+    connections.compute(
+        thread,
+        (unused, before) -> {
+          Set<WatchedConnection> own = before != null ? before : new HashSet<>();
+          own.add(connection);
+          return own;
+        });
+  }
+
+  void remove(Thread thread, WatchedConnection connection) {
+    connections.computeIfPresent(
+        thread, (unused, own) -> own.remove(connection) && own.isEmpty() ? null : own);
   }
 
   boolean onThisThread() {
-    List<WatchedConnection> own = connections.get();
-    if (own != null && !own.isEmpty()) {
-      own.removeIf(connection -> !connection.hasOwnView());
-      if (!own.isEmpty()) {
-        return true;
-      }
+    if (connections.containsKey(Thread.currentThread())) {
+      return true;
     }
     // A lazy data source sets the level only with the first statement.
     Integer level = TransactionSynchronizationManager.getCurrentTransactionIsolationLevel();

@@ -133,7 +133,7 @@ final class ReturnedKeys {
     private void add(ColumnWrite<?> column, int position) throws SQLException {
       try {
         column.add(target.getObject(position));
-      } catch (SQLException e) {
+      } catch (SQLException | RuntimeException | Error e) {
         column.write().addUnknownKeys();
         throw e;
       }

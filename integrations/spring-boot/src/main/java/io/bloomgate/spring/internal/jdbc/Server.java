@@ -19,6 +19,13 @@ public final class Server {
         AND a.backend_type = 'client backend' AND (a.state = 'active' OR a.backend_xid IS NOT NULL)
       """;
 
+  static final String TRANSACTIONS = "SELECT virtualtransaction FROM pg_locks";
+
+  private static final String NAMESAKES =
+      """
+      SELECT oid FROM pg_class WHERE relname = ?::name AND relkind IN ('r', 'p', 'v', 'm', 'f')
+      """;
+
   private static final String UNIQUE =
       """
       SELECT a.attname FROM pg_index i
@@ -47,15 +54,15 @@ public final class Server {
   }
 
   public Facts facts() throws SQLException {
-    return ask(
-        connection ->
-            new Facts(
-                connection.getMetaData().getDatabaseProductName(),
-                connection.getMetaData().getDatabaseMajorVersion(),
-                connection.getMetaData().getURL(),
-                connection.getMetaData().getUserName(),
-                connection.getCatalog(),
-                connection.getTransactionIsolation()));
+    try (Connection connection = source.getConnection()) {
+      return new Facts(
+          connection.getMetaData().getDatabaseProductName(),
+          connection.getMetaData().getDatabaseMajorVersion(),
+          connection.getMetaData().getURL(),
+          connection.getMetaData().getUserName(),
+          connection.getCatalog(),
+          connection.getTransactionIsolation());
+    }
   }
 
   public Catalog catalog() throws SQLException {
@@ -71,6 +78,10 @@ public final class Server {
     return strings(UNIQUE, table);
   }
 
+  boolean isAmbiguous(String table) throws SQLException {
+    return strings(NAMESAKES, table).size() > 1;
+  }
+
   /** Returns the transactions of the application's role that are running or have written. */
   Set<String> busyTransactions() throws SQLException {
     return new HashSet<>(strings(BUSY));
@@ -79,7 +90,7 @@ public final class Server {
   /** Removes the transactions that have ended, and returns whether none is left. */
   boolean haveEnded(Set<String> transactions) throws SQLException {
     if (!transactions.isEmpty()) {
-      transactions.retainAll(strings("SELECT virtualtransaction FROM pg_locks"));
+      transactions.retainAll(strings(TRANSACTIONS));
     }
     return transactions.isEmpty();
   }
@@ -90,11 +101,17 @@ public final class Server {
 
   private <T> T ask(Question<T> question) throws SQLException {
     try (Connection connection = source.getConnection()) {
-      T answer = question.ask(connection);
-      if (!connection.getAutoCommit()) {
+      boolean autoCommit = connection.getAutoCommit();
+      connection.setAutoCommit(false);
+      try {
+        Queries.endEarlierPostgresTransaction(connection);
+        // Reading the catalog locks tables, and a migration's lock must not hold up the start.
+        Queries.strings(connection, "SELECT set_config('lock_timeout', '2s', true)");
+        return question.ask(connection);
+      } finally {
         connection.rollback();
+        connection.setAutoCommit(autoCommit);
       }
-      return answer;
     }
   }
 }

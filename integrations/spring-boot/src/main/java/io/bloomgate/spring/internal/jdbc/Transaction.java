@@ -62,11 +62,10 @@ final class Transaction {
     }
     mayHaveCommitted |= effects.has(Trait.COMMITS);
     if (effects.has(Trait.SETS_SEARCH_PATH)) {
-      epoch.gates.forEach(ColumnGate::searchPathChanged);
+      watch.searchPathChanged();
     }
     if (effects.has(Trait.PREPARES_TRANSACTION)) {
-      epoch.gates.forEach(
-          gate -> gate.openForGood("a prepared transaction may commit at any time"));
+      watch.passThroughForGood("a prepared transaction may commit at any time");
     }
     for (Keys keys : effects.keys()) {
       ColumnWrite<?> column = writeTo(keys.target());

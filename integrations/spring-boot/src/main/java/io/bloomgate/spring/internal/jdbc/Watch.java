@@ -3,13 +3,22 @@ package io.bloomgate.spring.internal.jdbc;
 import static java.util.Objects.requireNonNull;
 
 import io.bloomgate.dao.OpenWrite;
+import io.bloomgate.internal.Queries;
+import io.bloomgate.spring.internal.jdbc.ColumnGate.Cause;
 import io.bloomgate.spring.internal.sql.Catalog;
+import io.bloomgate.spring.internal.sql.Effects;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import javax.sql.DataSource;
 import org.apache.commons.logging.Log;
@@ -31,12 +40,24 @@ public final class Watch implements AutoCloseable {
   final OwnViews ownViews = new OwnViews();
 
   private final Chores chores = new Chores();
+  private final AtomicBoolean warnedOfUnwatched = new AtomicBoolean();
   private volatile Epoch epoch = new Epoch(List.of(), null);
   private volatile @Nullable Subject subject;
 
+  /** The data sources that have shown that they lead to another kind of database. */
+  final Set<DataSource> otherDatabases = ConcurrentHashMap.newKeySet();
+
+  /**
+   * The statements that {@link #seesStatementsOf} has sent, and that no connection has reported.
+   */
+  final Set<String> awaitedProbes = ConcurrentHashMap.newKeySet();
+
   // Guarded by this.
   private final List<Epoch> retired = new ArrayList<>();
+  private final Map<Cause, String> reasons = new EnumMap<>(Cause.class);
   private @Nullable List<OpenWrite<?>> awaitingCatalog;
+  private long pathChanges;
+  private boolean checksNames;
 
   private record Subject(Server server, String database, boolean soleWriter) {}
 
@@ -45,6 +66,98 @@ public final class Watch implements AutoCloseable {
     subject = new Subject(server, facts.database(), soleWriter);
     if (facts.isolation() > Connection.TRANSACTION_READ_COMMITTED) {
       ownViews.snapshotsByDefault();
+    }
+  }
+
+  /**
+   * Sends a statement through a data source, and returns whether it passed a watched connection.
+   */
+  public boolean seesStatementsOf(DataSource source) throws SQLException {
+    String probe = "SHOW server_version /* " + UUID.randomUUID() + " */";
+    awaitedProbes.add(probe);
+    try (Connection connection = source.getConnection();
+        Statement statement = connection.createStatement()) {
+      statement.execute(probe);
+      if (!connection.getAutoCommit()) {
+        Queries.endEarlierPostgresTransaction(connection);
+      }
+      return !awaitedProbes.contains(probe);
+    } finally {
+      awaitedProbes.remove(probe);
+    }
+  }
+
+  /** Sets a reason for all gates, now and later, to pass through. Null clears it. */
+  synchronized void passThrough(Cause cause, @Nullable String reason) {
+    if (reason == null) {
+      reasons.remove(cause);
+    } else {
+      reasons.putIfAbsent(cause, reason);
+    }
+    epoch.gates.forEach(gate -> gate.passThrough(cause, reason));
+  }
+
+  synchronized void passThroughForGood(String reason) {
+    if (!reasons.containsKey(Cause.UNSEEN_WRITES)) {
+      passThrough(Cause.UNSEEN_WRITES, reason);
+      LOG.warn("Lookups pass through from now on, as " + reason);
+    }
+  }
+
+  /** Passes lookups through until a connection that is not watched is closed and has settled. */
+  void unwatched(Connection connection) {
+    if (warnedOfUnwatched.compareAndSet(false, true)) {
+      LOG.warn(
+          "Lookups pass through while the application holds a "
+              + connection.getClass().getName()
+              + ", which cannot be watched, and each one costs a scan; take connections through the"
+              + " interface DataSource");
+    }
+    Transaction transaction = new Transaction(this);
+    transaction.announce(Effects.ANYTHING, Parameters.NONE, new ArrayList<>());
+    chores.add(
+        () -> {
+          boolean closed = connection.isClosed();
+          if (closed) {
+            transaction.endUnseen();
+          }
+          return closed;
+        });
+  }
+
+  /**
+   * Passes lookups by a bare name through until that name is known to be still unique. The new path
+   * may lead to a table that another process has made since the catalog was read.
+   */
+  synchronized void searchPathChanged() {
+    pathChanges++;
+    for (ColumnGate<?> gate : epoch.gates) {
+      if (!gate.qualified) {
+        gate.passThrough(Cause.SEARCH_PATH, "a connection has just changed its search path");
+      }
+    }
+    if (!checksNames) {
+      chores.add(this::checkNames);
+      checksNames = true;
+    }
+  }
+
+  private boolean checkNames() throws SQLException {
+    long checked;
+    synchronized (this) {
+      checked = pathChanges;
+    }
+    for (ColumnGate<?> gate : epoch.gates) {
+      boolean ambiguous = !gate.qualified && server().isAmbiguous(gate.target.table());
+      gate.checkName(table -> ambiguous);
+    }
+    synchronized (this) {
+      // A change meanwhile needs a check of its own.
+      checksNames = checked != pathChanges;
+      if (!checksNames) {
+        epoch.gates.forEach(gate -> gate.passThrough(Cause.SEARCH_PATH, null));
+      }
+      return !checksNames;
     }
   }
 
@@ -155,7 +268,10 @@ public final class Watch implements AutoCloseable {
 
   /** Returns the older epochs that may still have transactions. */
   private synchronized List<Epoch> publish(List<ColumnGate<?>> gates, Catalog catalog) {
-    gates.forEach(gate -> gate.check(catalog));
+    for (ColumnGate<?> gate : gates) {
+      gate.checkName(catalog::isAmbiguous);
+      reasons.forEach(gate::passThrough);
+    }
     retired.add(epoch);
     epoch = new Epoch(gates, catalog);
     retired.removeIf(old -> old.open.get() == 0);

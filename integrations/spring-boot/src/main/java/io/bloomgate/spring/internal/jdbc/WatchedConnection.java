@@ -12,6 +12,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
@@ -24,35 +25,43 @@ import org.postgresql.core.TransactionState;
  * <p>The lock covers the bookkeeping, and is not held while a statement runs.
  */
 final class WatchedConnection extends Forwarder<Connection> {
-  private static final Facade<Connection> FACADE =
-      new Facade<>(
-          Connection.class,
-          Facade.named(
-              "createStatement",
-              "prepareStatement",
-              "prepareCall",
-              "commit",
-              "setAutoCommit",
-              "rollback",
-              "getMetaData",
-              "createArrayOf",
-              "close",
-              "abort",
-              "setSchema",
-              "setTransactionIsolation"));
+  private static final Predicate<Method> HANDLED =
+      Facade.named(
+          "createStatement",
+          "prepareStatement",
+          "prepareCall",
+          "commit",
+          "setAutoCommit",
+          "rollback",
+          "getMetaData",
+          "createArrayOf",
+          "close",
+          "abort",
+          "setSchema",
+          "setTransactionIsolation");
+
+  private static final Facade<Connection> FACADE = new Facade<>(Connection.class, HANDLED);
+
+  /** Without a pool, applications cast their connections to the driver's interfaces. */
+  private static final Facade<BaseConnection> DRIVERS_FACADE =
+      new Facade<>(BaseConnection.class, HANDLED.or(WatchedConnection::isDriversOwn));
 
   /** What the application holds. */
-  final Connection facade = FACADE.of(this);
+  final Connection facade = (target instanceof BaseConnection ? DRIVERS_FACADE : FACADE).of(this);
 
   private final Watch watch;
   private final DataSource source;
   private final BaseConnection driver;
 
-  private volatile boolean snapshot;
-  private volatile boolean wrote;
-  private volatile boolean closed;
-
   // Guarded by this.
+  private final List<Thread> threads = new ArrayList<>(0);
+  private boolean snapshot;
+  private boolean keepsLevel;
+
+  /** Whether the transaction has a view of its own for another reason than its snapshot. */
+  private boolean ownView;
+
+  private boolean closed;
   private @Nullable Transaction transaction;
   private @Nullable ReturnedKeys awaited;
   private int running;
@@ -68,12 +77,19 @@ final class WatchedConnection extends Forwarder<Connection> {
     this.driver = target.unwrap(BaseConnection.class);
   }
 
-  /** Returns the connection itself if it is watched already, or is not PostgreSQL's. */
-  static Connection of(Watch watch, DataSource source, Connection target) throws SQLException {
-    return target.isWrapperFor(WatchedConnection.class)
-            || !target.isWrapperFor(BaseConnection.class)
-        ? target
-        : new WatchedConnection(watch, source, target).facade;
+  /** Returns null unless the connection is PostgreSQL's driver's, or wraps one. */
+  static @Nullable Connection of(Watch watch, DataSource source, Connection target)
+      throws SQLException {
+    if (target.isWrapperFor(WatchedConnection.class)) {
+      return target;
+    }
+    return target.isWrapperFor(BaseConnection.class)
+        ? new WatchedConnection(watch, source, target).facade
+        : null;
+  }
+
+  private static boolean isDriversOwn(Method method) {
+    return method.getDeclaringClass().getName().startsWith("org.postgresql.");
   }
 
   @Override
@@ -99,11 +115,14 @@ final class WatchedConnection extends Forwarder<Connection> {
       }
       case "setTransactionIsolation" -> {
         forward(method, arguments);
-        snapshot = (Integer) arguments[0] > Connection.TRANSACTION_READ_COMMITTED;
-        claimThread();
+        isolationSet((Integer) arguments[0]);
         return null;
       }
-      default -> {}
+      default -> {
+        if (isDriversOwn(method)) {
+          escape();
+        }
+      }
     }
     return forward(method, arguments);
   }
@@ -141,6 +160,9 @@ final class WatchedConnection extends Forwarder<Connection> {
     }
     Transaction current = transaction;
     List<ColumnWrite<?>> columns = new ArrayList<>(0);
+    if (!watch.awaitedProbes.isEmpty()) {
+      commands.forEach(command -> watch.awaitedProbes.removeIf(command.sql::contains));
+    }
     try {
       if (current != null && watch.concerns(source, driver)) {
         current.mayHaveCommitted |= driver.getAutoCommit();
@@ -153,7 +175,7 @@ final class WatchedConnection extends Forwarder<Connection> {
           noteView(effects);
         }
       }
-    } catch (SQLException | RuntimeException e) {
+    } catch (SQLException | RuntimeException | Error e) {
       settle(false);
       throw e;
     }
@@ -176,20 +198,29 @@ final class WatchedConnection extends Forwarder<Connection> {
     if (effects.has(Trait.SETS_SNAPSHOT)) {
       snapshot = true;
     }
-    if (effects.has(Trait.WRITES) && watch.hasOtherWriters()) {
-      wrote = true;
-    }
-    claimThread();
+    ownView |=
+        effects.has(Trait.SETS_SEARCH_PATH_LOCALLY)
+            || (effects.has(Trait.WRITES) && watch.hasOtherWriters());
+    updateThreads();
   }
 
-  private void claimThread() {
-    if (hasOwnView()) {
-      watch.ownViews.add(this);
-    }
+  private synchronized void isolationSet(int level) {
+    snapshot = level > Connection.TRANSACTION_READ_COMMITTED;
+    keepsLevel = snapshot;
+    updateThreads();
   }
 
-  boolean hasOwnView() {
-    return (snapshot || wrote) && !closed;
+  /** Keeps the threads that use this connection from the gates while it has a view of its own. */
+  private synchronized void updateThreads() {
+    Thread current = Thread.currentThread();
+    if (closed || !(snapshot || ownView)) {
+      while (!threads.isEmpty()) {
+        watch.ownViews.remove(threads.remove(threads.size() - 1), this);
+      }
+    } else if (!threads.contains(current)) {
+      watch.ownViews.add(current, this);
+      threads.add(current);
+    }
   }
 
   /** Treats a call of the JDBC API as this SQL. */
@@ -227,7 +258,8 @@ final class WatchedConnection extends Forwarder<Connection> {
     boolean idle = alive && driver.getTransactionState() == TransactionState.IDLE;
     if (idle || !alive || closed) {
       transaction = null;
-      wrote = false;
+      ownView = false;
+      updateThreads();
       if (idle) {
         current.end(rolledBack);
       } else {
@@ -238,7 +270,12 @@ final class WatchedConnection extends Forwarder<Connection> {
 
   /** Runs before the pool has the connection back, and may lend it to another thread. */
   private synchronized void close() {
+    // Tomcat's pool, for one, lends the connection again with the level that it was given.
+    if (keepsLevel && !target.getClass().getName().startsWith("com.zaxxer.hikari.")) {
+      watch.ownViews.snapshotsByDefault();
+    }
     closed = true;
+    updateThreads();
     giveUpOnKeys();
     settle(false);
     if (transaction != null) {

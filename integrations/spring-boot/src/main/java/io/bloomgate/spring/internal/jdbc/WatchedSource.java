@@ -4,40 +4,91 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
+import java.sql.ConnectionBuilder;
+import java.sql.Driver;
 import java.sql.SQLException;
 import java.util.Arrays;
+import java.util.concurrent.Future;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
+import javax.sql.PooledConnection;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.Pointcut;
 import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.aop.framework.ProxyFactory;
+import org.springframework.aop.support.DefaultPointcutAdvisor;
+import org.springframework.aop.support.StaticMethodMatcherPointcut;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
 
-/** Makes a data source hand out watched connections. */
+/**
+ * Makes a data source hand out watched connections. Where it hands out anything else that can
+ * write, the gates pass through.
+ */
 public final class WatchedSource implements MethodInterceptor {
+  /**
+   * Whether an object of the class can give connections. A driver needs no data source for that.
+   */
+  private static final ClassValue<Boolean> GIVES_CONNECTIONS =
+      new ClassValue<>() {
+        @Override
+        protected Boolean computeValue(Class<?> type) {
+          return !Driver.class.isAssignableFrom(type)
+              && Stream.concat(
+                      Stream.of(type), Arrays.stream(type.getMethods()).map(Method::getReturnType))
+                  .anyMatch(
+                      result ->
+                          Connection.class.isAssignableFrom(result)
+                              || PooledConnection.class.isAssignableFrom(result)
+                              || ConnectionBuilder.class.isAssignableFrom(result));
+        }
+      };
+
+  // Druid declares a class of its own as the result, and a bridge method serves DataSource. Only a
+  // pointcut can tell the two apart, as an invocation reports the first for both.
+  private static final Pointcut PLAIN = returningConnection(true);
+  private static final Pointcut OTHERS = returningConnection(false);
+
   private final Watch watch;
   private final DataSource target;
 
-  private WatchedSource(Watch watch, DataSource target) {
+  /** Whether this is the advice of the methods whose caller expects no more than a connection. */
+  private final boolean mayReplaceResult;
+
+  private WatchedSource(Watch watch, DataSource target, boolean mayReplaceResult) {
     this.watch = watch;
     this.target = target;
+    this.mayReplaceResult = mayReplaceResult;
   }
 
   /** Returns a data source of the same class where it can, as beans are injected by theirs. */
   public static DataSource of(Watch watch, DataSource source) {
     // Beneath a lazy proxy, the watch does not make it fetch connections early.
     if (source instanceof DelegatingDataSource outer && outer.getTargetDataSource() != null) {
-      outer.setTargetDataSource(of(watch, outer.getTargetDataSource()));
-      return outer;
+      DataSource inner = outer.getTargetDataSource();
+      DataSource watched = of(watch, inner);
+      if (watched != inner) {
+        outer.setTargetDataSource(watched);
+      }
     }
-    if (unwatched(source) != null) {
+    if (SourceChain.of(source).isWatched()) {
       return source;
     }
     ProxyFactory factory = new ProxyFactory(source);
     factory.setProxyTargetClass(canExtend(source.getClass()));
-    factory.addAdvice(new WatchedSource(watch, source));
+    factory.addAdvisor(new DefaultPointcutAdvisor(PLAIN, new WatchedSource(watch, source, true)));
+    factory.addAdvisor(new DefaultPointcutAdvisor(OTHERS, new WatchedSource(watch, source, false)));
     return (DataSource) factory.getProxy();
+  }
+
+  private static Pointcut returningConnection(boolean does) {
+    return new StaticMethodMatcherPointcut() {
+      @Override
+      public boolean matches(Method method, Class<?> type) {
+        return (method.getReturnType() == Connection.class) == does;
+      }
+    };
   }
 
   private static boolean canExtend(Class<?> type) {
@@ -48,12 +99,15 @@ public final class WatchedSource implements MethodInterceptor {
             .noneMatch(method -> Modifier.isFinal(method.getModifiers()));
   }
 
-  /** Returns the data source beneath the watch, or null if there is no watch. */
+  /** Returns the data source beneath the innermost watch, or null if there is no watch. */
   public static @Nullable DataSource unwatched(DataSource source) {
     try {
-      return source.isWrapperFor(WatchedSource.class)
-          ? source.unwrap(WatchedSource.class).target
-          : null;
+      if (!source.isWrapperFor(WatchedSource.class)) {
+        return null;
+      }
+      DataSource target = source.unwrap(WatchedSource.class).target;
+      DataSource deeper = unwatched(target);
+      return deeper != null ? deeper : target;
     } catch (SQLException | RuntimeException cannotTell) {
       return null;
     }
@@ -62,15 +116,17 @@ public final class WatchedSource implements MethodInterceptor {
   @Override
   public @Nullable Object invoke(MethodInvocation call) throws Throwable {
     Method method = call.getMethod();
-    if (method.getParameterCount() == 1 && WatchedSource.class.equals(call.getArguments()[0])) {
+    @Nullable Object[] arguments = call.getArguments();
+    if (arguments.length == 1 && WatchedSource.class.equals(arguments[0])) {
       return method.getName().equals("unwrap") ? this : true;
     }
-    Object proxy = ((ProxyMethodInvocation) call).getProxy();
-    @Nullable Object[] arguments = call.getArguments();
-    if (method.getName().equals("unwrap")
-        && arguments[0] instanceof Class<?> type
-        && type.isInstance(proxy)) {
-      return proxy;
+    Class<?> expected = method.getReturnType();
+    if (method.getName().equals("unwrap") && arguments[0] instanceof Class<?> type) {
+      Object proxy = ((ProxyMethodInvocation) call).getProxy();
+      if (type.isInstance(proxy)) {
+        return proxy;
+      }
+      expected = type;
     }
     // A pool that is asked to evict a connection knows only its own.
     for (int i = 0; i < arguments.length; i++) {
@@ -79,15 +135,45 @@ public final class WatchedSource implements MethodInterceptor {
       }
     }
     Object result = call.proceed();
-    if (method.getReturnType() != Connection.class || !(result instanceof Connection connection)) {
-      return result;
-    }
-    try {
-      return WatchedConnection.of(watch, target, connection);
-    } catch (SQLException | RuntimeException e) {
-      try (connection) {
-        throw e;
+    if (result instanceof Connection connection) {
+      try {
+        return watched(connection);
+      } catch (SQLException | RuntimeException e) {
+        try (connection) {
+          throw e;
+        }
       }
     }
+    if (result instanceof DataSource inner) {
+      DataSource watched = of(watch, inner);
+      if (expected.isInstance(watched)) {
+        return watched;
+      }
+    }
+    if (result != null
+        && (result instanceof DataSource
+            || result instanceof Future
+            || GIVES_CONNECTIONS.get(expected))
+        && !watch.otherDatabases.contains(target)) {
+      watch.passThroughForGood(
+          target.getClass().getSimpleName()
+              + "."
+              + method.getName()
+              + " has given the application a way to connect that cannot be watched");
+    }
+    return result;
+  }
+
+  private Connection watched(Connection connection) throws SQLException {
+    Connection watched = mayReplaceResult ? WatchedConnection.of(watch, target, connection) : null;
+    if (watched != null) {
+      return watched;
+    }
+    if (!connection.getMetaData().getDatabaseProductName().equals("PostgreSQL")) {
+      watch.otherDatabases.add(target);
+    } else if (watch.concerns(target, connection)) {
+      watch.unwatched(connection);
+    }
+    return connection;
   }
 }

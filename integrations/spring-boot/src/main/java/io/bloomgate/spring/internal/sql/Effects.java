@@ -38,7 +38,9 @@ public record Effects(List<Keys> keys, Set<Trait> traits) {
     SETS_SNAPSHOT,
     /** It may do so for later transactions too. */
     SETS_DEFAULT_SNAPSHOT,
-    SETS_SEARCH_PATH
+    SETS_SEARCH_PATH,
+    /** It may set the search path until the transaction ends. */
+    SETS_SEARCH_PATH_LOCALLY
   }
 
   public boolean has(Trait trait) {

@@ -2,6 +2,7 @@ package io.bloomgate.spring.internal.sql;
 
 import io.bloomgate.spring.internal.sql.Effects.Trait;
 import io.bloomgate.spring.internal.sql.Token.Kind;
+import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 
@@ -39,11 +40,22 @@ final class Statements {
           traits.add(Trait.SETS_DEFAULT_SNAPSHOT);
         }
       }
-      addSetting(statement.get(statement.get(1).isAny("local", "session") ? 2 : 1), traits);
+      addSetting(
+          statement.get(statement.get(1).isAny("local", "session") ? 2 : 1),
+          statement.at(1, "local"),
+          traits);
     }
     for (int i = 0; i < statement.size(); i++) {
       if (statement.get(i).text().equals("set_config") && statement.at(i + 1, "(")) {
-        addSetting(statement.get(i + 2), traits);
+        List<Tokens> arguments = statement.enclosed(i + 2).split(",");
+        Tokens last = arguments.isEmpty() ? statement : arguments.get(arguments.size() - 1);
+        boolean local = last.size() == 1 && last.at(0, "true");
+        if (statement.get(i + 2).kind() == Kind.STRING && statement.at(i + 3, ",")) {
+          addSetting(statement.get(i + 2), local, traits);
+        } else {
+          // It may be any setting.
+          traits.add(local ? Trait.SETS_SEARCH_PATH_LOCALLY : Trait.SETS_SEARCH_PATH);
+        }
       }
     }
   }
@@ -58,9 +70,10 @@ final class Statements {
     return false;
   }
 
-  private static void addSetting(Token name, Set<Trait> traits) {
+  private static void addSetting(Token name, boolean local, Set<Trait> traits) {
     switch (name.text().toLowerCase(Locale.ROOT)) {
-      case "search_path", "schema" -> traits.add(Trait.SETS_SEARCH_PATH);
+      case "search_path", "schema" ->
+          traits.add(local ? Trait.SETS_SEARCH_PATH_LOCALLY : Trait.SETS_SEARCH_PATH);
       case "transaction_isolation" -> traits.add(Trait.SETS_SNAPSHOT);
       case "default_transaction_isolation" -> traits.add(Trait.SETS_DEFAULT_SNAPSHOT);
       default -> {}
@@ -73,6 +86,10 @@ final class Statements {
    */
   static boolean returnsStoredRows(Tokens statement) {
     if (!statement.get(0).isAny("insert", "update")) {
+      return false;
+    }
+    // The rows of an update also have the columns of the tables that it joins, under any name.
+    if (statement.at(0, "update") && statement.has("from")) {
       return false;
     }
     for (int i = 0; i < statement.size(); i++) {

@@ -109,6 +109,7 @@ class AnalyzerTest {
           update member set email = 'a' 'b' => email:result
           update member set (name, email) = (?, ?) => email:result
           update "Login" set v = 1 => handle:result
+          update member m set email = c.v from log c returning * => email:unknown
           insert into member (id) values (? + 1) returning 1 as id => id:unknown
           insert into member (name) values (?); select 1 as id => id:unknown
           with n as (update member set id = id + 1 returning 1) select 1 as id => id:unknown
@@ -149,7 +150,10 @@ class AnalyzerTest {
           begin isolation level serializable => SETS_SNAPSHOT
           set transaction_isolation = 'repeatable read' => SETS_SNAPSHOT
           set session characteristics as transaction isolation level repeatable read => SETS_DEFAULT_SNAPSHOT
-          set local search_path to other => SETS_SEARCH_PATH
+          set local search_path to other => SETS_SEARCH_PATH_LOCALLY
+          set search_path to other => SETS_SEARCH_PATH
+          select set_config(?, ?, true) => SETS_SEARCH_PATH_LOCALLY
+          select set_config('search' || '_path', ?, ?) => SETS_SEARCH_PATH
           select set_config('search_path', ?, false) => SETS_SEARCH_PATH
           prepare transaction 'a' => PREPARES_TRANSACTION
           select made_later(1) => WRITES
