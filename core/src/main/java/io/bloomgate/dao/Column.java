@@ -107,6 +107,12 @@ record Column(
     }
   }
 
+  /** Returns the same column, for messages that name its type as the catalog does. */
+  Column named(String catalogType) {
+    return new Column(
+        table, schemaName, tableName, name, quotedName, type, catalogType, precision, scale);
+  }
+
   /** Returns a query of the whole column. */
   String query() {
     return query("", "");
@@ -154,19 +160,24 @@ record Column(
   }
 
   GateException notIntegers() {
-    return wrongType("int64", "an integer type, whose values are never rounded");
+    return wrongType("int64", "an integer type, or numeric with a precision and a scale of 0");
   }
 
   GateException notUuids() {
-    return wrongType("uuid", "the type uuid, where each value has one spelling");
+    return wrongType(
+        "uuid",
+        "the type uuid, where each value has one spelling (for UUIDs kept as text, use utf8())");
   }
 
   GateException notText() {
-    return wrongType("utf8", "a character type, where text is stored as it is given");
+    return wrongType("utf8", "a character type that stores text as it is given, such as varchar");
   }
 
   private GateException wrongType(String factory, String needed) {
-    return refusal("its type is " + typeName + ", but JdbcKeys." + factory + "() needs " + needed);
+    return refusal(
+        String.format(
+            "its type is %s, but JdbcKeys.%s() needs %s; change the type, or give keys(...) a scan of your own",
+            typeName, factory, needed));
   }
 
   GateException notInTable() {

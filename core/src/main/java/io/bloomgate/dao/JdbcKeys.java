@@ -36,6 +36,8 @@ public final class JdbcKeys<K> implements KeyScan<K> {
     void run(Database database, Column column) throws SQLException;
   }
 
+  private static final Check NO_CHECK = (database, column) -> {};
+
   private static final Kind<Long> INTEGERS =
       new Kind<>(
           row -> row.getLong(1),
@@ -154,28 +156,25 @@ public final class JdbcKeys<K> implements KeyScan<K> {
    * @throws GateException if a scan could miss some of its rows
    */
   public Location locate() throws SQLException {
-    return inspect((database, found) -> {}, null);
+    return Database.use(source, database -> inspect(database, NO_CHECK, null));
   }
 
   @Override
   public void forEach(Consumer<K> sink) throws SQLException {
-    inspect((database, found) -> {}, requireNonNull(sink, "The sink cannot be null"));
+    requireNonNull(sink, "The sink cannot be null");
+    Database.use(source, database -> inspect(database, NO_CHECK, sink));
   }
 
   /** Finds and checks the column, and scans it if there is a sink. */
-  Location inspect(Check check, @Nullable Consumer<K> sink) throws SQLException {
-    return Database.use(
-        source,
-        database -> {
-          Column found = Column.find(database, schema, table, column);
-          check.run(database, found);
-          try (Database.Restore unused = database.dialect.beginScan(database, found, scanVouched)) {
-            if (sink != null) {
-              database.dialect.scan(database, found, row -> read(row, sink));
-            }
-          }
-          return found.location();
-        });
+  Location inspect(Database database, Check check, @Nullable Consumer<K> sink) throws SQLException {
+    Column found = Column.find(database, schema, table, column);
+    check.run(database, found);
+    try (Database.Restore unused = database.dialect.beginScan(database, found, scanVouched)) {
+      if (sink != null) {
+        database.dialect.scan(database, found, row -> read(row, sink));
+      }
+    }
+    return found.location();
   }
 
   private void read(ResultSet row, Consumer<K> sink) throws SQLException {

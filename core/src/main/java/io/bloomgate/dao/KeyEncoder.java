@@ -105,15 +105,22 @@ final class KeyEncoder<K> {
     return encode(key, comparisonFor(key));
   }
 
-  /** Encodes the key that a write will leave in the backend. Returns null if that is unknown. */
-  byte @Nullable [] encodeWritten(K key) {
-    return encodeWritten(key, comparisonFor(key));
+  /**
+   * Gives the sink each key that a write may leave in the backend, or null for one that is unknown.
+   * The key as it is given always counts, as the column may have been widened since it was checked.
+   */
+  void encodeWritten(K key, Consumer<byte @Nullable []> sink) {
+    encodeWritten(key, comparisonFor(key), sink);
   }
 
-  private byte @Nullable [] encodeWritten(K key, @Nullable Comparison<K> column) {
+  private void encodeWritten(
+      K key, @Nullable Comparison<K> column, Consumer<byte @Nullable []> sink) {
+    sink.accept(encode(key, column));
     Function<K, @Nullable K> stored = column == null ? null : column.stored();
-    K actual = stored == null ? key : stored.apply(key);
-    return actual == null ? null : encode(actual, column);
+    K fitted = stored == null ? key : stored.apply(key);
+    if (!key.equals(fitted)) {
+      sink.accept(fitted == null ? null : encode(fitted, column));
+    }
   }
 
   /** Returns the comparison, or else remembers the key until there is one. */
@@ -148,9 +155,10 @@ final class KeyEncoder<K> {
           "The column now compares its keys in another way; close the gate and build a new one");
     }
     if (known == null && !column.isPlain()) {
-      for (K key : earlyKeys) {
-        byte[] bytes = lostEarlyKeys ? null : encodeWritten(key, column);
-        if (bytes == null) {
+      List<byte @Nullable []> early = new ArrayList<>();
+      earlyKeys.forEach(key -> encodeWritten(key, column, early::add));
+      for (byte[] bytes : early) {
+        if (bytes == null || lostEarlyKeys) {
           throw new GateException(
               "The keys that were written before the column could be checked are not all known;"
                   + " close the gate and build a new one");

@@ -44,16 +44,21 @@ final class MariaDbDialect implements Dialect {
   /**
    * A column as the catalog has it. The drivers' own descriptions differ, and hide enums and years.
    *
+   * @param fullType the type with its length and attributes
    * @param length the most characters, or the digits of a decimal
    */
   record Definition(
       String type,
-      boolean unsigned,
+      String fullType,
       boolean autoIncrement,
       int length,
       int scale,
       String charset,
-      String collation) {}
+      String collation) {
+    boolean unsigned() {
+      return fullType.contains("unsigned");
+    }
+  }
 
   static boolean recognises(String version) {
     return VERSION.matcher(version).matches();
@@ -72,7 +77,7 @@ final class MariaDbDialect implements Dialect {
             row ->
                 new Definition(
                     row.getString(1),
-                    row.getString(2).contains("unsigned"),
+                    row.getString(2),
                     row.getString(3).contains("auto_increment"),
                     row.getInt(4),
                     row.getInt(5),
@@ -94,15 +99,15 @@ final class MariaDbDialect implements Dialect {
     long max;
     long min;
     if (bits != null) {
-      max = Long.MAX_VALUE >>> Math.max(0, 64 - bits - (defined.unsigned ? 1 : 0));
+      max = Long.MAX_VALUE >>> Math.max(0, 64 - bits - (defined.unsigned() ? 1 : 0));
       min = -max - 1;
     } else if (defined.type.equals("decimal") && defined.scale == 0) {
       max = defined.length > 18 ? Long.MAX_VALUE : Long.parseLong("9".repeat(defined.length));
       min = defined.length > 18 ? Long.MIN_VALUE : -max;
     } else {
-      throw column.notIntegers();
+      throw column.named(defined.fullType).notIntegers();
     }
-    long least = defined.unsigned ? 0 : min;
+    long least = defined.unsigned() ? 0 : min;
     return new Comparison<>("", null, false, key -> stored(key, least, max, defined.autoIncrement));
   }
 
@@ -122,8 +127,8 @@ final class MariaDbDialect implements Dialect {
   public Comparison<String> compareText(Database database, Column column, TextSettings settings)
       throws SQLException {
     Definition defined = define(database, column);
-    if (!defined.type.equals("varchar") && !defined.type.equals("char")) {
-      throw column.notText();
+    if (!defined.fullType.matches("(var)?char\\(\\d+\\)|(medium|long)?text")) {
+      throw column.named(defined.fullType).notText();
     }
     String charsets =
         database.string(
@@ -134,6 +139,11 @@ final class MariaDbDialect implements Dialect {
           "the connection's character sets are "
               + charsets
               + ", so some keys change on their way; connect with utf8mb4");
+    }
+    if (!database.string("SELECT HEX(?)", "\\\n").equals("5C0A")) {
+      throw column.refusal(
+          "the driver escapes text in a way that the server does not expect, so some keys change on"
+              + " their way; set NO_BACKSLASH_ESCAPES before connecting, or not at all");
     }
     return new MariaDbText(defined).compare(database, settings);
   }

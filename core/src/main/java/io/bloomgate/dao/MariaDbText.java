@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.function.IntPredicate;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a text column of MariaDB compares its keys.
@@ -79,8 +80,12 @@ record MariaDbText(MariaDbDialect.Definition column) {
     return new Comparison<>("", null, false, this::cut);
   }
 
-  private String cut(String key) {
+  private @Nullable String cut(String key) {
     int length = column.length();
+    if (column.type().endsWith("text")) {
+      // These count bytes, of which a Java character takes at most three.
+      return key.length() <= length / 3 ? key : null;
+    }
     return key.length() <= length || key.codePointCount(0, key.length()) <= length
         ? key
         : key.substring(0, key.offsetByCodePoints(0, length));

@@ -32,7 +32,7 @@ public final class OpenWrite<K> implements AutoCloseable {
     // Stays set after an Error, as the backend may have the key already.
     lostKey = true;
     try {
-      all.addIfRoom(encoder.encodeWritten(key));
+      encoder.encodeWritten(key, all::addIfRoom);
     } catch (RuntimeException refused) {
       lostKey = before;
       throw refused;

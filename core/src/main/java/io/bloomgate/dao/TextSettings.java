@@ -80,8 +80,9 @@ record TextSettings(Database database, Column column, KeyEncoder<String> encoder
   Comparison<String> requireVouched(String doubt, @Nullable String fix) throws SQLException {
     String remedy =
         (fix == null ? "" : fix + ", or ")
-            + "give the gate a normalizer that ignores all that the column does, or exactKeys() if"
-            + " that is nothing, and call vouchForEquality() on the keys";
+            + (vouched
+                ? "give the gate a normalizer that ignores this too"
+                : "give the gate a normalizer that ignores all that the column does, or exactKeys() if that is nothing, and call vouchForEquality() on the keys");
     for (List<String> pair : SAMPLES) {
       String one = pair.get(0);
       String other = pair.get(1);

@@ -119,7 +119,7 @@ final class Writes<K> {
     }
     List<byte @Nullable []> coming = new ArrayList<>(1);
     for (K key : added) {
-      coming.add(encoder.encodeWritten(key));
+      encoder.encodeWritten(key, coming::add);
     }
     Write write = newWrite();
     try {
@@ -176,7 +176,11 @@ final class Writes<K> {
     if (lateKeys != null) {
       try {
         for (K key : lateKeys.apply(result)) {
-          write.add(key == null ? null : encoder.encodeWritten(key));
+          if (key == null) {
+            write.addUnknownKeys();
+          } else {
+            encoder.encodeWritten(key, write::add);
+          }
         }
       } catch (RuntimeException e) {
         // The write has succeeded, and the caller must not be led to repeat it.

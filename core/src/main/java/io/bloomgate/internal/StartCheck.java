@@ -3,6 +3,7 @@ package io.bloomgate.internal;
 import java.lang.System.Logger.Level;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
@@ -16,9 +17,10 @@ public final class StartCheck {
    * Throws the check's refusal if that comes within two seconds. Any other outcome is left to the
    * background work, which repeats the check.
    */
-  public static void run(Class<? extends RuntimeException> refusal, Callable<?> check) {
+  public static void run(
+      ExecutorService executor, Class<? extends RuntimeException> refusal, Callable<?> check) {
     try {
-      UpkeepThreads.dedicated().submit(check).get(SECONDS, TimeUnit.SECONDS);
+      executor.submit(check).get(SECONDS, TimeUnit.SECONDS);
     } catch (ExecutionException | TimeoutException e) {
       if (refusal.isInstance(e.getCause())) {
         // The caller's stack says which gate it is, and that of the check's thread does not.

@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -135,6 +136,30 @@ class JdbcScanTest {
         rebuild(gate);
         assertThat(gate.get(1L, reader::find)).isEqualTo("old");
         assertThat(gate.get(3L, reader::find)).isEqualTo("old");
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(
+      mode = EXCLUDE,
+      names = {"H2", "POSTGRES_SIMPLE_PROTOCOL"})
+  void lockedTableTakesOneConnectionUntilTheGateCloses(TestedDatabase database) throws Exception {
+    HikariConfig config = database.newSchema();
+    config.setMaximumPoolSize(3);
+    config.setMinimumIdle(3);
+    try (HikariDataSource source = new HikariDataSource(config);
+        Session migration = new Session(source)) {
+      execute(source, "CREATE TABLE users (id BIGINT)");
+      migration.begin(Connection.TRANSACTION_READ_COMMITTED);
+      migration.run("LOCK TABLE users" + (database == TestedDatabase.POSTGRES ? "" : " WRITE"));
+      Gate<Long> gate = builder(source, "users").build();
+      assertThat(gate.awaitFilters(Duration.ofMillis(100))).isFalse();
+      try (Session second = new Session(source)) {
+        gate.close();
+        try (Session third = new Session(source)) {
+          assertThat(third.run("SELECT 'free'")).isEqualTo(second.run("SELECT 'free'"));
+        }
       }
     }
   }

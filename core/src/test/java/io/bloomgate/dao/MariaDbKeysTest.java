@@ -7,6 +7,8 @@ import static io.bloomgate.dao.Postgres.execute;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.zaxxer.hikari.HikariConfig;
+import com.zaxxer.hikari.HikariDataSource;
 import io.bloomgate.Codec;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -61,6 +63,7 @@ class MariaDbKeysTest {
     "VARCHAR(3) COLLATE utf8mb4_general_ci, abcdef, ABC",
     "VARCHAR(3) COLLATE utf8mb4_bin,        a😀bcd, a😀b",
     "VARCHAR(9) COLLATE latin1_bin,         a€ж,    a€?",
+    "TEXT COLLATE utf8mb4_general_ci,       Weiß,   'weis '",
     "CHAR(9) COLLATE utf8mb3_general_ci,    a😀,    A?"
   })
   void writtenTextIsFoundAsTheColumnStoresAndComparesIt(String type, String written, String asked)
@@ -98,7 +101,17 @@ class MariaDbKeysTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"YEAR", "BIT(8)", "DECIMAL(9,2)", "ENUM('1')", "VARBINARY(9)", "DOUBLE"})
+  @ValueSource(
+      strings = {
+        "YEAR",
+        "BIT(8)",
+        "DECIMAL(9,2)",
+        "ENUM('1')",
+        "VARBINARY(9)",
+        "DOUBLE",
+        "VARCHAR(9) COMPRESSED",
+        "TINYTEXT"
+      })
   void columnThatRespellsKeysIsRefused(String type) throws SQLException {
     createTable(type);
     assertThatThrownBy(numbers()::build).hasMessageContaining("needs an integer type");
@@ -129,6 +142,45 @@ class MariaDbKeysTest {
       session.run("INSERT INTO users (id) VALUES ('Weiß')");
       assertThat(gate.get("weis", session::find)).isEqualTo("found");
       assertThat(skips(gate, "zz")).isTrue();
+    }
+  }
+
+  @Test
+  void numberThatFitsOnlyTheWidenedColumnIsFound() throws SQLException {
+    createTable("INT");
+    try (Gate<Long> gate = ready(numbers());
+        Session session = new Session(source)) {
+      execute(source, "ALTER TABLE users MODIFY id BIGINT");
+      gate.write(3_000_000_000L, () -> session.insert(3_000_000_000L));
+      assertThat(gate.get(3_000_000_000L, session::find)).isEqualTo("new");
+    }
+  }
+
+  @Test
+  void textThatFitsOnlyTheWidenedColumnIsFound() throws SQLException {
+    createTable("VARCHAR(3) COLLATE utf8mb4_general_ci");
+    try (Gate<String> gate = ready(text().autoCommit());
+        Session session = new Session(source)) {
+      execute(source, "ALTER TABLE users MODIFY id VARCHAR(9) COLLATE utf8mb4_general_ci");
+      gate.write("longer", () -> session.run("INSERT INTO users (id) VALUES ('longer')"));
+      assertThat(gate.get("LONGER", session::find)).isEqualTo("found");
+    }
+  }
+
+  @Test
+  void driverThatEscapesTextWronglyIsRefused() throws SQLException {
+    createTable("VARCHAR(9) COLLATE utf8mb4_bin");
+    HikariConfig config = new HikariConfig();
+    config.setDataSource(source);
+    config.setConnectionInitSql("SET sql_mode = 'NO_BACKSLASH_ESCAPES'");
+    try (HikariDataSource pool = new HikariDataSource(config);
+        Session session = new Session(pool)) {
+      source = pool;
+      if (session.run("SELECT ?", "\n").equals("\n")) {
+        ready(text()).close();
+      } else {
+        assertThatThrownBy(text()::build).hasMessageContaining("NO_BACKSLASH_ESCAPES");
+      }
     }
   }
 
