@@ -152,7 +152,7 @@ final class KeyEncoder<K> {
     Comparison<K> known = comparison;
     if (known != null && !known.name().equals(column.name())) {
       throw new GateException(
-          "The column now compares its keys in another way; close the gate and build a new one");
+          "The column now compares its keys in another way; restart, or close the gate and build a new one");
     }
     if (known == null && !column.isPlain()) {
       List<byte @Nullable []> early = new ArrayList<>();

@@ -63,6 +63,7 @@ final class Checkpoints {
       long first = rocks.db.getLatestSequenceNumber();
       checkpoint.createCheckpoint(Directory.nativeName(directory));
       detach(directory);
+      DurableState.recordAtRest(directory);
       if (!rocks.mayHideWrites()) {
         // The copied WAL may hold writes that have no visible sequence number yet. Their keys are
         // in the filters all the same.

@@ -16,11 +16,6 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
-import org.rocksdb.ColumnFamilyDescriptor;
-import org.rocksdb.DBOptions;
-import org.rocksdb.RocksDB;
-import org.rocksdb.RocksDBException;
-import org.rocksdb.WALRecoveryMode;
 
 /**
  * Looks for lost writes before RocksDB opens a database. RocksDB recovers up to the first damage in
@@ -32,63 +27,58 @@ import org.rocksdb.WALRecoveryMode;
  */
 final class DamageCheck {
   private static final String COPY_PREFIX = "BLOOMGATE-DAMAGED-";
-  private static final String REMEDY =
-      "Restore a backup, or open what is left with the builder's salvage(true), which keeps a copy of the damaged files";
 
   private final Path directory;
   private final Path walDirectory;
   private final @Nullable DurableState durable;
+  private final List<Path> tables;
   private final NavigableMap<Long, LogFile> wals = new TreeMap<>();
-  private final Path manifestFile;
-  private final LogFile manifest;
-
-  /**
-   * What the MANIFEST says, as far as it is intact.
-   *
-   * @param firstWal the WALs before this one have been flushed
-   * @param strayTables the table files in the directory that it does not name
-   */
-  private record Manifest(long firstWal, List<Path> strayTables) {}
+  private final Manifest manifest;
 
   /** Reads the files in the order in which a writer's progress cannot look like a loss. */
   private DamageCheck(Path directory, Path walDirectory) throws IOException {
     this.directory = directory;
     this.walDirectory = walDirectory;
     this.durable = DurableState.read(directory);
+    this.tables = Directory.list(directory, Directory.TABLE);
     for (Path wal : Directory.list(walDirectory, Directory.WAL)) {
-      LogFile log = readIfThere(wal);
-      if (log != null) {
-        wals.put(Directory.numberOf(wal), log);
+      try {
+        wals.put(Directory.numberOf(wal), LogFile.read(wal));
+      } catch (FileNotFoundException e) {
+        if (Files.exists(wal)) {
+          throw e;
+        }
       }
     }
-    this.manifestFile = Directory.manifest(directory);
-    LogFile log = readIfThere(manifestFile);
-    this.manifest = log != null ? log : new LogFile(0, End.DAMAGED);
+    this.manifest = readManifest(directory);
   }
 
-  private static @Nullable LogFile readIfThere(Path file) throws IOException {
-    try {
-      return LogFile.read(file);
-    } catch (FileNotFoundException e) {
-      if (Files.exists(file)) {
-        throw e;
+  /** A writer may replace the MANIFEST between the reading of its name and of its records. */
+  private static Manifest readManifest(Path directory) throws IOException {
+    while (true) {
+      Path file = Directory.manifest(directory);
+      try {
+        return new Manifest(file);
+      } catch (FileNotFoundException e) {
+        if (Files.exists(file)) {
+          throw e;
+        }
+        if (file.equals(Directory.manifest(directory))) {
+          throw StoreException.corrupt(
+              "it is corrupt: " + file.getFileName() + " is gone. " + Recovery.REPAIR, e);
+        }
       }
-      return null;
     }
   }
 
   /** Returns the durable bytes of each WAL that is there, by its number. */
-  static Map<Long, Long> run(
-      Settings settings, Path directory, DBOptions options, List<ColumnFamilyDescriptor> families)
-      throws IOException, RocksDBException {
+  static Map<Long, Long> run(Settings settings, Path directory, Path walDirectory)
+      throws IOException {
     if (!Directory.holdsDatabase(directory)) {
       return Map.of();
     }
-    DamageCheck check =
-        new DamageCheck(directory, WalDirectory.resolve(directory, options.walDir()));
-    if (check.loss(0) != null || check.damage(0, true) != null) {
-      check.judge(settings, options, families);
-    }
+    DamageCheck check = new DamageCheck(directory, walDirectory);
+    check.judge(settings);
     Map<Long, Long> kept = new HashMap<>();
     if (check.durable != null) {
       check
@@ -99,32 +89,19 @@ final class DamageCheck {
     return kept;
   }
 
-  /** Something is amiss, unless it is only in WALs that have been flushed since. */
-  private void judge(Settings settings, DBOptions options, List<ColumnFamilyDescriptor> families)
-      throws IOException, RocksDBException {
-    String loss = lossInManifest();
+  private void judge(Settings settings) throws IOException {
+    String loss = loss();
     if (loss != null && !settings.salvage()) {
-      throw refusal(loss);
+      throw StoreException.corrupt(
+          "it is corrupt, and writes that were durable are missing: "
+              + loss
+              + ". Nothing was changed. "
+              + (manifest.log.end() == End.DAMAGED ? Recovery.REPAIR : Recovery.SALVAGE)
+              + ". If a backup has just been copied over this directory, delete "
+              + DurableState.FILE,
+          null);
     }
-    Manifest state;
-    try {
-      state = readManifest(options, families);
-    } catch (RocksDBException e) {
-      if (!settings.readOnly()) {
-        throw e;
-      }
-      // A writer may have deleted a file meanwhile. If not, the open will fail in the same way.
-      return;
-    }
-    loss = loss(state.firstWal);
-    if (loss == null && hasLostAFlush(state)) {
-      loss = manifestFile.getFileName() + " is cut short, and lacks tables that were flushed";
-    }
-    if (loss != null && !settings.salvage()) {
-      throw refusal(loss);
-    }
-    // Beside a writer, files come and go, and the MANIFEST may be in the middle of a record.
-    String damage = loss != null ? loss : damage(state.firstWal, !settings.readOnly());
+    String damage = loss != null ? loss : damage(!settings.readOnly());
     if (damage != null) {
       Database.LOG.log(
           Level.ERROR,
@@ -132,56 +109,8 @@ final class DamageCheck {
               + directory
               + " although writes may be missing: "
               + damage
-              + (settings.readOnly() ? "" : ". The damaged files are kept in " + copy(state)));
+              + (settings.readOnly() ? "" : ". The damaged files are kept in " + copy()));
     }
-  }
-
-  /** Opens the database with the options that the caller holds. */
-  interface Opener {
-    RocksDB open() throws IOException, RocksDBException;
-  }
-
-  /**
-   * Opens the database, after {@link #run}. If a column family has flushed writes from beyond the
-   * damage in a WAL, there is no point in time to recover to, and RocksDB refuses. Salvaging then
-   * takes every record that can be read.
-   */
-  static RocksDB open(Settings settings, DBOptions options, Opener opener)
-      throws IOException, RocksDBException {
-    try {
-      return opener.open();
-    } catch (RocksDBException e) {
-      if (!String.valueOf(e.getMessage()).contains("beyond the point of corruption")) {
-        throw e;
-      }
-      if (!settings.salvage()) {
-        throw new StoreException(
-            StoreException.Reason.CORRUPTION,
-            "it is corrupt: a column family has flushed writes from beyond the damage in its WAL. "
-                + REMEDY,
-            e);
-      }
-    }
-    WALRecoveryMode mode = options.walRecoveryMode();
-    boolean avoidsFlush = options.avoidFlushDuringRecovery();
-    options.setWalRecoveryMode(WALRecoveryMode.SkipAnyCorruptedRecords);
-    if (!settings.readOnly()) {
-      // RocksDB stores the options that it was last opened with, and those must be the owner's.
-      options.setAvoidFlushDuringRecovery(false);
-      opener.open().closeE();
-      options.setWalRecoveryMode(mode).setAvoidFlushDuringRecovery(avoidsFlush);
-    }
-    return opener.open();
-  }
-
-  private static StoreException refusal(String loss) {
-    return new StoreException(
-        StoreException.Reason.CORRUPTION,
-        "it is corrupt, and writes that were durable are missing: "
-            + loss
-            + ". Nothing was changed. "
-            + REMEDY,
-        null);
   }
 
   private long bytes(long wal) {
@@ -189,9 +118,16 @@ final class DamageCheck {
     return log == null ? 0 : log.intactBytes();
   }
 
-  private @Nullable String loss(long firstWal) {
+  /** Says which durable writes are missing, if any. */
+  private @Nullable String loss() {
+    if (isManifestShort()) {
+      return manifestName() + " is intact only up to byte " + manifest.log.intactBytes();
+    }
+    if (lacksAFlush() && (durable != null || manifest.log.end() != End.NOTHING)) {
+      return manifestName() + " is cut short, and lacks tables that were flushed";
+    }
     if (durable != null) {
-      for (Map.Entry<Long, Long> wal : durable.wals().tailMap(firstWal).entrySet()) {
+      for (Map.Entry<Long, Long> wal : durable.wals().tailMap(manifest.firstWal).entrySet()) {
         if (bytes(wal.getKey()) < wal.getValue()) {
           return walName(wal.getKey())
               + (wals.containsKey(wal.getKey())
@@ -200,50 +136,71 @@ final class DamageCheck {
         }
       }
     }
-    return lossInManifest();
+    return null;
   }
 
-  private @Nullable String lossInManifest() {
+  private boolean isManifestShort() {
     return durable != null
-            && durable.manifest() == Directory.numberOf(manifestFile)
-            && manifest.intactBytes() < durable.manifestBytes()
-        ? manifestFile.getFileName() + " is intact only up to byte " + manifest.intactBytes()
-        : null;
+        && durable.manifest() == Directory.numberOf(manifest.file)
+        && manifest.log.intactBytes() < durable.manifestBytes();
   }
 
-  /** A crash can tear the record of a flush, but the WAL of that flush is then still there. */
-  private boolean hasLostAFlush(Manifest state) {
-    // Each open starts a WAL at about the time of its MANIFEST.
-    long first =
-        durable == null || durable.wals().isEmpty()
-            ? Directory.numberOf(manifestFile)
-            : durable.wals().firstKey();
-    return manifest.end() != End.NOTHING
-        && !state.strayTables.isEmpty()
-        && wals.floorKey(Math.max(first, state.firstWal)) == null;
+  /**
+   * Returns whether a table is newer than the last record that let WALs go, and the WAL of that
+   * record's time is gone. RocksDB deletes that WAL only after another such record. Alone this is
+   * no proof, as older versions start a WAL after their first record.
+   */
+  private boolean lacksAFlush() {
+    // A backup may have no WAL, and has then only the last record of all to go by.
+    boolean keepsWals = !wals.isEmpty() && (durable == null || !durable.wals().isEmpty());
+    long newer =
+        keepsWals && manifest.nextFileAtFirstWal > 0
+            ? manifest.nextFileAtFirstWal
+            : manifest.nextFile;
+    long recorded = durable == null || durable.wals().isEmpty() ? 0 : durable.wals().firstKey();
+    return tables.stream().anyMatch(table -> Directory.numberOf(table) >= newer)
+        && wals.floorKey(Math.max(newer - 1, recorded)) == null;
   }
 
-  private @Nullable String damage(long firstWal, boolean atRest) {
-    for (Map.Entry<Long, LogFile> wal : wals.tailMap(firstWal).entrySet()) {
+  /**
+   * Says what else is amiss, if anything.
+   *
+   * @param atRest false beside a writer, where files come and go, and the MANIFEST may be in the
+   *     middle of a record
+   */
+  private @Nullable String damage(boolean atRest) throws IOException {
+    for (Map.Entry<Long, LogFile> wal : wals.tailMap(manifest.firstWal).entrySet()) {
       End end = wal.getValue().end();
       if (end == End.DAMAGED || (end == End.TORN && mayHideLaterWals(wal.getKey()))) {
         return walName(wal.getKey()) + " is damaged after byte " + wal.getValue().intactBytes();
       }
     }
+    if (lacksAFlush()) {
+      return manifestName() + " does not name the newest tables";
+    }
     if (!atRest) {
       return null;
     }
     if (durable != null && !durable.wals().isEmpty()) {
-      TreeSet<Long> needed = new TreeSet<>(durable.wals().tailMap(firstWal).keySet());
-      needed.add(Math.max(firstWal, durable.wals().firstKey()));
+      TreeSet<Long> needed = new TreeSet<>(durable.wals().tailMap(manifest.firstWal).keySet());
+      needed.add(Math.max(manifest.firstWal, durable.wals().firstKey()));
       needed.removeAll(wals.keySet());
       if (!needed.isEmpty()) {
         return walName(needed.first()) + " is gone";
       }
     }
-    return manifest.end() == End.NOTHING
+    if (durable == null && wals.isEmpty() && wasOpenedInPlace()) {
+      return "its WAL is gone from " + walDirectory;
+    }
+    return manifest.log.end() == End.NOTHING
         ? null
-        : manifestFile.getFileName() + " is damaged after byte " + manifest.intactBytes();
+        : manifestName() + " is damaged after byte " + manifest.log.intactBytes();
+  }
+
+  /** RocksDB leaves a WAL wherever it has opened for writing. A backup may well have none. */
+  private boolean wasOpenedInPlace() throws IOException {
+    return Files.exists(directory.resolve("LOCK"))
+        && !Directory.list(directory, Directory.OPTIONS).isEmpty();
   }
 
   /**
@@ -260,39 +217,33 @@ final class DamageCheck {
     return String.format("the WAL %06d.log", number);
   }
 
-  /** Opens the database read-only, with an empty directory for its WAL. */
-  private Manifest readManifest(DBOptions options, List<ColumnFamilyDescriptor> families)
-      throws IOException, RocksDBException {
-    Path empty = Directory.createTemporary();
-    try (DBOptions probe =
-            new DBOptions()
-                .setDbPaths(options.dbPaths())
-                .setAllowMmapReads(options.allowMmapReads())
-                .setAllowConcurrentMemtableWrite(false)
-                .setMaxOpenFiles(32)
-                .setWalDir(Directory.nativeName(empty));
-        RocksDB db =
-            RocksDB.openReadOnly(
-                probe, Directory.nativeName(directory), families, new ArrayList<>())) {
-      List<Path> stray = new ArrayList<>(Directory.list(directory, Directory.TABLE));
-      db.getLiveFilesMetaData()
-          .forEach(file -> stray.remove(directory.resolve(Path.of(file.fileName()).getFileName())));
-      return new Manifest(db.getLongProperty("rocksdb.min-log-number-to-keep"), stray);
-    } finally {
-      Directory.delete(empty);
-    }
+  private String manifestName() {
+    return manifest.file.getFileName().toString();
   }
 
   /** Keeps what opening would delete. Another attempt on the same state uses the same directory. */
-  private Path copy(Manifest state) throws IOException {
-    Path copy =
-        Files.createDirectories(directory.resolve(COPY_PREFIX + Directory.numberOf(manifestFile)));
-    List<Path> files = new ArrayList<>(Directory.list(walDirectory, Directory.WAL));
-    files.addAll(Directory.list(directory, Directory.MANIFEST));
-    files.addAll(state.strayTables);
-    for (Path file : files) {
-      Files.copy(file, copy.resolve(file.getFileName()), REPLACE_EXISTING);
+  private Path copy() throws IOException {
+    Path copy = directory.resolve(COPY_PREFIX + Directory.numberOf(manifest.file));
+    Files.createDirectories(copy);
+    List<Path> logs = new ArrayList<>(Directory.list(walDirectory, Directory.WAL));
+    logs.addAll(Directory.list(directory, Directory.MANIFEST));
+    for (Path log : logs) {
+      Files.copy(log, copy.resolve(log.getFileName()), REPLACE_EXISTING);
+    }
+    if (manifest.log.end() != End.NOTHING || isManifestShort() || lacksAFlush()) {
+      for (Path table : Directory.list(directory, Directory.TABLE_OR_BLOB)) {
+        linkOrCopy(table, copy.resolve(table.getFileName()));
+      }
     }
     return copy;
+  }
+
+  private static void linkOrCopy(Path file, Path target) throws IOException {
+    Files.deleteIfExists(target);
+    try {
+      Files.createLink(target, file);
+    } catch (IOException | UnsupportedOperationException noLinks) {
+      Files.copy(file, target);
+    }
   }
 }

@@ -80,14 +80,14 @@ final class Database {
       familyOptions.add(family);
       descriptors.add(new ColumnFamilyDescriptor(name, family.options()));
     }
-    options.requireReplayable(dbOptions, descriptors);
-    Map<Long, Long> durableWals = DamageCheck.run(settings, directory, dbOptions, descriptors);
+    options.requireReplayable(descriptors);
+    Path walDirectory = WalDirectory.resolve(directory, dbOptions.walDir());
+    Map<Long, Long> durableWals = DamageCheck.run(settings, directory, walDirectory);
 
-    SavedFilters saved =
-        SavedFilters.beforeOpen(directory, WalDirectory.resolve(directory, dbOptions.walDir()));
+    SavedFilters saved = SavedFilters.beforeOpen(directory, walDirectory);
     List<ColumnFamilyHandle> handles = new ArrayList<>();
     RocksDB db =
-        DamageCheck.open(
+        Recovery.open(
             settings,
             dbOptions,
             () -> {

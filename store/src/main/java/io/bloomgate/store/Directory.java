@@ -22,9 +22,12 @@ final class Directory {
   static final Pattern OPTIONS = Pattern.compile("OPTIONS-\\d+");
   static final Pattern MANIFEST = Pattern.compile("CURRENT|MANIFEST-\\d+");
   static final Pattern WAL = Pattern.compile("\\d{1,18}\\.log");
-  static final Pattern TABLE = Pattern.compile("\\d{6,}\\.(sst|ldb)");
+  static final Pattern TABLE = Pattern.compile("\\d{6,18}\\.(sst|ldb)");
+  static final Pattern TABLE_OR_BLOB = Pattern.compile("\\d{6,}\\.(sst|ldb|blob)");
   static final Pattern DATA = Pattern.compile("\\d{6,}\\.(sst|ldb|blob|log)");
 
+  private static final String RESTORE_CURRENT =
+      "CURRENT should hold the name of the newest MANIFEST and a newline";
   private static final Pattern LOGGED_DIRECTORY = Pattern.compile("SST files in (.+) dir, Total");
 
   /**
@@ -49,7 +52,8 @@ final class Directory {
     Path real = path.toRealPath();
     if (!holdsDatabase(real) && !list(real, DATA).isEmpty()) {
       throw StoreException.refused(
-          "it has RocksDB data files but no CURRENT file, and a new database would delete them");
+          "it has RocksDB data files but no CURRENT file, and a new database would delete them. "
+              + RESTORE_CURRENT);
     }
     if (!readOnly) {
       claimForWriting(real);
@@ -83,15 +87,13 @@ final class Directory {
   static Path manifest(Path directory) throws IOException {
     String name = Files.readString(directory.resolve("CURRENT"), ISO_8859_1).strip();
     if (!name.matches("MANIFEST-\\d{1,18}")) {
-      throw new StoreException(
-          StoreException.Reason.CORRUPTION,
-          "its CURRENT file is corrupt: it names no MANIFEST",
-          null);
+      throw StoreException.corrupt(
+          "its CURRENT file is corrupt: it names no MANIFEST. " + RESTORE_CURRENT, null);
     }
     return directory.resolve(name);
   }
 
-  /** Returns the number in the name of a WAL or a MANIFEST. */
+  /** Returns the number in the name of a WAL, a table or a MANIFEST. */
   static long numberOf(Path file) {
     return Long.parseLong(file.getFileName().toString().replaceAll("\\D", ""));
   }

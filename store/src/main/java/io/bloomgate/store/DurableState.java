@@ -69,6 +69,18 @@ record DurableState(
     }
   }
 
+  /** Records the MANIFEST of a directory that no process has open, such as a new checkpoint. */
+  static void recordAtRest(Path directory) throws IOException {
+    Path manifest = Directory.manifest(directory);
+    DurableState state =
+        new DurableState(
+            openingOf(directory),
+            Directory.numberOf(manifest),
+            Files.size(manifest),
+            new TreeMap<>());
+    Files.write(directory.resolve(FILE), state.toBytes());
+  }
+
   byte[] toBytes() throws IOException {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream(128);
     CRC32C checksum = new CRC32C();

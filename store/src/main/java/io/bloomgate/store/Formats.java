@@ -85,6 +85,9 @@ final class Formats {
     Map<String, String> first = stored.table(RocksDB.DEFAULT_COLUMN_FAMILY);
     table.put("format_version", first.getOrDefault("format_version", "" + OLDEST_TABLE_FORMAT));
     table.put("checksum", first.getOrDefault("checksum", "kCRC32c"));
+    // The owner may open all families with one set of options.
+    family.put(
+        "num_levels", stored.family(RocksDB.DEFAULT_COLUMN_FAMILY).getOrDefault("num_levels", "7"));
     // The owner's build of RocksDB may lack other compressions.
     family.put(
         "compression",

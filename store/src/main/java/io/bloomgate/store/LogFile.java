@@ -6,7 +6,9 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Path;
+import java.util.function.Consumer;
 import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How much of a WAL or a MANIFEST is intact. RocksDB stops at the first bad record without a word,
@@ -33,11 +35,18 @@ record LogFile(long intactBytes, End end) {
   }
 
   static LogFile read(Path file) throws IOException {
-    Reader reader = new Reader(Directory.numberOf(file));
+    return read(file, null);
+  }
+
+  /** Also gives {@code records} the start of each intact record, in a buffer that is reused. */
+  static LogFile read(Path file, @Nullable Consumer<ByteBuffer> records) throws IOException {
+    Reader reader = new Reader(Directory.numberOf(file), records);
     // A stream, which an interrupt does not close.
     try (InputStream in = new FileInputStream(file.toFile())) {
       byte[] block = new byte[BLOCK];
-      for (int size; !reader.damaged && (size = in.readNBytes(block, 0, BLOCK)) > 0; ) {
+      // A short block is the last, even if a writer has appended to it since.
+      for (int size = BLOCK; size == BLOCK && !reader.damaged; ) {
+        size = in.readNBytes(block, 0, BLOCK);
         reader.read(ByteBuffer.wrap(block, 0, size).order(ByteOrder.LITTLE_ENDIAN));
       }
     }
@@ -48,6 +57,8 @@ record LogFile(long intactBytes, End end) {
 
   private static final class Reader {
     private final long number;
+    private final @Nullable Consumer<ByteBuffer> records;
+    private final ByteBuffer start = ByteBuffer.allocate(1024);
     private final CRC32C checksum = new CRC32C();
     long position;
     long intact;
@@ -55,8 +66,9 @@ record LogFile(long intactBytes, End end) {
     boolean damaged;
     private boolean stopped;
 
-    Reader(long number) {
+    Reader(long number, @Nullable Consumer<ByteBuffer> records) {
       this.number = number;
+      this.records = records;
     }
 
     void read(ByteBuffer block) {
@@ -67,6 +79,8 @@ record LogFile(long intactBytes, End end) {
         int end = endOfFragment(block, at);
         if (end < 0) {
           stopped = true;
+          // A WAL that was recycled but not yet written to begins with a record of its former self.
+          recycled |= endOfAnyFragment(block, at) >= 0;
           damaged = !recycled && !looksTorn(block, at);
         } else {
           int type = Byte.toUnsignedInt(block.get(at + 6));
@@ -74,6 +88,7 @@ record LogFile(long intactBytes, End end) {
           if (!continues(type)) {
             intact = position + end;
           }
+          collect(block, at + HEADER, end, !continues(type));
           at = end;
         }
       }
@@ -85,14 +100,32 @@ record LogFile(long intactBytes, End end) {
       position += block.limit();
     }
 
+    private void collect(ByteBuffer block, int from, int to, boolean last) {
+      if (records != null) {
+        start.put(block.slice(from, Math.min(to - from, start.remaining())));
+        if (last) {
+          records.accept(start.flip());
+          start.clear();
+        }
+      }
+    }
+
     /** Returns -1 unless a fragment of this file with the right checksum begins there. */
     private int endOfFragment(ByteBuffer block, int at) {
+      boolean foreign =
+          block.limit() - at >= RECYCLED_HEADER
+              && isRecycled(Byte.toUnsignedInt(block.get(at + 6)))
+              && block.getInt(at + HEADER) != (int) number;
+      return foreign ? -1 : endOfAnyFragment(block, at);
+    }
+
+    private int endOfAnyFragment(ByteBuffer block, int at) {
       if (block.limit() - at < HEADER || block.get(at + 6) == 0) {
         return -1;
       }
       boolean numbered = isRecycled(Byte.toUnsignedInt(block.get(at + 6)));
       int end = at + header(numbered) + Short.toUnsignedInt(block.getShort(at + 4));
-      if (end > block.limit() || (numbered && block.getInt(at + HEADER) != (int) number)) {
+      if (end > block.limit()) {
         return -1;
       }
       checksum.reset();

@@ -43,7 +43,7 @@ final class ReadOnlyOpen {
         db.close();
         handles.clear();
       } catch (RocksDBException e) {
-        if (allExist(wals) && allExist(data)) {
+        if (wals.equals(Directory.list(walDirectory, Directory.WAL)) && allExist(data)) {
           throw e;
         }
       }

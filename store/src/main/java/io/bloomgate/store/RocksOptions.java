@@ -61,6 +61,10 @@ final class RocksOptions implements AutoCloseable {
   }
 
   DBOptions forDatabase() throws IOException, RocksDBException {
+    return forDatabase(settings.readOnly());
+  }
+
+  private DBOptions forDatabase(boolean readOnly) throws IOException, RocksDBException {
     Map<String, String> text = stored == null ? new LinkedHashMap<>() : stored.database();
     for (String name : List.of("wal_filter", "file_checksum_gen_factory")) {
       if (Plugins.isSet(text, name)
@@ -74,6 +78,10 @@ final class RocksOptions implements AutoCloseable {
     // These were meant for one open. The second skips the WAL, and so drops the writes in it.
     text.put("error_if_exists", "false");
     text.put("best_efforts_recovery", "false");
+    if (readOnly) {
+      // With this off, a read-only open crashes the JVM if the MANIFEST lists WALs.
+      text.put("track_and_verify_wals_in_manifest", "true");
+    }
     if (!exists) {
       text.put("create_if_missing", "true");
       text.put("keep_log_file_num", "10");
@@ -94,12 +102,12 @@ final class RocksOptions implements AutoCloseable {
    * Where no stored options vouch for a column family, replays the WAL read-only first. A real open
    * would take a merge that it has no operator for as the WAL's end, and drop the rest for good.
    */
-  void requireReplayable(DBOptions options, List<ColumnFamilyDescriptor> families)
-      throws RocksDBException {
+  void requireReplayable(List<ColumnFamilyDescriptor> families)
+      throws IOException, RocksDBException {
     if (!exists || families.stream().allMatch(family -> isStored(family.getName()))) {
       return;
     }
-    try (DBOptions strict = new DBOptions(options)) {
+    try (DBOptions strict = forDatabase(true)) {
       strict
           .setParanoidChecks(true)
           .setWalRecoveryMode(WALRecoveryMode.TolerateCorruptedTailRecords);

@@ -41,6 +41,10 @@ public final class StoreException extends RuntimeException {
     return new StoreException(Reason.REFUSED, message, null);
   }
 
+  static StoreException corrupt(String message, @Nullable Throwable cause) {
+    return new StoreException(Reason.CORRUPTION, message, cause);
+  }
+
   /** Takes an {@code action} that completes "Cannot ...". */
   static StoreException of(String action, Throwable cause) {
     Reason reason = Reason.OTHER;

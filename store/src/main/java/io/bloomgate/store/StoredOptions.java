@@ -79,9 +79,10 @@ final class StoredOptions {
   }
 
   private static StoreException damaged(Path file) {
-    return new StoreException(
-        StoreException.Reason.CORRUPTION,
-        "its stored options in " + file.getFileName() + " are corrupt",
+    return StoreException.corrupt(
+        "its stored options in "
+            + file.getFileName()
+            + " are corrupt; restore that file, or move it away so that the one before it counts",
         null);
   }
 

@@ -68,6 +68,9 @@ final class WalDirectory {
     if (!Files.isDirectory(wal)) {
       return "that does not exist";
     }
+    if (Directory.list(wal, Directory.WAL).isEmpty()) {
+      return "that has no WAL files, as if its volume were not mounted";
+    }
     String logged = Directory.lastOpenedAs(directory);
     Path original = logged == null ? null : Path.of(logged);
     return original != null && !same(original, directory) && usesSameWal(original)

@@ -9,10 +9,14 @@ import static io.bloomgate.store.TextStores.key;
 import static io.bloomgate.store.TextStores.keysOf;
 import static io.bloomgate.store.TextStores.open;
 import static io.bloomgate.store.TextStores.value;
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
+import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
+import static java.nio.file.StandardOpenOption.APPEND;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -27,6 +31,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.rocksdb.FlushOptions;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
+import org.rocksdb.WALRecoveryMode;
 
 /** Damages the WAL and the MANIFEST of a store whose process has died. */
 class DamageTest extends StoreFixture {
@@ -279,6 +284,171 @@ class DamageTest extends StoreFixture {
     assertRefusedThenSalvaged("MANIFEST");
     Path copy = Disk.newest(directory, "BLOOMGATE-DAMAGED-.*");
     assertThat(copy.resolve(tables.get(tables.size() - 1).getFileName())).exists();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"background", "checkpoint", "plain"})
+  void manifestThatIsCutBetweenRecordsLosesNothingInSilence(String how) throws Exception {
+    Consumer<KeyValueStore<String, String>> writes =
+        store -> {
+          var other = family(store, "other");
+          for (int i = 0; i < 3; i++) {
+            fill(store, 100 * i, 100 * i + 100);
+            fill(other, 100 * i, 100 * i + 100);
+            flushBehind(other);
+            flushBehind(store);
+          }
+        };
+    if (how.equals("checkpoint")) {
+      Directory.delete(directory);
+      try (var store = open(root.resolve("live"))) {
+        writes.accept(store);
+        store.checkpoint(directory);
+      }
+    } else {
+      crashAfter(writes);
+    }
+    if (how.equals("plain")) {
+      Files.delete(directory.resolve(DurableState.FILE));
+    }
+    Path whole = Disk.copy(directory, root.resolve("whole"));
+    List<Path> tables = Disk.list(directory, ".*sst");
+    Path manifest = Disk.newest(directory, MANIFEST);
+    ByteBuffer records = ByteBuffer.wrap(Files.readAllBytes(manifest)).order(LITTLE_ENDIAN);
+    int losses = 0;
+    for (int end = 0; end < records.limit(); end += 7 + records.getShort(end + 4)) {
+      Directory.delete(directory);
+      Disk.copy(whole, directory);
+      cut(manifest, end);
+      try (var store = open(directory)) {
+        if (keysOf(store.scan()).size() < 300) {
+          losses++;
+          assertThat(how).isEqualTo("plain");
+          Path copy = Disk.newest(directory, "BLOOMGATE-DAMAGED-.*");
+          assertThat(warnings.take()).anyMatch(error -> error.contains(copy.toString()));
+          assertThat(tables).allMatch(table -> Files.exists(copy.resolve(table.getFileName())));
+        }
+      } catch (StoreException e) {
+        losses++;
+        assertThat(e.reason()).isEqualTo(CORRUPTION);
+        assertThat(tables).allMatch(Files::exists);
+      }
+      warnings.take();
+    }
+    assertThat(losses).isGreaterThanOrEqualTo(3);
+  }
+
+  @Test
+  void manifestIsReadAsRocksDbReadsIt() throws Exception {
+    try (Plain plain = new Plain(directory)) {
+      // Enough records that some lie across the edge of a block.
+      for (int i = 0; i < 40; i++) {
+        plain.put(i + "k".repeat(2000), "v");
+        plain.flush();
+        Manifest manifest = new Manifest(Directory.manifest(directory));
+        assertThat(manifest.firstWal)
+            .isEqualTo(plain.db.getLongProperty("rocksdb.min-log-number-to-keep"))
+            .isLessThan(manifest.nextFile);
+      }
+    }
+  }
+
+  @Test
+  void damagedManifestIsSentToRepairRatherThanSalvage() throws IOException {
+    crashAfter(store -> put(store.synced(), 0, 100));
+    Disk.flipByte(Disk.newest(directory, MANIFEST), 20);
+    assertRefusedUnchanged(builder(), CORRUPTION, "ldb repair");
+    assertFails(CORRUPTION, "ldb repair", () -> open(builder().salvage(true)));
+    assertThat(warnings.take()).isNotEmpty();
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"AbsoluteConsistency", "TolerateCorruptedTailRecords"})
+  void salvageOverridesAStrictRecoveryModeOnce(WALRecoveryMode mode) throws IOException {
+    crashAfter(
+        KeyValueStore.builder(root.resolve("live"))
+            .dbOptions(options -> options.setWalRecoveryMode(mode)),
+        store -> put(store.synced(), 0, 1000));
+    Damage.EARLY_BIT.apply(Disk.newest(directory, WAL));
+    assertRefusedThenSalvaged("the WAL");
+    assertHolds(own(open(directory)), 0, 50);
+    assertThat(Plain.storedOptions(directory)).containsValue("k" + mode);
+  }
+
+  @Test
+  void ownersWalThatIsGoneIsReported() throws Exception {
+    try (Plain plain = new Plain(directory)) {
+      plain.put(key(0), value(0));
+    }
+    Files.delete(Disk.newest(directory, WAL));
+    assertOpensAndKeepsTheFiles(builder());
+  }
+
+  @Test
+  void walDirectoryThatIsEmptyIsRefused() throws Exception {
+    Path wals = root.resolve("wals");
+    try (Plain plain = new Plain(directory, o -> o.setWalDir(wals.toString()), o -> {})) {
+      plain.put(key(0), value(0));
+    }
+    Files.move(wals, root.resolve("unmounted"));
+    Files.createDirectory(wals);
+    assertRefusedUnchanged(builder(), StoreException.Reason.REFUSED, "has no WAL files");
+  }
+
+  @Test
+  void checkpointCopiedOverItsOriginalOpens() throws Exception {
+    Path checkpoint = root.resolve("checkpoint");
+    try (var store = open(directory)) {
+      put(store, 0, 100);
+      store.checkpoint(checkpoint);
+      put(store, 100, 200);
+    }
+    for (Path file : Disk.list(directory, ".*(sst|log)")) {
+      Files.delete(file);
+    }
+    for (Path file : Disk.list(checkpoint, ".*")) {
+      Files.copy(file, directory.resolve(file.getFileName()), REPLACE_EXISTING);
+    }
+    assertOpensQuietly(100);
+  }
+
+  @Test
+  void recycledWalThatIsNotWrittenYetIsNoDamage() throws IOException {
+    try (var store = open(builder().dbOptions(options -> options.setRecycleLogFileNum(2)))) {
+      for (int i = 0; i < 4; i++) {
+        put(store.synced(), 100 * i, 100 * i + 100);
+        store.flush();
+      }
+    }
+    assertOpensQuietly(400);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void manifestThatTracksWalsOpensWithATornRecordOrWithoutOptions(boolean hasOptions)
+      throws Exception {
+    Path live = root.resolve("live");
+    open(live).close();
+    String option = "track_and_verify_wals_in_manifest=";
+    Disk.replace(Disk.newest(live, "OPTIONS-\\d+"), option + "false", option + "true");
+    crashAfter(
+        store -> {
+          var other = family(store, "other");
+          put(store.synced(), 0, 100);
+          put(other, 0, 100);
+          flushBehind(other);
+          put(store.synced(), 100, 200);
+        });
+    Files.write(Disk.newest(directory, MANIFEST), new byte[] {1, 2, 3, 4, 40, 0, 1, 9}, APPEND);
+    for (Path file : Disk.list(directory, hasOptions ? "" : "OPTIONS-\\d+")) {
+      Files.delete(file);
+    }
+    for (StoreBuilder way : List.of(builder().readOnly(true), builder().allowUpgrade(true))) {
+      try (var store = open(way)) {
+        assertHolds(store, 0, 200);
+      }
+    }
+    warnings.take();
   }
 
   @Test

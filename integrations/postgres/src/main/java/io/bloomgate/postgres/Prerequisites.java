@@ -1,9 +1,9 @@
 package io.bloomgate.postgres;
 
-import io.bloomgate.internal.UpkeepThreads;
 import io.bloomgate.dao.GateException;
 import io.bloomgate.dao.JdbcKeys;
 import io.bloomgate.internal.StartCheck;
+import io.bloomgate.internal.UpkeepThreads;
 import java.lang.System.Logger.Level;
 import java.sql.SQLException;
 import java.util.concurrent.Executors;
@@ -22,7 +22,10 @@ final class Prerequisites {
 
   /** Throws only for what is known to be wrong. Other trouble is the running feed's to report. */
   static void refuseIfUnmet(Stream.Source source, JdbcKeys<?> keys) {
-    StartCheck.run(UpkeepThreads.dedicated(), GateException.class, Executors.callable(() -> check(source, keys)));
+    StartCheck.run(
+        UpkeepThreads.dedicated(),
+        GateException.class,
+        Executors.callable(() -> check(source, keys)));
   }
 
   private static void check(Stream.Source source, JdbcKeys<?> keys) {

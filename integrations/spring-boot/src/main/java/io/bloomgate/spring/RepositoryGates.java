@@ -198,8 +198,13 @@ public final class RepositoryGates implements SmartInitializingSingleton, Dispos
         throw refusal(unit.getKey(), e.reason());
       }
     }
-    server = database;
     DirectLogin login = DirectLogin.of(settings.feed(), database, facts, beans);
+    if (settings.feed().url() != null && !database.isReachedBy(login.url(), login.properties())) {
+      throw refusal(
+          units.keySet().iterator().next(),
+          "bloomgate.feed.url leads to another server or database than the DataSource does; both must lead to the same primary");
+    }
+    server = database;
     watch.attach(database, facts, settings.mode() == Mode.SOLE_WRITER);
     Watch.Admission admission = watch.beginAdmission();
     Map<String, ColumnGate<?>> all = new HashMap<>(gates);

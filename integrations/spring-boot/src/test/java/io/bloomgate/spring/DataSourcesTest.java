@@ -18,6 +18,8 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import javax.sql.DataSource;
 import net.ttddyy.dsproxy.support.ProxyDataSourceBuilder;
 import org.aopalliance.intercept.MethodInterceptor;
@@ -181,6 +183,57 @@ class DataSourcesTest {
       }
       assertPassesThrough(app, "getPool");
       assertThat(app.bean(Items.class).existsById(1L)).isTrue();
+    }
+  }
+
+  @Test
+  void targetFromARoutersMapIsWatched() {
+    try (App app = start(unknown("baomidou"), VOUCH).awaitFilters()) {
+      Map<String, DataSource> targets = app.bean(DynamicRoutingDataSource.class).getDataSources();
+      new JdbcTemplate(targets.get("master")).update("INSERT INTO item (id) VALUES (1)");
+      assertFindsOneAndSkipsTwo(app);
+    }
+  }
+
+  /** Hands out its target in a container that cannot be watched. */
+  static class Listing extends DelegatingDataSource {
+    private final DataSource target;
+
+    Listing(DataSource target) {
+      super(target);
+      this.target = target;
+    }
+
+    public Optional<List<DataSource>> targets() {
+      return Optional.of(List.of(target));
+    }
+
+    @Override
+    public Connection getConnection() throws SQLException {
+      return target.getConnection();
+    }
+  }
+
+  @Test
+  void targetInAnotherContainerPassesLookupsThrough() {
+    try (App app = start(new Listing(database), VOUCH).awaitFilters()) {
+      assertThat(app.bean(Listing.class).targets()).isPresent();
+      assertPassesThrough(app, "Listing.targets");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {SOLE, "bloomgate.mode=strict"})
+  void feedUrlMustLeadToThePoolsDatabase(String mode) throws Exception {
+    String other = "bloomgate.feed.url=" + App.newDatabase(Small.SCHEMA).getUrl();
+    assertThatThrownBy(() -> App.start(Small.class, database, mode, other))
+        .hasMessageContaining("bloomgate.feed.url leads to another");
+    String same = "bloomgate.feed.url=" + database.getUrl();
+    try (App app =
+        App.start(Small.class, database, mode, same, "bloomgate.feed.always-fence=true")
+            .awaitFilters()) {
+      app.bean(Items.class).save(new Item(1));
+      assertFindsOneAndSkipsTwo(app);
     }
   }
 

@@ -3,10 +3,13 @@ package io.bloomgate.spring.internal.jdbc;
 import io.bloomgate.internal.Queries;
 import io.bloomgate.spring.internal.sql.Catalog;
 import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Properties;
 import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
 import javax.sql.DataSource;
 
 /** The questions that the gates put to the database, through connections that are not watched. */
@@ -76,6 +79,25 @@ public final class Server {
 
   public List<String> uniqueColumnsOf(String table) throws SQLException {
     return strings(UNIQUE, table);
+  }
+
+  /**
+   * Returns whether a URL leads to this very database, and not to another with the same tables. A
+   * copy has the same identifiers, so the proof is a lock that only the one server can know of.
+   */
+  public boolean isReachedBy(String url, Properties login) throws SQLException {
+    String lock = "SELECT 1 WHERE pg_try_advisory_xact_lock(?)";
+    long key = ThreadLocalRandom.current().nextLong();
+    Properties bounded = new Properties();
+    bounded.setProperty("loginTimeout", "2");
+    bounded.putAll(login);
+    bounded.setProperty("socketTimeout", "10");
+    try (Connection direct = DriverManager.getConnection(url, bounded)) {
+      return ask(
+          pooled ->
+              !Queries.strings(pooled, lock, key).isEmpty()
+                  && Queries.strings(direct, lock, key).isEmpty());
+    }
   }
 
   boolean isAmbiguous(String table) throws SQLException {

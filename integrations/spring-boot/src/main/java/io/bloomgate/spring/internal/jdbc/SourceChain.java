@@ -1,5 +1,6 @@
 package io.bloomgate.spring.internal.jdbc;
 
+import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -109,7 +110,8 @@ public record SourceChain(List<Object> links, @Nullable String doubt) {
       }
       default -> {}
     }
-    throw new Unknown("the DataSource " + link.getClass().getName());
+    Object named = Proxy.isProxyClass(link.getClass()) ? Proxy.getInvocationHandler(link) : link;
+    throw new Unknown("the DataSource " + named.getClass().getName());
   }
 
   /** A subclass counts as its parent unless it overrides the method. */

@@ -8,6 +8,7 @@ import java.sql.ConnectionBuilder;
 import java.sql.Driver;
 import java.sql.SQLException;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.concurrent.Future;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
@@ -20,6 +21,7 @@ import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.aop.support.DefaultPointcutAdvisor;
 import org.springframework.aop.support.StaticMethodMatcherPointcut;
+import org.springframework.core.ResolvableType;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
 
 /**
@@ -150,8 +152,15 @@ public final class WatchedSource implements MethodInterceptor {
         return watched;
       }
     }
+    ResolvableType declared = ResolvableType.forMethodReturnType(method);
+    if (result != null && expected == Map.class && declared.resolveGeneric(1) == DataSource.class) {
+      @SuppressWarnings("unchecked") // As the method declares.
+      Map<Object, DataSource> targets = (Map<Object, DataSource>) result;
+      return new WatchedTargets<>(watch, targets);
+    }
     if (result != null
         && (result instanceof DataSource
+            || holdsSources(declared, 2)
             || result instanceof Future
             || GIVES_CONNECTIONS.get(expected))
         && !watch.otherDatabases.contains(target)) {
@@ -162,6 +171,17 @@ public final class WatchedSource implements MethodInterceptor {
               + " has given the application a way to connect that cannot be watched");
     }
     return result;
+  }
+
+  /** Returns whether the type is a container of data sources, nested no deeper than that. */
+  private static boolean holdsSources(ResolvableType type, int depth) {
+    return depth > 0
+        && type.toClass() != Class.class
+        && Stream.concat(Stream.of(type.getComponentType()), Arrays.stream(type.getGenerics()))
+            .anyMatch(
+                element ->
+                    DataSource.class.isAssignableFrom(element.toClass())
+                        || holdsSources(element, depth - 1));
   }
 
   private Connection watched(Connection connection) throws SQLException {
