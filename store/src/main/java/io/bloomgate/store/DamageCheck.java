@@ -35,8 +35,12 @@ final class DamageCheck {
   private final NavigableMap<Long, LogFile> wals = new TreeMap<>();
   private final Manifest manifest;
 
+  /** Older versions start a WAL after their first record in the MANIFEST, not before it. */
+  private final boolean startsWalLate;
+
   /** Reads the files in the order in which a writer's progress cannot look like a loss. */
-  private DamageCheck(Path directory, Path walDirectory) throws IOException {
+  private DamageCheck(Path directory, Path walDirectory, boolean startsWalLate) throws IOException {
+    this.startsWalLate = startsWalLate;
     this.directory = directory;
     this.walDirectory = walDirectory;
     this.durable = DurableState.read(directory);
@@ -72,12 +76,12 @@ final class DamageCheck {
   }
 
   /** Returns the durable bytes of each WAL that is there, by its number. */
-  static Map<Long, Long> run(Settings settings, Path directory, Path walDirectory)
+  static Map<Long, Long> run(Settings settings, Path directory, Path walDirectory, Formats formats)
       throws IOException {
     if (!Directory.holdsDatabase(directory)) {
       return Map.of();
     }
-    DamageCheck check = new DamageCheck(directory, walDirectory);
+    DamageCheck check = new DamageCheck(directory, walDirectory, formats.predates(8));
     check.judge(settings);
     Map<Long, Long> kept = new HashMap<>();
     if (check.durable != null) {
@@ -147,16 +151,14 @@ final class DamageCheck {
 
   /**
    * Returns whether a table is newer than the last record that let WALs go, and the WAL of that
-   * record's time is gone. RocksDB deletes that WAL only after another such record. Alone this is
-   * no proof, as older versions start a WAL after their first record.
+   * record's time is gone. RocksDB deletes that WAL only after another such record.
    */
   private boolean lacksAFlush() {
-    // A backup may have no WAL, and has then only the last record of all to go by.
-    boolean keepsWals = !wals.isEmpty() && (durable == null || !durable.wals().isEmpty());
+    // Without a WAL of that time, as in a backup, there is only the last record of all to go by.
+    boolean hadWal =
+        !wals.isEmpty() && !startsWalLate && (durable == null || !durable.wals().isEmpty());
     long newer =
-        keepsWals && manifest.nextFileAtFirstWal > 0
-            ? manifest.nextFileAtFirstWal
-            : manifest.nextFile;
+        hadWal && manifest.nextFileAtFirstWal > 0 ? manifest.nextFileAtFirstWal : manifest.nextFile;
     long recorded = durable == null || durable.wals().isEmpty() ? 0 : durable.wals().firstKey();
     return tables.stream().anyMatch(table -> Directory.numberOf(table) >= newer)
         && wals.floorKey(Math.max(newer - 1, recorded)) == null;
@@ -183,7 +185,10 @@ final class DamageCheck {
     }
     if (durable != null && !durable.wals().isEmpty()) {
       TreeSet<Long> needed = new TreeSet<>(durable.wals().tailMap(manifest.firstWal).keySet());
-      needed.add(Math.max(manifest.firstWal, durable.wals().firstKey()));
+      // After a recovery that number need not be a WAL's. A later one is, as a flush has set it.
+      if (manifest.firstWal > durable.wals().lastKey()) {
+        needed.add(manifest.firstWal);
+      }
       needed.removeAll(wals.keySet());
       if (!needed.isEmpty()) {
         return walName(needed.first()) + " is gone";

@@ -82,7 +82,8 @@ final class Database {
     }
     options.requireReplayable(descriptors);
     Path walDirectory = WalDirectory.resolve(directory, dbOptions.walDir());
-    Map<Long, Long> durableWals = DamageCheck.run(settings, directory, walDirectory);
+    Map<Long, Long> durableWals =
+        DamageCheck.run(settings, directory, walDirectory, options.formats);
 
     SavedFilters saved = SavedFilters.beforeOpen(directory, walDirectory);
     List<ColumnFamilyHandle> handles = new ArrayList<>();

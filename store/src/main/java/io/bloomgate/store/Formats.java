@@ -63,6 +63,11 @@ final class Formats {
     return Files.exists(directory.resolve("IDENTITY"));
   }
 
+  /** Returns whether the last RocksDB to write may have been older than that major version. */
+  boolean predates(int major) {
+    return stored == null || stored.compareVersionTo(major, 0) < 0;
+  }
+
   /** Call after a first open for writing, which has replaced the owner's stored options. */
   void announceNewerOptions(Path directory) {
     RocksDB.Version ours = RocksDB.rocksdbVersion();
