@@ -149,15 +149,16 @@ public final class Gate<K> implements AutoCloseable {
     }
     KeptKeys kept = segments.kept();
     try (KeptKeys.Load forGood = kept.load()) {
-      scans.run(
-          hash -> {
-            if (keysMayLeave()) {
-              return kept.mightContain(hash) || sink.acceptHash(hash);
-            }
-            forGood.add(hash);
-            return !closed.get();
-          });
-      forGood.finish();
+      do {
+        scans.run(
+            hash -> {
+              if (keysMayLeave()) {
+                return kept.mightContain(hash) || sink.acceptHash(hash);
+              }
+              forGood.add(hash);
+              return !closed.get();
+            });
+      } while (!closed.get() && !forGood.finish());
     }
     if (jdbc != null && !autoCommit) {
       jdbc.outlastOldSnapshots();

@@ -62,10 +62,11 @@ public final class Budget {
 
   /**
    * Returns the most that a new filter of {@link KeptKeys} may take. An overfull one could never be
-   * rebuilt, so up to half of the budget it need not wait for the other filters to shrink.
+   * rebuilt, so up to half of the budget it need not wait for the other filters to shrink. It
+   * leaves a little for those, as a segment with no filter at all passes every lookup through.
    */
   synchronized long roomForKeptKeys() {
-    return Math.max(0, Math.max(free(), limit / 2 - keptBytes()));
+    return Math.max(0, Math.max(free() - limit / 64, limit / 2 - keptBytes()));
   }
 
   /** Promises up to {@code wanted} bytes, of which {@code replaced} come free on publishing. */

@@ -100,50 +100,69 @@ public final class KeptKeys {
     budget.changed();
   }
 
-  /** Returns a way to add the keys of a scan, which sizes one filter for as many as it can. */
+  /** Returns a way to add the keys of a scan, which sizes one filter for them. */
   public Load load() {
     return new Load();
   }
 
-  /** The keys of one scan. They are kept once {@link #finish} has returned. Not thread-safe. */
+  /**
+   * The keys of one scan, which are kept once {@link #finish} has returned true. If they are too
+   * many to buffer, the first pass only counts them, and a second fills a filter of the right size.
+   * That is done outside the lock, which writers need. Not thread-safe.
+   */
   public final class Load implements AutoCloseable {
     private final HashBuffer buffer = new HashBuffer();
-    private boolean buffering = true;
+    private long count;
+    private boolean secondPass;
+
+    /** Null where the keys join the last filter of the list. */
+    private @Nullable Bits filter;
+
+    private long capacity;
 
     private Load() {}
 
     public void add(long hash) {
-      if (buffering && (mightContain(hash) || buffer.tryAdd(hash))) {
+      if (mightContain(hash)) {
         return;
       }
-      finish();
-      KeptKeys.this.add(hash);
-    }
-
-    public void finish() {
-      if (buffering) {
-        buffering = false;
-        addAll(buffer);
+      if (secondPass) {
+        place(hash);
+      } else if (count == buffer.size() && !buffer.tryAdd(hash)) {
         buffer.clear();
       }
+      count++;
+    }
+
+    private void place(long hash) {
+      if (filter == null) {
+        KeptKeys.this.add(hash);
+      } else {
+        filter.addExclusively(hash);
+      }
+    }
+
+    /** Returns false if the scan must run once more. */
+    public boolean finish() {
+      if (!secondPass) {
+        capacity = (long) (count * Policy.SETTLED_ROOM);
+        filter = count > Math.max(FIRST_CAPACITY, 2 * keys) ? allocate(capacity, rate) : null;
+        if (count > buffer.size()) {
+          secondPass = true;
+          count = 0;
+          return false;
+        }
+        buffer.forEach(this::place);
+      }
+      if (filter != null) {
+        append(filter, count, Math.max(count, capacity));
+      }
+      return true;
     }
 
     @Override
     public void close() {
       buffer.clear();
-    }
-  }
-
-  /** Fills a filter of their own outside the lock, which writers need. */
-  private void addAll(HashBuffer hashes) {
-    long capacity = (long) (hashes.size() * Policy.SETTLED_ROOM);
-    Bits filter =
-        hashes.size() > Math.max(FIRST_CAPACITY, 2 * keys) ? allocate(capacity, rate) : null;
-    if (filter == null) {
-      hashes.forEach(this::add);
-    } else {
-      hashes.addTo(filter, hashes.size());
-      append(filter, hashes.size(), capacity);
     }
   }
 

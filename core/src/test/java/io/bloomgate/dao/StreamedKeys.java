@@ -34,7 +34,7 @@ final class StreamedKeys {
           stats.rebuilds(),
           stats.filterBytes(),
           Runtime.getRuntime().maxMemory() >> 20);
-      assertThat(passed).isLessThan(2000);
+      assertThat(passed).isLessThan(1000);
     }
   }
 }

@@ -372,6 +372,15 @@ class WritesTest {
   }
 
   @Test
+  void scannedKeysThatWantTheWholeBudgetAreStillFiltered() {
+    KeyScan<Long> keys = sink -> LongStream.range(0, 50_000).forEach(sink::accept);
+    try (Gate<Long> gate = ready(dao.builder().keys(keys).soleWriter().filterBudgetBytes(80_000))) {
+      assertThat(LongStream.range(0, 50_000)).allMatch(gate::mightContain);
+      assertThat(LongStream.range(-1000, 0).filter(gate::mightContain).count()).isLessThan(50);
+    }
+  }
+
+  @Test
   void keptKeysStayWithinTheBudgetAndLoseNone() {
     try (Gate<Long> gate = ready(dao.builder().soleWriter().filterBudgetBytes(50_000))) {
       LongStream.range(-100_000, 0).forEach(id -> gate.write(id, () -> {}));
