@@ -74,7 +74,9 @@ public final class BloomFilter {
    * so the result cannot elect one of them.
    */
   public boolean add(byte[] key) {
-    return bits.addAtomically(hash(key));
+    long hash = hash(key);
+    boolean known = version == UNION_OF_BOTH && hasUnderOlderHash(key);
+    return bits.addAtomically(hash) && !known;
   }
 
   /** Returns false if the key was surely never added. */

@@ -237,6 +237,7 @@ class BloomFilterTest {
     for (BloomFilter both : List.of(old, other, read(bytesOf(old)))) {
       assertThat(hits(both, 0, 2, keys)).isEqualTo(2);
       assertThat(both.mightContain(new byte[][] {keys.apply(0), keys.apply(1)})).containsOnly(true);
+      assertThat(both.add(keys.apply(0))).isFalse();
     }
   }
 

@@ -57,11 +57,15 @@ final class Column {
 
   /** Refuses a key that RocksDB would store and then call absent. */
   void requireFindable(byte[] key) {
-    if (key.length < traits.shortestKey()) {
+    requireFindable(key, traits.shortestKey());
+  }
+
+  void requireFindable(byte[] key, int hashedPrefix) {
+    if (key.length < hashedPrefix) {
       throw StoreException.refused(
           String.format(
-              "Column family \"%s\" hashes a prefix of %d bytes, so RocksDB would not find a key of %d",
-              name(), traits.shortestKey(), key.length));
+              "Column family \"%s\", or a file for it, hashes a prefix of %d bytes, so RocksDB would not find a key of %d",
+              name(), hashedPrefix, key.length));
     }
   }
 

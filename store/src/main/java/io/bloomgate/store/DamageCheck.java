@@ -100,7 +100,9 @@ final class DamageCheck {
           "it is corrupt, and writes that were durable are missing: "
               + loss
               + ". Nothing was changed. "
-              + (manifest.log.end() == End.DAMAGED ? Recovery.REPAIR : Recovery.SALVAGE)
+              + (manifest.log.end() == End.DAMAGED || manifest.nextFile == 0
+                  ? Recovery.REPAIR
+                  : Recovery.SALVAGE)
               + ". If a backup has just been copied over this directory, delete "
               + DurableState.FILE,
           null);
@@ -185,8 +187,9 @@ final class DamageCheck {
     }
     if (durable != null && !durable.wals().isEmpty()) {
       TreeSet<Long> needed = new TreeSet<>(durable.wals().tailMap(manifest.firstWal).keySet());
-      // After a recovery that number need not be a WAL's. A later one is, as a flush has set it.
-      if (manifest.firstWal > durable.wals().lastKey()) {
+      // An open may set that number to one that no WAL has. It also starts a new MANIFEST.
+      if (manifest.firstWal > durable.wals().lastKey()
+          && durable.manifest() == Directory.numberOf(manifest.file)) {
         needed.add(manifest.firstWal);
       }
       needed.removeAll(wals.keySet());
@@ -210,12 +213,12 @@ final class DamageCheck {
 
   /**
    * Recovery ends at a torn WAL, and drops the later ones. The exception is one that was torn by an
-   * earlier crash and then kept, which shows in that a later WAL has been synced.
+   * earlier crash and kept by the open after it, which began the next WAL and then this MANIFEST.
    */
   private boolean mayHideLaterWals(long torn) {
-    return wals.tailMap(torn, false).values().stream().anyMatch(wal -> wal.intactBytes() > 0)
-        && (durable == null
-            || durable.wals().tailMap(torn, false).values().stream().allMatch(bytes -> bytes == 0));
+    NavigableMap<Long, LogFile> later = wals.tailMap(torn, false);
+    return later.values().stream().anyMatch(wal -> wal.intactBytes() > 0)
+        && later.firstKey() > Directory.numberOf(manifest.file);
   }
 
   private static String walName(long number) {

@@ -84,10 +84,17 @@ final class DurableRecorder implements AutoCloseable {
     firstGrowing = Math.max(firstGrowing, newest == null ? 0 : newest.getKey());
     // What follows the synced write may not be durable, but the next record is no later than it.
     // One byte is enough to claim that record, as only whole ones count as intact.
-    if (newest != null && wal != null && wal.length() > newest.getValue()) {
-      durable.merge(newest.getKey(), newest.getValue() + 1, Math::max);
-    }
     try {
+      if (newest != null && wal != null && wal.length() > newest.getValue()) {
+        durable.merge(newest.getKey(), newest.getValue() + 1, Math::max);
+      } else if (newest != null) {
+        // The write has gone to a new WAL.
+        list();
+        Map.Entry<Long, File> next = wals.higherEntry(newest.getKey());
+        if (next != null && next.getValue().length() > 0) {
+          durable.merge(next.getKey(), 1L, Math::max);
+        }
+      }
       write();
     } catch (IOException e) {
       warn(e);

@@ -91,8 +91,12 @@ final class Formats {
     table.put("format_version", first.getOrDefault("format_version", "" + OLDEST_TABLE_FORMAT));
     table.put("checksum", first.getOrDefault("checksum", "kCRC32c"));
     // The owner may open all families with one set of options.
-    family.put(
-        "num_levels", stored.family(RocksDB.DEFAULT_COLUMN_FAMILY).getOrDefault("num_levels", "7"));
+    String levels = stored.family(RocksDB.DEFAULT_COLUMN_FAMILY).getOrDefault("num_levels", "7");
+    family.put("num_levels", levels);
+    if (levels.equals("1")) {
+      // Level compaction would add a second, and FIFO would drop data.
+      family.put("compaction_style", "kCompactionStyleUniversal");
+    }
     // The owner's build of RocksDB may lack other compressions.
     family.put(
         "compression",

@@ -89,7 +89,7 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
 
   byte[] encodeOperand(V operand) {
     byte[] bytes = encodeValue(operand);
-    family.column.traits.merge().requireMergeable(family.column.name(), values, bytes);
+    family.column.traits.merge().requireMergeable(family.column.name(), values, operand, bytes);
     return bytes;
   }
 

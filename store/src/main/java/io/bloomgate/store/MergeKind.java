@@ -1,6 +1,7 @@
 package io.bloomgate.store;
 
 import io.bloomgate.Codec;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 
@@ -8,10 +9,11 @@ import java.util.Map;
 enum MergeKind {
   NONE(""),
   /** Adds eight little-endian bytes, and takes anything else for zero. */
-  ADD("Codec.counter()", Codec.int64(), Codec.utf8(), Codec.uuid()),
+  ADD("Codec.counter()"),
   APPEND("Codec.utf8()", Codec.int64(), Codec.counter(), Codec.uuid()),
   /** Compares bytes. */
   MAX("Codec.int64()", Codec.counter()),
+  XOR("Codec.counter()", Codec.int64(), Codec.utf8()),
   OTHER("");
 
   private final String fitting;
@@ -32,6 +34,7 @@ enum MergeKind {
       case "UInt64AddOperator" -> ADD;
       case "StringAppendOperator", "StringAppendTESTOperator" -> APPEND;
       case "MaxOperator" -> MAX;
+      case "BytesXOR" -> XOR;
       default -> OTHER;
     };
   }
@@ -44,7 +47,7 @@ enum MergeKind {
   }
 
   /** Refuses an operand that the operator would make nonsense of. */
-  void requireMergeable(String family, Codec<?> values, byte[] operand) {
+  void requireMergeable(String family, Codec<?> values, Object operand, byte[] encoded) {
     // In a batch RocksDB would log such a merge, and then fail to replay its log past it.
     if (this == NONE) {
       throw StoreException.refused(
@@ -52,9 +55,19 @@ enum MergeKind {
               + family
               + "\" has no merge operator; set one with the builder's mergeOperator(...)");
     }
-    if (garbled.contains(values) || (this == ADD && operand.length != Long.BYTES)) {
+    if (garbled.contains(values) || (this == ADD && !addsUp(values, operand, encoded))) {
       throw garbles(family);
     }
+  }
+
+  /**
+   * Whatever its codec, a number must have the bytes of a counter. Raw bytes are taken on trust.
+   */
+  private static boolean addsUp(Codec<?> values, Object operand, byte[] encoded) {
+    if (operand instanceof Long || operand instanceof Integer) {
+      return Arrays.equals(encoded, Codec.counter().encode(((Number) operand).longValue()));
+    }
+    return values.equals(Codec.bytes()) && encoded.length == Long.BYTES;
   }
 
   private StoreException garbles(String family) {

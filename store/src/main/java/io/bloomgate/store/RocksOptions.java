@@ -170,6 +170,12 @@ final class RocksOptions implements AutoCloseable {
     Map<String, String> actual = plain ? before : Plugins.tryOut(options);
     Plugins.requireKept(label, before, actual, settings.readOnly(), storesIdsOnly());
     formats.requireKept(label, actual);
+    if (isStored(nameBytes) && Traits.shortestKey(actual) > Traits.shortestKey(before)) {
+      throw StoreException.refused(
+          String.format(
+              "familyOptions(...) has %s hash a prefix of %d bytes, so RocksDB would no longer find a shorter key that it holds, or its deletion; use useCappedPrefixExtractor(...), or a new column family",
+              label, Traits.shortestKey(actual)));
+    }
     if (Plugins.lacksFilters(actual) && !Plugins.lacksFilters(before)) {
       Database.LOG.log(
           Level.WARNING,

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
+import org.rocksdb.IndexType;
 import org.rocksdb.IngestExternalFileOptions;
 import org.rocksdb.Options;
 import org.rocksdb.ReadOptions;
@@ -37,12 +38,22 @@ record SstFiles(Column column, List<Path> paths, boolean move) {
           if (!move) {
             file.verifyChecksum();
             column.rocks.formats.requireKept(path);
-            if (column.traits.shortestKey() > 0) {
-              forEachKey(file, column::requireFindable);
+            int shortest = Math.max(column.traits.shortestKey(), hashedPrefix(properties));
+            if (shortest > 0) {
+              forEachKey(file, key -> column.requireFindable(key, shortest));
             }
           }
           return properties.getNumEntries();
         });
+  }
+
+  /** A file keeps the index that it was written with, whatever the column family's options say. */
+  private static int hashedPrefix(TableProperties file) {
+    String indexType =
+        file.getUserCollectedProperties().getOrDefault("rocksdb.block.based.table.index.type", "");
+    return !indexType.isEmpty() && indexType.charAt(0) == IndexType.kHashSearch.getValue()
+        ? Traits.fixedLength(String.valueOf(file.getPrefixExtractorName()))
+        : 0;
   }
 
   void forEachKey(Consumer<byte[]> action) {

@@ -59,12 +59,17 @@ record Traits(
   }
 
   /** RocksDB's filters allow for a key that has no prefix, but its hash tables do not. */
-  private static int shortestKey(Map<String, String> options) {
+  static int shortestKey(Map<String, String> options) {
     boolean hashesPrefixes =
         Plugins.id(options.getOrDefault("memtable_factory", "")).startsWith("Hash")
             || "kHashSearch".equals(options.get("index_type"))
             || "PlainTable".equals(options.get("table_factory"));
-    Matcher fixed = FIXED_PREFIX.matcher(Plugins.id(options.getOrDefault("prefix_extractor", "")));
-    return hashesPrefixes && fixed.matches() ? Integer.parseInt(fixed.group(1)) : 0;
+    return hashesPrefixes ? fixedLength(options.getOrDefault("prefix_extractor", "")) : 0;
+  }
+
+  /** Returns 0 unless the prefix extractor has a fixed length. */
+  static int fixedLength(String extractor) {
+    Matcher fixed = FIXED_PREFIX.matcher(Plugins.id(extractor));
+    return fixed.matches() ? Integer.parseInt(fixed.group(1)) : 0;
   }
 }

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -544,5 +545,59 @@ class AdoptionTest extends StoreFixture {
     var store = own(open(directory));
     assertFails(StoreException.Reason.REFUSED, "a key of 3", () -> store.ingest(List.of(file)));
     assertThat(store.get("1000")).isNull();
+  }
+
+  private static BlockBasedTableConfig hashIndex() {
+    return new BlockBasedTableConfig().setIndexType(IndexType.kHashSearch);
+  }
+
+  @Test
+  void fileWithAHashIndexOfItsOwnIsCheckedToo() throws Exception {
+    Path file =
+        Plain.sstFile(
+            root.resolve("short.sst"),
+            o -> o.useFixedLengthPrefixExtractor(4).setTableFormatConfig(hashIndex()),
+            records -> records.put(bytes("999"), bytes("v")));
+    var store = own(open(builder().familyOptions((name, o) -> o.useFixedLengthPrefixExtractor(4))));
+    assertFails(StoreException.Reason.REFUSED, "a key of 3", () -> store.ingest(List.of(file)));
+  }
+
+  @Test
+  void existingFamilyHashesOnlyAPrefixThatEveryKeyHas() throws Exception {
+    try (var store = open(directory)) {
+      IntStream.range(0, 3000).forEach(i -> store.put("" + i, "v"));
+    }
+    assertRefusedUnchanged(
+        builder()
+            .familyOptions(
+                (name, o) -> o.useFixedLengthPrefixExtractor(4).setTableFormatConfig(hashIndex())),
+        "useCappedPrefixExtractor");
+    var store =
+        own(
+            open(
+                builder()
+                    .familyOptions(
+                        (name, o) ->
+                            o.useCappedPrefixExtractor(4)
+                                .setTableFormatConfig(
+                                    hashIndex().setFilterPolicy(new BloomFilter(10))))));
+    store.put("1000", "v");
+    store.compact();
+    assertThat(IntStream.range(0, 3000)).allMatch(i -> store.get("" + i) != null);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 3})
+  void ownerOpensANewFamilyWithItsOwnNumberOfLevels(int levels) throws Exception {
+    Consumer<ColumnFamilyOptions> owners =
+        o -> o.setCompactionStyle(CompactionStyle.UNIVERSAL).setNumLevels(levels);
+    new Plain(directory, db -> {}, owners).close();
+    try (var store = open(directory)) {
+      var added = family(store, "added");
+      added.put("key", "v");
+      added.compact();
+    }
+    Plain owner = own(new Plain(directory, db -> {}, owners, "added"));
+    assertThat(owner.db.get(owner.families.get(1), bytes("key"))).isEqualTo(bytes("v"));
   }
 }

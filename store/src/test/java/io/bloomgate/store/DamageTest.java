@@ -452,6 +452,49 @@ class DamageTest extends StoreFixture {
   }
 
   @Test
+  void syncedWriteThatStartsANewWalIsVouchedFor() throws IOException {
+    Path live = root.resolve("live");
+    crashAfter(
+        KeyValueStore.builder(live)
+            .familyOptions((name, options) -> options.setWriteBufferSize(1 << 16)),
+        store -> {
+          // Its unflushed write keeps the first WAL, so that the second is easy to see.
+          put(family(store, "other"), 0, 1);
+          for (int i = 0; live.toFile().list((in, name) -> name.matches(WAL)).length < 2; i++) {
+            store.synced().put(key(i), "x".repeat(10_000));
+          }
+          flushBehind(store);
+        });
+    List<Path> wals = Disk.list(directory, WAL);
+    cut(wals.get(1), Files.size(wals.get(1)) / 2);
+    assertRefusedUnchanged(builder(), CORRUPTION, wals.get(1).getFileName().toString());
+  }
+
+  @Test
+  void killBeforeAnOpenHasStoredItsOptionsIsNoDamage() throws Exception {
+    crashAfter(store -> put(store.synced(), 0, 1));
+    Path options = Disk.newest(directory, "OPTIONS-\\d+");
+    new Plain(directory).close();
+    Files.delete(Disk.newest(directory, "OPTIONS-\\d+"));
+    assertThat(Disk.newest(directory, "OPTIONS-\\d+")).isEqualTo(options);
+    assertOpensQuietly(1);
+  }
+
+  @Test
+  void tornWalThatAnOpenHasKeptIsNoDamageLater() throws IOException {
+    Path live = root.resolve("live");
+    StoreBuilder keeping =
+        KeyValueStore.builder(live).dbOptions(options -> options.setAllow2pc(true));
+    crashAfter(keeping, store -> put(store, 0, 101));
+    Path first = Disk.newest(directory, WAL);
+    cut(first, Files.size(first) - 3);
+    Directory.delete(live);
+    Disk.copy(directory, live);
+    crashAfter(keeping, store -> put(store, 100, 200));
+    assertOpensQuietly(200);
+  }
+
+  @Test
   void walsThatRecoveryKeepsStayVouchedFor() throws IOException {
     StoreBuilder live =
         KeyValueStore.builder(root.resolve("live"))

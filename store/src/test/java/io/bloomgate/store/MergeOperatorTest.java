@@ -120,6 +120,39 @@ class MergeOperatorTest extends StoreFixture {
     assertThat(store.get("visits")).isEqualTo(3);
   }
 
+  private static Codec<Long> usersOwn(Codec<Long> bytes) {
+    return new Codec<>() {
+      @Override
+      public byte[] encode(Long value) {
+        return bytes.encode(value);
+      }
+
+      @Override
+      public Long decode(byte[] stored) {
+        return bytes.decode(stored);
+      }
+    };
+  }
+
+  @Test
+  void usersCodecAddsOnlyIfItHasTheBytesOfACounter() {
+    StoreBuilder builder =
+        builder().familyOptions((name, o) -> o.setMergeOperatorName("uint64add"));
+    var store = own(builder.open(Codec.utf8(), usersOwn(Codec.counter())));
+    store.merge("visits", 200L);
+    store.merge("visits", 200L);
+    var other = store.family("default", Codec.utf8(), usersOwn(Codec.int64()));
+    assertFails(REFUSED, "Codec.counter()", () -> other.merge("visits", 1L));
+    assertThat(store.get("visits")).isEqualTo(400);
+  }
+
+  @Test
+  void xorRefusesNumbersWhoseSignItWouldFlip() {
+    StoreBuilder builder = builder().familyOptions((name, o) -> o.setMergeOperatorName("bytesxor"));
+    var store = own(builder.open(Codec.utf8(), Codec.int64()));
+    assertFails(REFUSED, "Codec.counter()", () -> store.merge("flags", 1L));
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"stringappend", "stringappendtest", "max"})
   void otherOperatorsRefuseOperandsThatTheyWouldGarble(String operator) {
