@@ -8,6 +8,7 @@ import io.bloomgate.dao.DaoProxy.Signature;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.lang.reflect.ParameterizedType;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -290,6 +291,15 @@ public final class DaoWrapper<K, D> {
   /** A fluent method must not hand out a DAO whose writes go around the gate. */
   private Route keepingTheDaoIn(Method method, Route direct) {
     Class<?> returned = method.getReturnType();
+    if (method.getGenericReturnType() instanceof ParameterizedType container
+        && List.of(container.getActualTypeArguments()).contains(type)
+        && returned != Class.class) {
+      return (proxy, arguments) -> {
+        gate.writes.giveUp(
+            MethodRefs.describe(method) + " may return a DAO whose writes the gate cannot see");
+        return direct.call(proxy, arguments);
+      };
+    }
     if (!type.isAssignableFrom(returned) && !returned.isAssignableFrom(type)) {
       return direct;
     }

@@ -1,6 +1,12 @@
 package io.bloomgate.dao;
 
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.ConcurrentModificationException;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
@@ -13,9 +19,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Recognises the result of a write that has yet to run, and whose end the gate cannot see. */
 final class Deferred {
+  private static final int MAX_DEPTH = 4;
+
   private static final List<Class<?>> TYPES =
       List.of(
-          Flow.Publisher.class, BaseStream.class, Supplier.class, Callable.class, Runnable.class);
+          Flow.Publisher.class,
+          BaseStream.class,
+          Supplier.class,
+          Callable.class,
+          Runnable.class,
+          Iterator.class);
 
   /** Reactor's types are reactive-streams publishers. */
   private static final List<String> PACKAGES =
@@ -26,7 +39,9 @@ final class Deferred {
       new ClassValue<>() {
         @Override
         protected Boolean computeValue(Class<?> type) {
+          // A lambda has yet to be called, whatever its interface.
           return TYPES.contains(type)
+              || type.isHidden()
               || PACKAGES.stream().anyMatch(type.getName()::startsWith)
               || Stream.concat(
                       Stream.of(type.getInterfaces()), Stream.ofNullable(type.getSuperclass()))
@@ -37,23 +52,50 @@ final class Deferred {
   private Deferred() {}
 
   static boolean is(@Nullable Object result) {
-    return result instanceof Future<?> future
-        ? !hasSucceeded(future)
-        : result != null && LAZY.get(result.getClass());
+    return is(result, MAX_DEPTH);
+  }
+
+  /**
+   * Also looks inside futures, arrays and the JDK's containers. Others might load as they are read.
+   */
+  private static boolean is(@Nullable Object result, int depth) {
+    if (result == null || depth == 0) {
+      return false;
+    } else if (result instanceof Future<?> future) {
+      return isUnfinished(future, depth);
+    } else if (result instanceof Optional<?> optional) {
+      return is(optional.orElse(null), depth - 1);
+    } else if (result instanceof Object[] array) {
+      return isAny(Arrays.asList(array), depth);
+    } else if (result instanceof Collection<?> elements && isTheJdks(result)) {
+      return isAny(elements, depth);
+    } else if (result instanceof Map<?, ?> map && isTheJdks(result)) {
+      return isAny(map.values(), depth);
+    }
+    return LAZY.get(result.getClass());
+  }
+
+  private static boolean isTheJdks(Object container) {
+    return container.getClass().getClassLoader() == null;
+  }
+
+  private static boolean isAny(Collection<?> elements, int depth) {
+    try {
+      return elements.stream().anyMatch(element -> is(element, depth - 1));
+    } catch (ConcurrentModificationException stillBeingFilled) {
+      return true;
+    }
   }
 
   /** A task that was cancelled, or has timed out, may have left its write running. */
-  private static boolean hasSucceeded(Future<?> future) {
+  private static boolean isUnfinished(Future<?> future, int depth) {
     try {
-      if (future.isDone()) {
-        future.get();
-        return true;
-      }
-    } catch (ExecutionException | CancellationException failed) {
-      return false;
+      return !future.isDone() || is(future.get(), depth - 1);
+    } catch (ExecutionException | CancellationException | UnsupportedOperationException failed) {
+      return true;
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
+      return true;
     }
-    return false;
   }
 }

@@ -483,6 +483,7 @@ public final class Gate<K> implements AutoCloseable {
     segments.stopFiltering("the gate is closed");
     if (closed.compareAndSet(false, true)) {
       cache.close();
+      writes.close();
       if (jdbc != null) {
         jdbc.close();
       }

@@ -21,6 +21,8 @@ final class MariaDbDialect implements Dialect {
   /** Overrides a session's {@code sql_select_limit}, which would cut a result short silently. */
   static final String NO_LIMIT = " LIMIT 18446744073709551615";
 
+  private static final int FORBIDDEN = 1142;
+
   private static final Map<String, Integer> INTEGER_BITS =
       Map.of("tinyint", 8, "smallint", 16, "mediumint", 24, "int", 32, "bigint", 64);
 
@@ -162,7 +164,7 @@ final class MariaDbDialect implements Dialect {
                 + NO_LIMIT,
             column.schemaName(),
             column.tableName());
-    if (engines.isEmpty() || engines.contains("")) {
+    if (engines.isEmpty() || engines.contains("") || isShadowed(database, column)) {
       throw column.notInTable();
     }
     if (!engines.equals(List.of("InnoDB"))) {
@@ -172,6 +174,22 @@ final class MariaDbDialect implements Dialect {
               + ", whose scan may block writers or miss rows; use InnoDB");
     }
     return () -> {};
+  }
+
+  /** A connection's temporary table hides the one of its name, which the catalog still shows. */
+  private static boolean isShadowed(Database database, Column column) throws SQLException {
+    try {
+      return Queries.rows(
+              database.connection, "SHOW CREATE TABLE " + column.table(), row -> row.getString(2))
+          .stream()
+          .anyMatch(definition -> definition.startsWith("CREATE TEMPORARY"));
+    } catch (SQLException e) {
+      // A role may be granted just the column. Its own temporary tables it can always see.
+      if (e.getErrorCode() != FORBIDDEN) {
+        throw e;
+      }
+      return false;
+    }
   }
 
   private static void requirePrimary(Database database, Column column) throws SQLException {

@@ -1,5 +1,9 @@
 package io.bloomgate.dao;
 
+import static java.util.Collections.singletonList;
+
+import java.lang.constant.Constable;
+import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -17,9 +21,14 @@ import org.jspecify.annotations.Nullable;
  * again after the call. The backend can show a new key before that, so lookups pass through during
  * a call unless the method has been seen to leave keys alone, and this call has none that stands
  * for "not set yet".
+ *
+ * <p>Such a key may still be there after the call. A row that can change may get its real key
+ * later, as when a batch is flushed, so that key is unknown. A row that cannot change can only be
+ * given one through the result.
  */
 final class WriteRoute<K> implements Route {
-  private static final Set<Object> NOT_SET = Set.of(0L, -1L, 0, -1, (short) 0, "", new UUID(0, 0));
+  private static final Set<Object> NOT_SET =
+      Set.of(0L, -1L, Long.MIN_VALUE, 0, -1, (short) 0, "", new UUID(0, 0));
 
   private final Writes<K> writes;
   private final Route dao;
@@ -53,16 +62,22 @@ final class WriteRoute<K> implements Route {
     return writes.addingOrGenerating(
         known,
         () -> dao.call(proxy, arguments),
-        result -> newKeys(before, set, generates, arguments),
+        result -> newKeys(before, set, generates, arguments, result),
         generates || !hasKeptKeys,
         generates);
   }
 
   /** A null in the result stands for a key that cannot be read. */
-  private List<K> newKeys(List<K> before, List<K> set, boolean expected, Object[] arguments) {
+  private List<K> newKeys(
+      List<K> before, List<K> set, boolean expected, Object[] arguments, @Nullable Object result) {
     List<K> after = new ArrayList<>(keysOf.apply(arguments));
     if (after.contains(null) || (expected && after.size() < before.size())) {
       after.add(null);
+      return after;
+    }
+    K unset = after.stream().filter(NOT_SET::contains).findAny().orElse(null);
+    if (unset != null) {
+      after.addAll(keysInPlaceOf(unset, arguments, result));
       return after;
     }
     if (Arrays.deepEquals(after.toArray(), before.toArray())) {
@@ -74,5 +89,32 @@ final class WriteRoute<K> implements Route {
       hasReplacedKeys = true;
     }
     return after;
+  }
+
+  @SuppressWarnings("unchecked") // The result has the class of a key.
+  private Collection<? extends K> keysInPlaceOf(
+      K unset, Object[] arguments, @Nullable Object result) {
+    if (Arrays.stream(arguments).allMatch(WriteRoute::cannotChange)) {
+      if (unset.getClass().isInstance(result)) {
+        return singletonList((K) result);
+      } else if (result == null || result instanceof Integer || result instanceof Boolean) {
+        return List.of();
+      } else if (arguments.length == 1
+          && result instanceof Record
+          && result.getClass().isInstance(arguments[0])) {
+        return keysOf.apply(new Object[] {result});
+      }
+    }
+    return singletonList(null);
+  }
+
+  private static boolean cannotChange(@Nullable Object argument) {
+    return argument instanceof Collection<?> rows
+        ? rows.stream().allMatch(WriteRoute::cannotChange)
+        : argument == null
+            || argument instanceof Record
+            || argument instanceof Constable
+            || argument instanceof UUID
+            || argument instanceof Connection;
   }
 }

@@ -11,6 +11,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +37,7 @@ final class Writes<K> {
   private final long failedWritesEndNanos;
   private final Predicate<? super Throwable> wroteNothing;
   private final Runnable findUnknownKeys;
+  private final ScheduledExecutorService timer = UpkeepThreads.dedicated();
   final Transactions transactions;
 
   Writes(
@@ -147,32 +150,37 @@ final class Writes<K> {
       failed(write, scope, failure, generates);
       throw failure;
     }
-    if (result instanceof CompletionStage<?> stage) {
-      stage.whenComplete(
-          (value, failure) -> {
-            if (failure == null) {
-              returned(write, scope, result, lateKeys);
-            } else {
-              Throwable cause = failure instanceof CompletionException ? failure.getCause() : null;
-              failed(write, scope, cause != null ? cause : failure, generates);
-            }
-          });
-    } else if (Deferred.is(result)) {
-      if (generates) {
-        write.addUnknownKeys();
-      }
-      endUnseen(write, NO_END);
-    } else {
-      returned(write, scope, result, lateKeys);
+    if (!(result instanceof CompletionStage<?> stage)) {
+      returned(write, scope, result, result, lateKeys, generates);
+      return result;
     }
+    stage.whenComplete(
+        (value, failure) -> {
+          if (failure == null) {
+            returned(write, scope, result, value, lateKeys, generates);
+          } else {
+            Throwable cause = failure instanceof CompletionException ? failure.getCause() : null;
+            failed(write, scope, cause != null ? cause : failure, generates);
+          }
+        });
     return result;
   }
 
+  /** {@code value} is the result itself, or what a result that is a stage has completed with. */
   private <T extends @Nullable Object> void returned(
       Write write,
       @Nullable Scope scope,
       T result,
-      @Nullable Function<? super T, ? extends Iterable<? extends K>> lateKeys) {
+      @Nullable Object value,
+      @Nullable Function<? super T, ? extends Iterable<? extends K>> lateKeys,
+      boolean generates) {
+    if (Deferred.is(value)) {
+      if (generates) {
+        write.addUnknownKeys();
+      }
+      endUnseen(write, NO_END);
+      return;
+    }
     if (lateKeys != null) {
       try {
         for (K key : lateKeys.apply(result)) {
@@ -239,17 +247,32 @@ final class Writes<K> {
   }
 
   /** Finishes a write that the caller is done with, but that the backend may still commit. */
-  @SuppressWarnings("FutureReturnValueIgnored") // If the end fails, the write stays open.
   void endInDoubt(Write write) {
     if (hasFeed) {
       // The feed will report what lands.
       write.keepKeys();
       write.end();
     } else if (failedWritesEndNanos >= 0) {
-      UpkeepThreads.TIMER.schedule(write::end, failedWritesEndNanos, NANOSECONDS);
+      endLater(write);
     } else {
       endUnseen(write, MAY_LAND);
     }
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // If the end fails, the write stays open.
+  private void endLater(Write write) {
+    try {
+      timer.schedule(write::end, failedWritesEndNanos, NANOSECONDS);
+    } catch (RejectedExecutionException gateIsClosed) {
+      write.abandon();
+    }
+  }
+
+  /**
+   * Drops the waits for failed writes, whose thread would keep the application's classes loaded.
+   */
+  void close() {
+    timer.shutdownNow();
   }
 
   /** Finishes a write whose end the gate will never learn of. */

@@ -3,6 +3,7 @@ package io.bloomgate.internal;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 
 /** Executors for upkeep, whose daemon threads end when they have been idle for a second. */
 public final class UpkeepThreads {
@@ -26,6 +27,23 @@ public final class UpkeepThreads {
     Thread thread = new Thread(null, task, name, 0, false);
     thread.setDaemon(true);
     return thread;
+  }
+
+  /**
+   * Returns a task that starts over whenever the heap runs out, until it ends otherwise. With a
+   * full heap even the handling of an error fails, which would end a thread that nobody restarts.
+   */
+  public static Runnable outlastingFullHeap(Runnable task) {
+    return () -> {
+      while (true) {
+        try {
+          task.run();
+          return;
+        } catch (OutOfMemoryError e) {
+          LockSupport.parkNanos(100_000_000);
+        }
+      }
+    };
   }
 
   private static ScheduledExecutorService create(int threads) {

@@ -185,6 +185,29 @@ class MariaDbKeysTest {
   }
 
   @Test
+  void temporaryTableOfTheSameNameIsNotScanned() throws SQLException {
+    createTable("INT");
+    HikariConfig config = new HikariConfig();
+    config.setDataSource(source);
+    config.setConnectionInitSql("CREATE TEMPORARY TABLE users (id INT)");
+    try (HikariDataSource pool = new HikariDataSource(config)) {
+      source = pool;
+      assertThatThrownBy(numbers()::build).hasMessageContaining("temporary");
+    }
+  }
+
+  @Test
+  void roleThatMayReadOnlyTheColumnCanScanIt() throws SQLException {
+    createTable("INT");
+    execute(
+        source, "GRANT SELECT (id) ON users TO narrow IDENTIFIED BY '" + MariaDb.PASSWORD + "'");
+    source = MariaDb.source(url, "narrow");
+    try (Gate<Long> gate = ready(numbers())) {
+      assertThat(skips(gate, 1L)).isTrue();
+    }
+  }
+
+  @Test
   void changedCollationPassesThrough() throws SQLException {
     createTable("VARCHAR(9) COLLATE utf8mb4_bin");
     try (Gate<String> gate = ready(text())) {

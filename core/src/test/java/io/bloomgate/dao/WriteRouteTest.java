@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -94,8 +95,73 @@ class WriteRouteTest {
 
   @Test
   void lookupsAreFilteredDuringAMethodThatHasLeftItsKeyAlone() {
-    List.of(5L, 6L, 0L, 7L).forEach(id -> mapper.update(new Row(id)));
-    assertThat(filteredDuringUpdate).containsExactly(false, true, false, true);
+    List.of(5L, 6L, 7L, 0L).forEach(id -> mapper.update(new Row(id)));
+    assertThat(filteredDuringUpdate).containsExactly(false, true, true, false);
+  }
+
+  @Test
+  void keyThatIsFilledInOnlyAtTheCommitIsFound() {
+    try (Transaction unused = gate.transaction()) {
+      mapper.update(new Row(0L));
+      dao.put(100);
+    }
+    assertThat(skips(gate, 100L)).isFalse();
+    gate.awaitFilters();
+    assertThat(skips(gate, 100L)).isFalse();
+    assertThat(skips(gate, 999L)).isTrue();
+  }
+
+  record Fixed(long id) {}
+
+  interface Repository {
+    Fixed save(Fixed row);
+
+    long create(Fixed row);
+
+    int insert(Fixed row);
+
+    Optional<Repository> inTenant();
+  }
+
+  @Test
+  void keyOfARowThatCannotChangeIsReadFromTheResult() {
+    Repository plain =
+        new Repository() {
+          @Override
+          public Fixed save(Fixed row) {
+            return new Fixed(dao.put(100));
+          }
+
+          @Override
+          public long create(Fixed row) {
+            return dao.put(101);
+          }
+
+          @Override
+          public int insert(Fixed row) {
+            dao.put(row.id);
+            return 1;
+          }
+
+          @Override
+          public Optional<Repository> inTenant() {
+            return Optional.of(this);
+          }
+        };
+    Repository wrapped =
+        gate.wrap(Repository.class, plain)
+            .writes(Repository::save, Fixed::id)
+            .writes(Repository::create, Fixed::id)
+            .writes(Repository::insert, Fixed::id)
+            .reads(Repository::inTenant)
+            .build();
+    wrapped.save(new Fixed(0));
+    wrapped.create(new Fixed(0));
+    wrapped.insert(new Fixed(-1));
+    assertThat(dao.rows.keySet()).contains(100L, 101L, -1L).noneMatch(id -> skips(gate, id));
+    assertThat(skips(gate, 999L)).isTrue();
+    assertThat(wrapped.inTenant()).isPresent();
+    assertThat(gate.whyPassingThrough().orElseThrow()).contains("inTenant");
   }
 
   @Test

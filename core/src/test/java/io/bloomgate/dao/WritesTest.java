@@ -13,6 +13,8 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -368,6 +370,29 @@ class WritesTest {
       assertThat(LongStream.range(-600_000, 1000).filter(id -> skips(gate, id)).count()).isZero();
       assertThat(LongStream.range(1000, 201_000).filter(id -> !skips(gate, id)).count())
           .isLessThan(200);
+    }
+  }
+
+  @Test
+  void unfinishedWorkInsideAResultKeepsItsKey() {
+    CompletableFuture<Object> running = new CompletableFuture<>();
+    Iterable<Object> lazy = () -> List.of().iterator();
+    List<Object> results =
+        List.of(
+            List.of(running),
+            new Object[] {running},
+            Map.of(1, List.of(running)),
+            Optional.of(running),
+            CompletableFuture.<Object>completedFuture(List.of(running)),
+            List.of().iterator(),
+            lazy);
+    try (Gate<Long> gate = ready(dao.builder().soleWriter().autoCommit())) {
+      long key = -1;
+      for (Object result : results) {
+        gate.write(key, () -> result);
+        rebuild(gate);
+        assertThat(skips(gate, dao.put(key--))).as("%s", result).isFalse();
+      }
     }
   }
 

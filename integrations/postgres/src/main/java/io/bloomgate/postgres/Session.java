@@ -64,16 +64,19 @@ final class Session {
       requireLive();
       heartbeat = beats;
     }
-    UpkeepThreads.daemon("bloomgate-postgres-reader", () -> read(slot, beats)).start();
+    Runnable ensureEnd = UpkeepThreads.outlastingFullHeap(() -> end("the heap was full"));
+    UpkeepThreads.daemon("bloomgate-postgres-reader", () -> read(slot, beats, ensureEnd)).start();
     return beats;
   }
 
-  private void read(Slot slot, Heartbeat beats) {
+  private void read(Slot slot, Heartbeat beats, Runnable ensureEnd) {
     try {
       slot.read(new Decoder(beats::taps));
       end("the server has ended the stream");
     } catch (SQLException | RuntimeException | Error e) {
       end(Stream.describe(e));
+    } finally {
+      ensureEnd.run();
     }
   }
 

@@ -43,7 +43,9 @@ final class Stream {
   private static final Map<Source, Stream> SHARED = new HashMap<>();
 
   private final Source source;
-  private final Thread thread = UpkeepThreads.daemon("bloomgate-postgres-heartbeat", this::run);
+  private final Thread thread =
+      UpkeepThreads.daemon(
+          "bloomgate-postgres-heartbeat", UpkeepThreads.outlastingFullHeap(this::run));
   private int users;
 
   // Guarded by this.
@@ -101,6 +103,11 @@ final class Stream {
   }
 
   private synchronized @Nullable Session begin() {
+    if (session != null) {
+      // It has ended already, unless the heap was too full for that.
+      streaming = false;
+      session.end("the heap was full");
+    }
     session = closed ? null : new Session(source);
     return session;
   }

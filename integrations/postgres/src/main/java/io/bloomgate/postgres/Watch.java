@@ -25,7 +25,8 @@ final class Watch<K> implements ChangeFeed.Subscription {
   private final ChangeFeed.Listener<K> listener;
   private final Stream stream;
   private final BreakEven breakEven = new BreakEven(System::nanoTime);
-  private final Thread thread = UpkeepThreads.daemon("bloomgate-postgres-watch", this::run);
+  private final Thread thread =
+      UpkeepThreads.daemon("bloomgate-postgres-watch", UpkeepThreads.outlastingFullHeap(this::run));
 
   private volatile @Nullable Tap tap;
   private volatile boolean closed;

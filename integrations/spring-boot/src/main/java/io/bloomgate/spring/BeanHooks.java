@@ -9,12 +9,15 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.FactoryBean;
 import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.beans.factory.config.SingletonBeanRegistry;
 import org.springframework.boot.jdbc.metadata.DataSourcePoolMetadataProvider;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.AnnotatedElementUtils;
@@ -25,6 +28,7 @@ final class BeanHooks implements BeanPostProcessor, Ordered, DisposableBean {
   final Watch watch = new Watch();
   final OtherWriters otherWriters = new OtherWriters(watch);
   private final boolean watching;
+  private final Set<String> watchedNames = ConcurrentHashMap.newKeySet();
 
   // Guarded by this.
   private final Map<String, GatedRepository> unfinished = new LinkedHashMap<>();
@@ -57,6 +61,7 @@ final class BeanHooks implements BeanPostProcessor, Ordered, DisposableBean {
   @Override
   public Object postProcessAfterInitialization(Object bean, String name) {
     if (bean instanceof DataSource source && watching) {
+      watchedNames.add(name);
       return WatchedSource.of(watch, source);
     }
     // Boot reads a pool's private fields for its meters, and those of a proxy are empty.
@@ -85,6 +90,19 @@ final class BeanHooks implements BeanPostProcessor, Ordered, DisposableBean {
     }
     if (repository != null && now != null) {
       now.accept(List.of(repository));
+    }
+  }
+
+  /**
+   * Tells the watch of data sources that were made before these hooks, or registered ready-made.
+   */
+  void reportUnwatchedSources(SingletonBeanRegistry beans) {
+    for (String name : beans.getSingletonNames()) {
+      if (!watchedNames.contains(name)
+          && beans.getSingleton(name) instanceof DataSource source
+          && WatchedSource.unwatched(source) == null) {
+        watch.unwatched(name, source);
+      }
     }
   }
 

@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.beans.factory.config.SingletonBeanRegistry;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /**
@@ -206,6 +207,9 @@ public final class RepositoryGates implements SmartInitializingSingleton, Dispos
     }
     server = database;
     watch.attach(database, facts, settings.mode() == Mode.SOLE_WRITER);
+    if (beans instanceof SingletonBeanRegistry singletons) {
+      hooks.reportUnwatchedSources(singletons);
+    }
     Watch.Admission admission = watch.beginAdmission();
     Map<String, ColumnGate<?>> all = new HashMap<>(gates);
     Activation activation =

@@ -186,6 +186,31 @@ class DataSourcesTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void readyMadeSourceCountsUnlessItLeadsElsewhere(boolean sameDatabase) throws Exception {
+    DataSource second = sameDatabase ? database : App.newDatabase(Small.SCHEMA);
+    try (App app =
+        new App(
+                App.builder(Small.class, database)
+                    .properties(SOLE, "bloomgate.checks-per-second=0")
+                    .initializers(
+                        context -> {
+                          ((GenericApplicationContext) context)
+                              .registerBean(
+                                  DataSource.class, () -> database, bean -> bean.setPrimary(true));
+                          context.getBeanFactory().registerSingleton("second", second);
+                        })
+                    .run())
+            .awaitFilters()) {
+      if (sameDatabase) {
+        assertPassesThrough(app, "bean second");
+      } else {
+        app.awaitSkip(() -> app.bean(Items.class).findById(2L));
+      }
+    }
+  }
+
   @Test
   void targetFromARoutersMapIsWatched() {
     try (App app = start(unknown("baomidou"), VOUCH).awaitFilters()) {

@@ -493,6 +493,24 @@ abstract class RepositoryContract {
   }
 
   @Test
+  void returnedKeyThatTheDriverCutsShortIsFound() throws Exception {
+    String email = id + "@cut.example";
+    try (Connection connection = app.bean(DataSource.class).getConnection();
+        Statement sql = connection.createStatement()) {
+      sql.setMaxFieldSize(3);
+      ResultSet rows =
+          sql.executeQuery(
+              "INSERT INTO customer (id, email) VALUES ("
+                  + id
+                  + ", '' || '"
+                  + email
+                  + "') RETURNING email");
+      assertThat(rows.next()).isTrue();
+    }
+    assertThat(customers.existsByEmail(email)).isTrue();
+  }
+
+  @Test
   void writeThatTheDriverReportsAsFailedIsFound() {
     assertThatThrownBy(
             () -> app.jdbc().update("INSERT INTO customer (id) VALUES (? + 0) RETURNING id", id))

@@ -92,7 +92,11 @@ public final class OtherWriters implements AutoCloseable {
     poll(true);
     if (polls == null) {
       polls =
-          thread.scheduleWithFixedDelay(() -> poll(false), POLL_MILLIS, POLL_MILLIS, MILLISECONDS);
+          thread.scheduleWithFixedDelay(
+              UpkeepThreads.outlastingFullHeap(() -> poll(false)),
+              POLL_MILLIS,
+              POLL_MILLIS,
+              MILLISECONDS);
     }
   }
 

@@ -104,6 +104,22 @@ public final class Watch implements AutoCloseable {
     }
   }
 
+  /** Passes lookups through for good, unless that bean shows that it leads to another database. */
+  public void unwatched(String bean, DataSource source) {
+    try (Connection connection = source.getConnection()) {
+      if (!connection.getMetaData().getDatabaseProductName().equals("PostgreSQL")
+          || !concerns(source, connection)) {
+        return;
+      }
+    } catch (SQLException | RuntimeException e) {
+      LOG.debug("The DataSource " + bean + " could not be asked where it leads", e);
+    }
+    passThroughForGood(
+        "the DataSource bean "
+            + bean
+            + " was made too early to be watched; let Spring make it after the bean post-processors");
+  }
+
   /** Passes lookups through until a connection that is not watched is closed and has settled. */
   void unwatched(Connection connection) {
     if (warnedOfUnwatched.compareAndSet(false, true)) {

@@ -91,8 +91,11 @@ final class WatchedStatement extends Derived<Statement> {
       Object result = forward(method, arguments);
       if (awaited != null) {
         awaited.rowsExist();
-        // A row limit cuts the result short, and a batch of strings may return only some rows.
-        if (target.getMaxRows() != 0 || (isBatch && prepared == null)) {
+        // A limit cuts the result or its keys short, and a batch of strings may return only some
+        // rows.
+        if (target.getMaxRows() != 0
+            || target.getMaxFieldSize() != 0
+            || (isBatch && prepared == null)) {
           owner.keysSettled(awaited, false);
         }
       }
