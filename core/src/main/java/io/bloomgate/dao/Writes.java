@@ -22,6 +22,8 @@ final class Writes<K> {
   private static final String NO_END =
       "a write of unknown keys, or a failed one of generated keys, may commit at any time; declare"
           + " autoCommit(), or make such writes within Gate.transaction()";
+  private static final String UNFINISHED =
+      "a write of unknown or generated keys has returned something lazy or unfinished, and may land at any time; wait for it within the call, or return one CompletionStage for all of it";
   private static final String MAY_LAND =
       "a write of unknown or generated keys has failed without an answer, as in a time-out, and may"
           + " land at any time; say for how long with failedWritesEndWithin(...), or name the"
@@ -178,7 +180,7 @@ final class Writes<K> {
       if (generates) {
         write.addUnknownKeys();
       }
-      endUnseen(write, NO_END);
+      endUnseen(write, UNFINISHED);
       return;
     }
     if (lateKeys != null) {

@@ -8,10 +8,12 @@ import java.lang.ref.WeakReference;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.Test;
 
 class RedeploymentTest {
@@ -20,12 +22,19 @@ class RedeploymentTest {
     @Override
     public void run() {
       try (Gate<Long> gate =
-          Gate.builder(Codec.int64()).keys(sink -> {}).soleWriter().autoCommit().build()) {
+          Gate.builder(Codec.int64())
+              .keys(sink -> {})
+              .soleWriter()
+              .autoCommit()
+              .failedWritesEndWithin(Duration.ofHours(1))
+              .build()) {
         gate.awaitFilters();
         try (Transaction unused = gate.transaction()) {
           gate.write(1L, () -> "done");
           gate.get(2L, key -> null);
         }
+        assertThat(gate.write(3L, () -> CompletableFuture.failedFuture(new TimeoutException())))
+            .isCompletedExceptionally();
         Transaction closedElsewhere = gate.transaction();
         CompletableFuture.runAsync(closedElsewhere::close, task -> new Thread(task).start()).join();
       }

@@ -3,11 +3,15 @@ package io.bloomgate.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bloomgate.Codec;
+import io.bloomgate.dao.ChangeFeed;
 import io.bloomgate.dao.Gate;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -41,6 +45,35 @@ class OutageTest extends Fixture {
     relay.refusing = false;
     assertLearns(gate, 1, 2);
     assertThat(count("pg_publication_rel WHERE prrelid = 'users'::regclass")).isEqualTo(1);
+  }
+
+  @Test
+  void feedStartsAgainAfterEvenItsErrorHandlingRanOutOfHeap() throws Exception {
+    AtomicInteger failures = new AtomicInteger(3);
+    PostgresFeed<Long> feed = feeds(relay.url()).alwaysFence().int64("users", "id");
+    ChangeFeed<Long> starved =
+        listener -> {
+          InvocationHandler handler =
+              (proxy, method, arguments) -> {
+                if (failures.getAndDecrement() > 0) {
+                  throw new OutOfMemoryError("in " + method.getName());
+                }
+                return method.invoke(listener, arguments);
+              };
+          @SuppressWarnings("unchecked")
+          var failing =
+              (ChangeFeed.Listener<Long>)
+                  Proxy.newProxyInstance(
+                      getClass().getClassLoader(),
+                      new Class<?>[] {ChangeFeed.Listener.class},
+                      handler);
+          return feed.subscribe(failing);
+        };
+    Gate<Long> gate =
+        closing(Gate.builder(Codec.int64()).keys(feed.keys()).changes(starved).build());
+    assertThat(gate.awaitFilters(Duration.ofSeconds(30))).isTrue();
+    sql("INSERT INTO users VALUES (2)");
+    assertLearns(gate, 1, 2);
   }
 
   @Test
