@@ -162,8 +162,8 @@ final class DamageCheck {
     long newer =
         hadWal && manifest.nextFileAtFirstWal > 0 ? manifest.nextFileAtFirstWal : manifest.nextFile;
     long recorded = durable == null || durable.wals().isEmpty() ? 0 : durable.wals().firstKey();
-    return tables.stream().anyMatch(table -> Directory.numberOf(table) >= newer)
-        && wals.floorKey(Math.max(newer - 1, recorded)) == null;
+    return wals.floorKey(Math.max(newer - 1, recorded)) == null
+        && tables.stream().anyMatch(table -> Directory.numberOf(table) >= newer);
   }
 
   /**

@@ -529,11 +529,11 @@ class AdoptionTest extends StoreFixture {
 
   @Test
   void fileWithAKeyThatAHashIndexWouldNotFindIsRefused() throws Exception {
-    BlockBasedTableConfig hashed = new BlockBasedTableConfig().setIndexType(IndexType.kHashSearch);
+
     new Plain(
             directory,
             db -> {},
-            o -> o.useFixedLengthPrefixExtractor(4).setTableFormatConfig(hashed))
+            o -> o.useFixedLengthPrefixExtractor(4).setTableFormatConfig(hashIndex()))
         .close();
     Path file =
         Plain.sstFile(

@@ -100,6 +100,17 @@ class DamageTest extends StoreFixture {
     }
   }
 
+  /**
+   * Leaves 100 synced writes in the first WAL, and returns another family that has flushed past it.
+   */
+  private static KeyValueStore<String, String> startSecondWal(KeyValueStore<String, String> store) {
+    var other = family(store, "other");
+    put(store.synced(), 0, 100);
+    put(other, 0, 100);
+    flushBehind(other);
+    return other;
+  }
+
   private void assertRefusedThenSalvaged(String cause) throws IOException {
     assertRefusedUnchanged(builder(), CORRUPTION, cause);
     assertRefusedUnchanged(builder().readOnly(true), CORRUPTION, "salvage(true)");
@@ -196,14 +207,7 @@ class DamageTest extends StoreFixture {
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void olderWalIsMissedEvenThoughAnotherFamilyHasFlushedPastIt(boolean deleted) throws IOException {
-    crashAfter(
-        store -> {
-          var other = family(store, "other");
-          put(store.synced(), 0, 100);
-          put(other, 0, 100);
-          flushBehind(other);
-          put(other.synced(), 100, 200);
-        });
+    crashAfter(store -> put(startSecondWal(store).synced(), 100, 200));
     Path older = Disk.list(directory, WAL).get(0);
     if (deleted) {
       Files.delete(older);
@@ -433,10 +437,7 @@ class DamageTest extends StoreFixture {
     Disk.replace(Disk.newest(live, "OPTIONS-\\d+"), option + "false", option + "true");
     crashAfter(
         store -> {
-          var other = family(store, "other");
-          put(store.synced(), 0, 100);
-          put(other, 0, 100);
-          flushBehind(other);
+          startSecondWal(store);
           put(store.synced(), 100, 200);
         });
     Files.write(Disk.newest(directory, MANIFEST), new byte[] {1, 2, 3, 4, 40, 0, 1, 9}, APPEND);

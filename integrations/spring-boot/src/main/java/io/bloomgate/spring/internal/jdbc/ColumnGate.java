@@ -6,7 +6,6 @@ import io.bloomgate.spring.internal.sql.Target;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The gate of one column. Thread-safe. */
@@ -56,9 +55,8 @@ public final class ColumnGate<K> {
   }
 
   /** While its name is unique, any search path finds the scanned table or none. */
-  void checkName(Predicate<String> isAmbiguous) {
-    String reason =
-        !qualified && isAmbiguous.test(target.table()) ? ambiguityOf(target.table()) : null;
+  void checkName(boolean ambiguous) {
+    String reason = !qualified && ambiguous ? ambiguityOf(target.table()) : null;
     if (passThrough(Cause.AMBIGUOUS_NAME, reason) && reason != null) {
       Watch.LOG.warn(
           "Lookups of " + target.table() + "." + target.column() + " pass through, as " + reason);

@@ -82,9 +82,7 @@ public final class OtherWriters implements AutoCloseable {
   /** Claims the tables of these gates, and looks once before it returns. */
   public synchronized void lookFor(String url, Properties login, Collection<ColumnGate<?>> gates) {
     this.url = url;
-    this.login.setProperty("loginTimeout", "2");
-    this.login.putAll(login);
-    this.login.setProperty("socketTimeout", "10");
+    this.login.putAll(Server.withTimeouts(login));
     this.login.setProperty("ApplicationName", "bloomgate sole writer");
     // A pooler may run each statement on another connection to the server.
     this.login.setProperty("prepareThreshold", "0");

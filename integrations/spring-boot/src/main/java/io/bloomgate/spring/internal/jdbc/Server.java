@@ -88,16 +88,21 @@ public final class Server {
   public boolean isReachedBy(String url, Properties login) throws SQLException {
     String lock = "SELECT 1 WHERE pg_try_advisory_xact_lock(?)";
     long key = ThreadLocalRandom.current().nextLong();
-    Properties bounded = new Properties();
-    bounded.setProperty("loginTimeout", "2");
-    bounded.putAll(login);
-    bounded.setProperty("socketTimeout", "10");
-    try (Connection direct = DriverManager.getConnection(url, bounded)) {
+    try (Connection direct = DriverManager.getConnection(url, withTimeouts(login))) {
       return ask(
           pooled ->
               !Queries.strings(pooled, lock, key).isEmpty()
                   && Queries.strings(direct, lock, key).isEmpty());
     }
+  }
+
+  /** Returns a copy of a login, for a direct connection that must not wait for good. */
+  static Properties withTimeouts(Properties login) {
+    Properties bounded = new Properties();
+    bounded.setProperty("loginTimeout", "2");
+    bounded.putAll(login);
+    bounded.setProperty("socketTimeout", "10");
+    return bounded;
   }
 
   boolean isAmbiguous(String table) throws SQLException {

@@ -164,8 +164,7 @@ public final class Watch implements AutoCloseable {
       checked = pathChanges;
     }
     for (ColumnGate<?> gate : epoch.gates) {
-      boolean ambiguous = !gate.qualified && server().isAmbiguous(gate.target.table());
-      gate.checkName(table -> ambiguous);
+      gate.checkName(!gate.qualified && server().isAmbiguous(gate.target.table()));
     }
     synchronized (this) {
       // A change meanwhile needs a check of its own.
@@ -285,7 +284,7 @@ public final class Watch implements AutoCloseable {
   /** Returns the older epochs that may still have transactions. */
   private synchronized List<Epoch> publish(List<ColumnGate<?>> gates, Catalog catalog) {
     for (ColumnGate<?> gate : gates) {
-      gate.checkName(catalog::isAmbiguous);
+      gate.checkName(catalog.isAmbiguous(gate.target.table()));
       reasons.forEach(gate::passThrough);
     }
     retired.add(epoch);
