@@ -93,7 +93,6 @@
             </goals>
             <configuration>
               <includes>
-                <include>io/bloomgate/dao/Postgres.class</include>
                 <include>io/bloomgate/testing/**</include>
               </includes>
             </configuration>

@@ -1,8 +1,14 @@
 package io.bloomgate.dao;
 
 import io.bloomgate.dao.Gate.Loader;
-import io.bloomgate.dao.ValueCache.Answer;
-import io.bloomgate.internal.ReadCache;
+import io.bloomgate.dao.internal.gate.Absence;
+import io.bloomgate.dao.internal.gate.Fence;
+import io.bloomgate.dao.internal.gate.KeyEncoder;
+import io.bloomgate.dao.internal.gate.Lookup;
+import io.bloomgate.dao.internal.gate.LookupPath;
+import io.bloomgate.dao.internal.gate.ValueCache;
+import io.bloomgate.dao.internal.gate.ValueCache.Answer;
+import io.bloomgate.internal.cache.ReadCache;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -25,7 +31,7 @@ public final class CachedLookup<K, V, X extends Exception> {
   /** The JVM's bytes for an answer and its array, without their contents. */
   private static final int ANSWER_BYTES = 48;
 
-  private final Lookups<K> lookups;
+  private final LookupPath<K> lookups;
   private final KeyEncoder<K> encoder;
   private final ValueCache cache;
   private final ReadCache<Answer> answers;
@@ -33,7 +39,7 @@ public final class CachedLookup<K, V, X extends Exception> {
   private final ToIntFunction<? super V> weigher;
   private final Map<ByteBuffer, Load> loads = new ConcurrentHashMap<>();
 
-  /** A call to the backend, which others may share until a write to its key begins. */
+  /** A call to the backend, which others may loadOrJoin until a write to its key begins. */
   private final class Load {
     final long state;
     final Thread thread = Thread.currentThread();
@@ -58,10 +64,10 @@ public final class CachedLookup<K, V, X extends Exception> {
   }
 
   /** A key of a batch that the cache did not answer. */
-  private record Miss<K>(K key, Lookups<K>.Query query, long ticket) {}
+  private record Miss<K>(K key, Lookup lookup, long ticket) {}
 
   CachedLookup(
-      Lookups<K> lookups,
+      LookupPath<K> lookups,
       KeyEncoder<K> encoder,
       ValueCache cache,
       ReadCache<Answer> answers,
@@ -75,17 +81,17 @@ public final class CachedLookup<K, V, X extends Exception> {
     this.weigher = weigher;
   }
 
-  /** Returns the value, or null if there is none. Concurrent loads of one key share a call. */
+  /** Returns the value, or null if there is none. Concurrent loads of one key loadOrJoin a call. */
   public @Nullable V get(K key) throws X {
-    Lookups<K>.Query query = lookups.admit(key, true);
-    if (query == null) {
+    Lookup lookup = lookups.probe(key, Fence.WAITING);
+    if (lookup.isSkipped()) {
       return null;
     }
-    if (!mayUseCache(query)) {
-      return query.load(key, loader, Absence::isPresent);
+    if (!mayUseCache(lookup)) {
+      return load(key, lookup);
     }
-    Answer answer = cached(key, query);
-    return answer != null ? hit(query, valueOf(answer)) : share(key, query);
+    Answer answer = cached(key, lookup);
+    return answer != null ? hit(lookup, valueOf(answer)) : loadOrJoin(key, lookup);
   }
 
   /**
@@ -95,19 +101,19 @@ public final class CachedLookup<K, V, X extends Exception> {
   public <Y extends Exception> Map<K, V> getAll(
       Collection<? extends K> keys, Loader<? super List<K>, ? extends Map<K, V>, Y> batchLoader)
       throws Y {
-    Lookups<K>.Batch batch = lookups.admitAll(keys, true);
+    LookupPath.Batch<K> batch = lookups.probeAll(keys, Fence.WAITING);
     Map<K, V> values = new LinkedHashMap<>();
     List<Miss<K>> misses = new ArrayList<>();
-    for (int i = 0; i < batch.keys.size(); i++) {
-      K key = batch.keys.get(i);
-      Lookups<K>.Query query = batch.queries.get(i);
-      boolean cacheable = mayUseCache(query);
-      Answer answer = cacheable ? cached(key, query) : null;
+    for (int i = 0; i < batch.keys().size(); i++) {
+      K key = batch.keys().get(i);
+      Lookup lookup = batch.lookups().get(i);
+      boolean cacheable = mayUseCache(lookup);
+      Answer answer = cacheable ? cached(key, lookup) : null;
       if (answer == null) {
-        misses.add(new Miss<>(key, query, cacheable ? ticket(query) : ReadCache.NO_TICKET));
+        misses.add(new Miss<>(key, lookup, cacheable ? ticket(lookup) : ReadCache.NO_TICKET));
         continue;
       }
-      V value = hit(query, valueOf(answer));
+      V value = hit(lookup, valueOf(answer));
       if (value != null) {
         values.put(key, value);
       }
@@ -128,18 +134,24 @@ public final class CachedLookup<K, V, X extends Exception> {
     for (Miss<K> miss : misses) {
       V value = loaded.get(miss.key);
       if (value != null || spelledAsAsked) {
-        remember(miss.key, miss.query, miss.ticket, value);
+        remember(miss.key, miss.lookup, miss.ticket, value);
       }
-      miss.query.answered(Absence.isPresent(value), false);
+      lookups.answered(miss.lookup, Absence.isPresent(value));
     }
   }
 
-  private boolean mayUseCache(Lookups<K>.Query query) {
-    return query.mayUseCache() && !cache.isBypassed();
+  private @Nullable V load(K key, Lookup lookup) throws X {
+    V value = loader.load(key);
+    lookups.answered(lookup, Absence.isPresent(value));
+    return value;
   }
 
-  private @Nullable Answer cached(K key, Lookups<K>.Query query) {
-    ReadCache.Entry<Answer> entry = answers.get(encoder.encode(key), query.hash);
+  private boolean mayUseCache(Lookup lookup) {
+    return lookups.mayUseCache(lookup) && !cache.isBypassed();
+  }
+
+  private @Nullable Answer cached(K key, Lookup lookup) {
+    ReadCache.Entry<Answer> entry = answers.get(encoder.encode(key), lookup.hash());
     Answer answer = entry == null ? null : entry.value();
     return answer != null
             && answer.owner() == this
@@ -153,29 +165,30 @@ public final class CachedLookup<K, V, X extends Exception> {
     return (V) answer.value();
   }
 
-  private @Nullable V hit(Lookups<K>.Query query, @Nullable V value) {
-    query.answered(Absence.isPresent(value), true);
+  private @Nullable V hit(Lookup lookup, @Nullable V value) {
+    lookups.answeredByCache(lookup, Absence.isPresent(value));
     return value;
   }
 
-  private @Nullable V share(K key, Lookups<K>.Query query) throws X {
-    long state = answers.state(query.hash);
-    if (state == ReadCache.NO_TICKET || cache.isDoubtful(query.hash)) {
-      return query.load(key, loader, Absence::isPresent);
+  /** Loads the key, or waits for a load that began since the last write to it. */
+  private @Nullable V loadOrJoin(K key, Lookup lookup) throws X {
+    long state = answers.state(lookup.hash());
+    if (state == ReadCache.NO_TICKET || cache.isDoubtful(lookup.hash())) {
+      return load(key, lookup);
     }
     ByteBuffer spelling = ByteBuffer.wrap(encoder.codec().encode(key).clone());
     Load mine = new Load(state);
     Load running =
         loads.merge(spelling, mine, (other, unused) -> other.state == state ? other : mine);
     if (running != mine && running.thread != mine.thread && running.await()) {
-      return hit(query, running.value);
+      return hit(lookup, running.value);
     }
     try {
-      long ticket = ticket(query);
-      V value = query.load(key, loader, Absence::isPresent);
+      long ticket = ticket(lookup);
+      V value = load(key, lookup);
       mine.value = value;
       mine.succeeded = true;
-      remember(key, query, ticket, value);
+      remember(key, lookup, ticket, value);
       return value;
     } finally {
       loads.remove(spelling, mine);
@@ -183,13 +196,15 @@ public final class CachedLookup<K, V, X extends Exception> {
     }
   }
 
-  private long ticket(Lookups<K>.Query query) {
-    long ticket = answers.ticket(query.hash);
-    // In this order, because a failed write is marked as doubtful before tickets are given again.
-    return cache.isDoubtful(query.hash) ? ReadCache.NO_TICKET : ticket;
+  private long ticket(Lookup lookup) {
+    long ticket = answers.ticket(lookup.hash());
+    // The ticket is taken first. A failed write marks its keys as doubtful before it ends, and only
+    // its end lets tickets be given again, so a ticket for such a key is always followed by the
+    // mark.
+    return cache.isDoubtful(lookup.hash()) ? ReadCache.NO_TICKET : ticket;
   }
 
-  private void remember(K key, Lookups<K>.Query query, long ticket, @Nullable V value) {
+  private void remember(K key, Lookup lookup, long ticket, @Nullable V value) {
     if (ticket == ReadCache.NO_TICKET) {
       return;
     }
@@ -200,6 +215,7 @@ public final class CachedLookup<K, V, X extends Exception> {
     byte[] spelling = encoder.codec().encode(key).clone();
     int bytes =
         (int) Math.min(Integer.MAX_VALUE, (long) valueBytes + spelling.length + ANSWER_BYTES);
-    answers.put(encoder.encode(key), query.hash, ticket, new Answer(this, spelling, value, bytes));
+    answers.put(
+        encoder.encode(key), lookup.hash(), ticket, new Answer(this, spelling, value, bytes));
   }
 }

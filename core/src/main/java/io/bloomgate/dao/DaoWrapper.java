@@ -4,18 +4,23 @@ import static java.util.Collections.singletonList;
 import static java.util.Objects.requireNonNull;
 
 import io.bloomgate.Codec;
-import io.bloomgate.dao.DaoProxy.Signature;
+import io.bloomgate.dao.internal.gate.LookupPath;
+import io.bloomgate.dao.internal.gate.WritePath;
+import io.bloomgate.dao.internal.proxy.BatchLookupHandler;
+import io.bloomgate.dao.internal.proxy.LookupHandler;
+import io.bloomgate.dao.internal.proxy.MethodHandler;
+import io.bloomgate.dao.internal.proxy.MethodHandlers;
+import io.bloomgate.dao.internal.proxy.MethodRefs;
+import io.bloomgate.dao.internal.proxy.WriteHandler;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
-import java.lang.reflect.ParameterizedType;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,21 +71,22 @@ public final class DaoWrapper<K, D> {
     R call(D dao, A argument) throws Exception;
   }
 
-  private final Gate<K> gate;
+  private final LookupPath<K> lookups;
+  private final WritePath<K> writes;
   private final @Nullable Class<?> keyType;
   private final Class<D> type;
-  private final D dao;
-  private final Map<Signature, Route> routes = new HashMap<>();
+  private final MethodHandlers<D> handlers;
 
-  DaoWrapper(Gate<K> gate, Codec<K> codec, Class<D> type, D dao) {
+  DaoWrapper(LookupPath<K> lookups, WritePath<K> writes, Codec<K> codec, Class<D> type, D dao) {
     requireNonNull(dao, "The DAO cannot be null");
     if (!type.isInterface()) {
       throw new IllegalArgumentException("Only an interface can be wrapped, not " + type.getName());
     }
-    this.gate = gate;
+    this.lookups = lookups;
+    this.writes = writes;
     this.keyType = KEY_TYPES.get(codec);
     this.type = type;
-    this.dao = type.cast(dao);
+    this.handlers = new MethodHandlers<>(type, type.cast(dao), writes);
   }
 
   /**
@@ -95,7 +101,7 @@ public final class DaoWrapper<K, D> {
   /** As {@link #looksUp(ResultRef)}, with the key as the parameter at {@code keyIndex}. */
   public DaoWrapper<K, D> looksUp(Method method, int keyIndex) {
     requireKey(method, keyIndex);
-    return route(method, direct -> new LookupRoute<>(gate.lookups, method, direct, keyIndex));
+    return handle(method, direct -> new LookupHandler<>(lookups, method, direct, keyIndex));
   }
 
   /**
@@ -121,8 +127,8 @@ public final class DaoWrapper<K, D> {
   public DaoWrapper<K, D> looksUpAll(
       Method method, int keysIndex, Function<Object, ? extends K> keyOf) {
     parameter(method, keysIndex);
-    return route(
-        method, direct -> new BatchRoute<>(gate.lookups, method, direct, keysIndex, keyOf));
+    return handle(
+        method, direct -> new BatchLookupHandler<>(lookups, method, direct, keysIndex, keyOf));
   }
 
   /** The method inserts or updates the key that it is given. */
@@ -155,18 +161,18 @@ public final class DaoWrapper<K, D> {
    */
   public DaoWrapper<K, D> writes(
       Method method, Function<Object[], ? extends Collection<? extends K>> keysOf) {
-    return route(method, direct -> new WriteRoute<>(gate.writes, direct, keysOf));
+    return handle(method, direct -> new WriteHandler<>(writes, direct, keysOf));
   }
 
   /** The method gives the row whose key is its first argument the key that is its second. */
   public DaoWrapper<K, D> changesKey(Ref2<D, K, K> method) {
-    return route(
+    return handle(
         requireKey(requireKey(resolve(method), 0), 1),
         direct ->
             (proxy, arguments) ->
                 arguments[0] == null || arguments[1] == null
-                    ? gate.writes.addingUnknown(() -> direct.call(proxy, arguments))
-                    : gate.writes.changing(
+                    ? writes.addingUnknown(() -> direct.call(proxy, arguments))
+                    : writes.changing(
                         firstArgument(arguments),
                         singletonList((K) arguments[1]),
                         () -> direct.call(proxy, arguments)));
@@ -182,16 +188,15 @@ public final class DaoWrapper<K, D> {
   /** The method inserts the keys that {@code keysOf} finds in its result. */
   public DaoWrapper<K, D> writesGenerated(
       Method method, Function<Object, ? extends Collection<? extends K>> keysOf) {
-    return route(
+    return handle(
         method,
         direct ->
-            (proxy, arguments) ->
-                gate.writes.generating(() -> direct.call(proxy, arguments), keysOf));
+            (proxy, arguments) -> writes.generating(() -> direct.call(proxy, arguments), keysOf));
   }
 
   /** The method may add any keys: see {@link Gate#writeUnknownKeys(Gate.Call)}. */
   public DaoWrapper<K, D> writesUnknownKeys(Ref0<D> method) {
-    return writesUnknownKeys(MethodRefs.calledBy(type, method));
+    return writesUnknownKeys(resolve(method));
   }
 
   /** As {@link #writesUnknownKeys(Ref0)}. */
@@ -206,10 +211,9 @@ public final class DaoWrapper<K, D> {
 
   /** As {@link #writesUnknownKeys(Ref0)}. */
   public DaoWrapper<K, D> writesUnknownKeys(Method method) {
-    return route(
+    return handle(
         method,
-        direct ->
-            (proxy, arguments) -> gate.writes.addingUnknown(() -> direct.call(proxy, arguments)));
+        direct -> (proxy, arguments) -> writes.addingUnknown(() -> direct.call(proxy, arguments)));
   }
 
   /** The method deletes the key that it is given: see {@link Gate#delete(Object, Gate.Call)}. */
@@ -225,19 +229,19 @@ public final class DaoWrapper<K, D> {
   /** The method deletes the keys that {@code keysOf} finds in its arguments. */
   public DaoWrapper<K, D> deletes(
       Method method, Function<Object[], ? extends Collection<? extends K>> keysOf) {
-    return route(
+    return handle(
         method,
         direct ->
             (proxy, arguments) -> {
               List<K> keys = new ArrayList<>(keysOf.apply(arguments));
               keys.removeIf(key -> key == null);
-              return gate.writes.deleting(keys, () -> direct.call(proxy, arguments));
+              return writes.changing(keys, List.of(), () -> direct.call(proxy, arguments));
             });
   }
 
   /** The method changes no row, and always goes to the DAO. */
   public DaoWrapper<K, D> reads(Ref0<D> method) {
-    return reads(MethodRefs.calledBy(type, method));
+    return reads(resolve(method));
   }
 
   /** As {@link #reads(Ref0)}. */
@@ -252,7 +256,7 @@ public final class DaoWrapper<K, D> {
 
   /** As {@link #reads(Ref0)}. */
   public DaoWrapper<K, D> reads(Method method) {
-    return route(method, direct -> direct);
+    return handle(method, direct -> direct);
   }
 
   /**
@@ -261,59 +265,27 @@ public final class DaoWrapper<K, D> {
    * @throws IllegalStateException with the name of each method that has not been classified
    */
   public D build() {
-    return DaoProxy.create(type, dao, routes);
+    return handlers.createProxy();
   }
 
   private DaoWrapper<K, D> writesFirstArgument(Method method) {
-    return route(
+    return handle(
         requireKey(method, 0),
         direct ->
             (proxy, arguments) ->
                 arguments[0] == null
-                    ? gate.writes.addingUnknown(() -> direct.call(proxy, arguments))
-                    : gate.writes.adding(
-                        firstArgument(arguments), () -> direct.call(proxy, arguments)));
+                    ? writes.addingUnknown(() -> direct.call(proxy, arguments))
+                    : writes.changing(
+                        List.of(), firstArgument(arguments), () -> direct.call(proxy, arguments)));
   }
 
-  private DaoWrapper<K, D> route(Method method, Function<Route, Route> aroundDao) {
-    String name = MethodRefs.describe(method);
-    if (!method.getDeclaringClass().isAssignableFrom(type)
-        || Modifier.isStatic(method.getModifiers())) {
-      throw new IllegalArgumentException(name + " is no instance method of " + type.getName());
-    }
-    Route route = aroundDao.apply(keepingTheDaoIn(method, Route.direct(dao, method)));
-    if (routes.putIfAbsent(Signature.of(method), route) != null) {
-      throw new IllegalArgumentException(name + " has been classified already");
-    }
+  private DaoWrapper<K, D> handle(Method method, UnaryOperator<MethodHandler> aroundDao) {
+    handlers.add(method, aroundDao);
     return this;
   }
 
-  /** A fluent method must not hand out a DAO whose writes go around the gate. */
-  private Route keepingTheDaoIn(Method method, Route direct) {
-    Class<?> returned = method.getReturnType();
-    if (method.getGenericReturnType() instanceof ParameterizedType container
-        && List.of(container.getActualTypeArguments()).contains(type)
-        && returned != Class.class) {
-      return (proxy, arguments) -> {
-        gate.writes.giveUp(
-            MethodRefs.describe(method) + " may return a DAO whose writes the gate cannot see");
-        return direct.call(proxy, arguments);
-      };
-    }
-    if (!type.isAssignableFrom(returned) && !returned.isAssignableFrom(type)) {
-      return direct;
-    }
-    return (proxy, arguments) -> {
-      Object result = direct.call(proxy, arguments);
-      if (result == dao && returned.isInstance(proxy)) {
-        return proxy;
-      }
-      if (result != proxy && returned != Object.class && type.isInstance(result)) {
-        gate.writes.giveUp(
-            MethodRefs.describe(method) + " has returned a DAO whose writes the gate cannot see");
-      }
-      return result;
-    };
+  private Method resolve(Ref0<D> ref) {
+    return MethodRefs.calledBy(type, (on, none) -> ref.call(on));
   }
 
   private <A> Method resolve(Ref1<D, A> ref) {

@@ -6,11 +6,17 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.bloomgate.Codec;
 import io.bloomgate.GateStats;
-import io.bloomgate.internal.KeptKeys;
-import io.bloomgate.internal.KeySource;
-import io.bloomgate.internal.ReadCache;
-import io.bloomgate.internal.Segments;
-import io.bloomgate.internal.UpkeepThreads;
+import io.bloomgate.dao.internal.gate.Absence;
+import io.bloomgate.dao.internal.gate.Fence;
+import io.bloomgate.dao.internal.gate.GateLifecycle;
+import io.bloomgate.dao.internal.gate.GateSettings;
+import io.bloomgate.dao.internal.gate.KeyEncoder;
+import io.bloomgate.dao.internal.gate.Lookup;
+import io.bloomgate.dao.internal.gate.LookupPath;
+import io.bloomgate.dao.internal.gate.ValueCache;
+import io.bloomgate.dao.internal.gate.WritePath;
+import io.bloomgate.internal.cache.ReadCache;
+import io.bloomgate.internal.upkeep.UpkeepEnvironment;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -19,11 +25,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +48,6 @@ import org.jspecify.annotations.Nullable;
  * CompletionStage} lasts until that completes.
  */
 public final class Gate<K> implements AutoCloseable {
-  static final System.Logger LOG = System.getLogger("io.bloomgate");
 
   /** Asks the backend for a key, or for several. */
   @FunctionalInterface
@@ -67,47 +69,17 @@ public final class Gate<K> implements AutoCloseable {
 
   private final String name;
   private final KeyEncoder<K> encoder;
-  private final ScheduledExecutorService executor = UpkeepThreads.dedicated();
-  private final Segments segments;
-  private final ValueCache cache;
-  private final Scans<K> scans;
-  private final Audit audit;
-  private final @Nullable FeedLink<K> feed;
-  private final @Nullable JdbcScan<K> jdbc;
-  private final boolean autoCommit;
-  private final boolean shadow;
-  private final AtomicBoolean closed = new AtomicBoolean();
-  final Writes<K> writes;
-  final Lookups<K> lookups;
+  private final GateLifecycle<K> lifecycle;
+  private final LookupPath<K> lookups;
+  private final WritePath<K> writes;
 
-  Gate(GateBuilder<K> settings, KeyScan<K> keys, KeyEncoder<K> encoder) {
-    this.name = settings.name;
-    this.shadow = settings.shadow;
-    this.autoCommit = settings.autoCommit;
+  Gate(GateSettings<K> settings, KeyEncoder<K> encoder, UpkeepEnvironment environment) {
+    this.name = settings.name();
     this.encoder = encoder;
-    this.segments =
-        Segments.create(
-            new Segments.Config(
-                name,
-                (from, to, sink) -> scan(sink),
-                Segments.NEVER_SPLIT,
-                settings.rate,
-                settings.budget,
-                executor,
-                settings.steps));
-    PendingKeys pending = new PendingKeys(settings.pendingLimit);
-    this.cache = new ValueCache(settings.cacheBytes, segments.kept());
-    this.jdbc =
-        keys instanceof JdbcKeys<K> column
-            ? new JdbcScan<>(column, encoder, segments, executor, cache)
-            : null;
-    this.scans = new Scans<>(name, jdbc == null ? keys : jdbc, encoder, segments, pending);
-    this.feed =
-        settings.feed == null ? null : new FeedLink<>(name, encoder, segments, this::keysMayLeave);
-    this.audit =
-        new Audit(name, segments, cache, feed == null ? settings.checksPerSecond : 0, shadow);
-    this.writes = new Writes<>(settings, encoder, segments, pending, cache, this::findUnknownKeys);
-    this.lookups = new Lookups<>(encoder, segments, writes.transactions, audit, feed, shadow);
+    this.lifecycle = new GateLifecycle<>(settings, encoder, environment);
+    this.lookups = lifecycle.lookups();
+    this.writes = lifecycle.writes();
+    lifecycle.start();
   }
 
   /** Returns a builder for a gate whose keys {@code codec} can encode. */
@@ -115,81 +87,34 @@ public final class Gate<K> implements AutoCloseable {
     return new GateBuilder<>(codec);
   }
 
-  Gate<K> start(@Nullable ChangeFeed<K> changes) {
-    if (shadow) {
-      cache.beginBypass();
-    }
-    try {
-      if (jdbc != null) {
-        jdbc.refuseIfUnsafe();
-      }
-      if (feed == null || changes == null) {
-        segments.start();
-      } else {
-        feed.subscribe(changes);
-      }
-      return this;
-    } catch (RuntimeException e) {
-      close();
-      throw e;
-    }
-  }
-
-  /**
-   * Returns whether a key that a scan no longer sees may leave the filter. An open transaction can
-   * still see it, so the gate must know of them all, from their marks or from the database.
-   */
-  private boolean keysMayLeave() {
-    return autoCommit || (jdbc != null && jdbc.listsOldSnapshots());
-  }
-
-  private void scan(KeySource.Sink sink) throws Exception {
-    if (feed != null) {
-      feed.beforeScan();
-    }
-    KeptKeys kept = segments.kept();
-    try (KeptKeys.Load forGood = kept.load()) {
-      do {
-        scans.run(
-            hash -> {
-              if (keysMayLeave()) {
-                return kept.mightContain(hash) || sink.acceptHash(hash);
-              }
-              forGood.add(hash);
-              return !closed.get();
-            });
-      } while (!closed.get() && !forGood.finish());
-    }
-    if (jdbc != null && !autoCommit) {
-      jdbc.outlastOldSnapshots();
-    }
-  }
-
-  private void findUnknownKeys() {
-    if (feed == null || !feed.catchUp()) {
-      segments.invalidate();
-    }
-  }
-
   /** Returns what the loader does, or null without calling it if the key is surely absent. */
+  @SuppressWarnings("NullAway") // It does not infer a nullable type argument.
   public <V, X extends Exception> @Nullable V get(
       K key, Loader<? super K, ? extends @Nullable V, X> loader) throws X {
-    Lookups<K>.Query query = lookups.admit(key, true);
-    return query == null ? null : query.load(key, loader, Absence::isPresent);
+    return lookUp(key, loader, null, Absence::isPresent);
   }
 
   /** As {@link #get}, for a loader that returns an {@code Optional}. */
   public <V, X extends Exception> Optional<V> find(K key, Loader<? super K, Optional<V>, X> loader)
       throws X {
-    Lookups<K>.Query query = lookups.admit(key, true);
-    return query == null ? Optional.empty() : query.load(key, loader, Absence::isPresent);
+    return lookUp(key, loader, Optional.empty(), Absence::isPresent);
   }
 
   /** As {@link #get}, for a loader that says whether the key exists. */
   public <X extends Exception> boolean contains(K key, Loader<? super K, Boolean, X> exists)
       throws X {
-    Lookups<K>.Query query = lookups.admit(key, true);
-    return query != null && query.load(key, exists, Boolean.TRUE::equals);
+    return lookUp(key, exists, false, Boolean.TRUE::equals);
+  }
+
+  private <V extends @Nullable Object, X extends Exception> V lookUp(
+      K key, Loader<? super K, ? extends V, X> loader, V absent, Predicate<V> isPresent) throws X {
+    Lookup lookup = lookups.probe(key, Fence.WAITING);
+    if (lookup.isSkipped()) {
+      return absent;
+    }
+    V value = loader.load(key);
+    lookups.answered(lookup, isPresent.test(value));
+    return value;
   }
 
   /**
@@ -199,12 +124,12 @@ public final class Gate<K> implements AutoCloseable {
   public <V, X extends Exception> Map<K, V> getAll(
       Collection<? extends K> keys, Loader<? super List<K>, ? extends Map<K, V>, X> loader)
       throws X {
-    Lookups<K>.Batch batch = lookups.admitAll(keys, true);
-    if (batch.keys.isEmpty()) {
+    LookupPath.Batch<K> batch = lookups.probeAll(keys, Fence.WAITING);
+    if (batch.keys().isEmpty()) {
       return new LinkedHashMap<>();
     }
-    Map<K, V> values = loader.load(batch.keys);
-    batch.answered(Absence.presentKeys(values));
+    Map<K, V> values = loader.load(batch.keys());
+    lookups.answered(batch, Absence.presentKeys(values));
     return values;
   }
 
@@ -214,12 +139,12 @@ public final class Gate<K> implements AutoCloseable {
       Loader<? super List<K>, ? extends List<V>, X> loader,
       Function<? super V, ? extends K> keyOf)
       throws X {
-    Lookups<K>.Batch batch = lookups.admitAll(keys, true);
-    if (batch.keys.isEmpty()) {
+    LookupPath.Batch<K> batch = lookups.probeAll(keys, Fence.WAITING);
+    if (batch.keys().isEmpty()) {
       return new ArrayList<>();
     }
-    List<V> values = loader.load(batch.keys);
-    batch.answered(values.stream().map(keyOf).toList());
+    List<V> values = loader.load(batch.keys());
+    lookups.answered(batch, values.stream().map(keyOf).toList());
     return values;
   }
 
@@ -238,12 +163,12 @@ public final class Gate<K> implements AutoCloseable {
 
   private <V extends @Nullable Object> CompletableFuture<V> loadAsync(
       K key, Function<? super K, ? extends CompletableFuture<V>> loader, V absent) {
-    Lookups<K>.Query query = lookups.admit(key, false);
-    if (query == null) {
+    Lookup lookup = lookups.probe(key, Fence.INSTANT);
+    if (lookup.isSkipped()) {
       return completedFuture(absent);
     }
     CompletableFuture<V> future = loader.apply(key);
-    query.countWhenDone(future, Absence::isPresent);
+    lookups.answeredLater(lookup, future, Absence::isPresent);
     return future;
   }
 
@@ -252,12 +177,12 @@ public final class Gate<K> implements AutoCloseable {
   public <V> CompletableFuture<Map<K, V>> getAllAsync(
       Collection<? extends K> keys,
       Function<? super List<K>, ? extends CompletableFuture<Map<K, V>>> loader) {
-    Lookups<K>.Batch batch = lookups.admitAll(keys, false);
-    if (batch.keys.isEmpty()) {
+    LookupPath.Batch<K> batch = lookups.probeAll(keys, Fence.INSTANT);
+    if (batch.keys().isEmpty()) {
       return completedFuture(new LinkedHashMap<>());
     }
-    CompletableFuture<Map<K, V>> future = loader.apply(batch.keys);
-    future.thenAccept(values -> batch.answered(Absence.presentKeys(values)));
+    CompletableFuture<Map<K, V>> future = loader.apply(batch.keys());
+    future.thenAccept(values -> lookups.answered(batch, Absence.presentKeys(values)));
     return future;
   }
 
@@ -270,14 +195,14 @@ public final class Gate<K> implements AutoCloseable {
    */
   public <V, X extends Exception> CachedLookup<K, V, X> cached(
       Loader<? super K, ? extends @Nullable V, X> loader, ToIntFunction<? super V> weigher) {
-    ReadCache<ValueCache.Answer> answers = cache.answers();
+    ReadCache<ValueCache.Answer> answers = lifecycle.cache().answers();
     if (answers == null) {
       throw new IllegalStateException(name + " has no cache: build it with cacheBytes(...)");
     }
     return new CachedLookup<>(
         lookups,
         encoder,
-        cache,
+        lifecycle.cache(),
         answers,
         requireNonNull(loader, "The loader cannot be null"),
         requireNonNull(weigher, "The weigher cannot be null"));
@@ -288,35 +213,35 @@ public final class Gate<K> implements AutoCloseable {
    */
   public <T extends @Nullable Object, X extends Exception> T write(K key, Call<T, X> write)
       throws X {
-    return writes.adding(singletonList(key), write);
+    return writes.changing(List.of(), singletonList(key), write::call);
   }
 
   /** As {@link #write(Object, Call)}, with no result. */
   public <X extends Exception> void write(K key, Action<X> write) throws X {
-    writes.adding(singletonList(key), asCall(write));
+    writes.changing(List.of(), singletonList(key), asCall(write));
   }
 
   /** Runs a write of several keys. */
   public <T extends @Nullable Object, X extends Exception> T writeAll(
       Collection<? extends K> keys, Call<T, X> write) throws X {
-    return writes.adding(keys, write);
+    return writes.changing(List.of(), keys, write::call);
   }
 
   /** As {@link #writeAll(Collection, Call)}, with no result. */
   public <X extends Exception> void writeAll(Collection<? extends K> keys, Action<X> write)
       throws X {
-    writes.adding(keys, asCall(write));
+    writes.changing(List.of(), keys, asCall(write));
   }
 
   /** Runs an update that takes one key from a row and gives it another. */
   public <T extends @Nullable Object, X extends Exception> T changeKey(
       K oldKey, K newKey, Call<T, X> update) throws X {
-    return writes.changing(singletonList(oldKey), singletonList(newKey), update);
+    return writes.changing(singletonList(oldKey), singletonList(newKey), update::call);
   }
 
   /** As {@link #changeKey(Object, Object, Call)}, with no result. */
   public <X extends Exception> void changeKey(K oldKey, K newKey, Action<X> update) throws X {
-    changeKey(oldKey, newKey, asCall(update));
+    writes.changing(singletonList(oldKey), singletonList(newKey), asCall(update));
   }
 
   /**
@@ -326,14 +251,14 @@ public final class Gate<K> implements AutoCloseable {
   public <T extends @Nullable Object, X extends Exception> T writeGenerated(
       Call<T, X> write, Function<? super T, ? extends K> keyOf) throws X {
     requireNonNull(keyOf, "The function that reads the key cannot be null");
-    return writes.generating(write, result -> singletonList(keyOf.apply(result)));
+    return writes.generating(write::call, result -> singletonList(keyOf.apply(result)));
   }
 
   /** As {@link #writeGenerated}, for any number of keys. */
   public <T extends @Nullable Object, X extends Exception> T writeAllGenerated(
       Call<T, X> write, Function<? super T, ? extends Collection<? extends K>> keysOf) throws X {
     return writes.generating(
-        write, requireNonNull(keysOf, "The function that reads the keys cannot be null"));
+        write::call, requireNonNull(keysOf, "The function that reads the keys cannot be null"));
   }
 
   /**
@@ -343,7 +268,7 @@ public final class Gate<K> implements AutoCloseable {
    */
   public <T extends @Nullable Object, X extends Exception> T writeUnknownKeys(Call<T, X> write)
       throws X {
-    return writes.addingUnknown(write);
+    return writes.addingUnknown(write::call);
   }
 
   /** As {@link #writeUnknownKeys(Call)}, with no result. */
@@ -357,27 +282,27 @@ public final class Gate<K> implements AutoCloseable {
    */
   public <T extends @Nullable Object, X extends Exception> T delete(K key, Call<T, X> delete)
       throws X {
-    return writes.deleting(singletonList(key), delete);
+    return writes.changing(singletonList(key), List.of(), delete::call);
   }
 
   /** As {@link #delete(Object, Call)}, with no result. */
   public <X extends Exception> void delete(K key, Action<X> delete) throws X {
-    writes.deleting(singletonList(key), asCall(delete));
+    writes.changing(singletonList(key), List.of(), asCall(delete));
   }
 
   /** Runs a delete of several keys. */
   public <T extends @Nullable Object, X extends Exception> T deleteAll(
       Collection<? extends K> keys, Call<T, X> delete) throws X {
-    return writes.deleting(keys, delete);
+    return writes.changing(keys, List.of(), delete::call);
   }
 
   /** As {@link #deleteAll(Collection, Call)}, with no result. */
   public <X extends Exception> void deleteAll(Collection<? extends K> keys, Action<X> delete)
       throws X {
-    writes.deleting(keys, asCall(delete));
+    writes.changing(keys, List.of(), asCall(delete));
   }
 
-  private static <X extends Exception> Call<Boolean, X> asCall(Action<X> action) {
+  private static <X extends Exception> WritePath.BackendCall<Boolean, X> asCall(Action<X> action) {
     return () -> {
       action.run();
       return true;
@@ -390,12 +315,12 @@ public final class Gate<K> implements AutoCloseable {
    * cache, and any filter that is newer than the mark. Nested marks end with the last to close.
    */
   public Transaction transaction() {
-    return writes.transactions.mark();
+    return writes.marks().mark(Transaction::new);
   }
 
   /** Begins a write whose keys are told one by one, and which lasts until it is closed. */
   public OpenWrite<K> beginWrite() {
-    return new OpenWrite<>(writes, encoder);
+    return new OpenWrite<>(writes.newWrite(), encoder);
   }
 
   /**
@@ -408,17 +333,15 @@ public final class Gate<K> implements AutoCloseable {
 
   /** Starts to wrap a DAO in its own interface, so that its callers need not know of the gate. */
   public <D> DaoWrapper<K, D> wrap(Class<D> type, D dao) {
-    return new DaoWrapper<>(this, encoder.codec(), type, dao);
+    return new DaoWrapper<>(lookups, writes, encoder.codec(), type, dao);
   }
 
   /**
    * Drops the cache, and passes lookups through until a new scan is done. Call it once writes that
-   * bypassed the gate have committed. A gate that a mismatch has opened then filters again.
+   * bypassed the gate have committed. A gate that has found a mismatch then filters again.
    */
   public void rescan() {
-    cache.beginWriteToAll();
-    audit.startOver();
-    cache.endWriteToAll();
+    lifecycle.rescan();
   }
 
   /**
@@ -428,39 +351,17 @@ public final class Gate<K> implements AutoCloseable {
    * @throws IllegalStateException if the gate is closed
    */
   public void awaitFilters() {
-    try {
-      if (feed != null) {
-        feed.await(Long.MAX_VALUE, true);
-      }
-      segments.await();
-      scans.requireTrusted();
-    } catch (ExecutionException e) {
-      throw new GateException(name + ": the key scan failed: " + e.getCause(), e.getCause());
-    } catch (InterruptedException e) {
-      throw interrupted(e);
-    }
+    lifecycle.await();
   }
 
   /** As {@link #awaitFilters()}, but waits through failures. Returns false on a time-out. */
   public boolean awaitFilters(Duration timeout) {
-    long start = System.nanoTime();
-    long nanos = Math.max(0, TimeUnit.NANOSECONDS.convert(timeout));
-    try {
-      return (feed == null || feed.await(nanos, false))
-          && segments.await(Duration.ofNanos(nanos - (System.nanoTime() - start)));
-    } catch (InterruptedException e) {
-      throw interrupted(e);
-    }
+    return lifecycle.await(timeout);
   }
 
-  private GateException interrupted(InterruptedException cause) {
-    Thread.currentThread().interrupt();
-    return new GateException(name + ": interrupted while waiting for the filter", cause);
-  }
-
-  /** Returns why no filter judges lookups now, or nothing if one does. */
+  /** Returns why lookups pass through now, or nothing if they are filtered. */
   public Optional<String> whyPassingThrough() {
-    return Optional.ofNullable(segments.whyPassingThrough());
+    return Optional.ofNullable(lifecycle.segments().whyPassingThrough());
   }
 
   /**
@@ -468,32 +369,17 @@ public final class Gate<K> implements AutoCloseable {
    * skipped. A load that is shared with another thread counts as a cache hit.
    */
   public GateStats stats() {
-    return segments.stats();
+    return lifecycle.segments().stats();
   }
 
   /** Returns what checking "absent" answers against the backend has shown so far. */
   public Checks checks() {
-    return audit.checks();
+    return lifecycle.checks();
   }
 
   /** Stops the upkeep and the feed, without waiting for a scan. Later calls reach the backend. */
   @Override
   public void close() {
-    // First, as a scan that sees the gate closed ends early.
-    segments.stopFiltering("the gate is closed");
-    if (closed.compareAndSet(false, true)) {
-      cache.close();
-      writes.close();
-      if (jdbc != null) {
-        jdbc.close();
-      }
-      try {
-        if (feed != null) {
-          feed.close();
-        }
-      } finally {
-        segments.close();
-      }
-    }
+    lifecycle.close();
   }
 }

@@ -3,11 +3,15 @@ package io.bloomgate.dao;
 import static java.util.Objects.requireNonNull;
 
 import io.bloomgate.Codec;
-import io.bloomgate.internal.Budget;
-import io.bloomgate.internal.Segments;
+import io.bloomgate.dao.internal.gate.Backend;
+import io.bloomgate.dao.internal.gate.GateSettings;
+import io.bloomgate.dao.internal.gate.KeyComparison;
+import io.bloomgate.dao.internal.gate.KeyEncoder;
+import io.bloomgate.dao.internal.gate.PendingKeys;
+import io.bloomgate.dao.internal.jdbc.SqlErrors;
+import io.bloomgate.internal.upkeep.FilterBudget;
+import io.bloomgate.internal.upkeep.UpkeepEnvironment;
 import java.time.Duration;
-import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -26,20 +30,16 @@ public final class GateBuilder<K> {
   private boolean equalityChosen;
   private boolean soleWriter;
 
-  String name = "gate";
-  @Nullable ChangeFeed<K> feed;
-  boolean autoCommit;
-  Predicate<? super Throwable> wroteNothing = failure -> false;
-  long failedWritesEndNanos = -1;
-  double rate = 0.001;
-  Budget budget = Budget.SHARED;
-  long cacheBytes;
-  int checksPerSecond = 4;
-  boolean shadow;
-
-  // For tests.
-  int pendingLimit = PendingKeys.DEFAULT_LIMIT;
-  Consumer<Segments.Step> steps = step -> {};
+  private String name = "gate";
+  private @Nullable ChangeFeed<K> feed;
+  private boolean autoCommit;
+  private Predicate<? super Throwable> wroteNothing = failure -> false;
+  private @Nullable Duration failedWritesEndWithin;
+  private double rate = 0.001;
+  private FilterBudget budget = FilterBudget.SHARED;
+  private long cacheBytes;
+  private int checksPerSecond = 4;
+  private boolean shadow;
 
   GateBuilder(Codec<K> codec) {
     this.codec = requireNonNull(codec, "The codec cannot be null");
@@ -94,7 +94,7 @@ public final class GateBuilder<K> {
   public GateBuilder<K> failedWritesEndWithin(Duration limit) {
     requireNonNull(limit, "The limit cannot be null");
     require(!limit.isNegative(), "The limit on failed writes cannot be negative: " + limit);
-    this.failedWritesEndNanos = TimeUnit.NANOSECONDS.convert(limit);
+    this.failedWritesEndWithin = limit;
     return this;
   }
 
@@ -129,7 +129,7 @@ public final class GateBuilder<K> {
   /** Limits the filter's memory. By default all gates and stores share a quarter of the heap. */
   public GateBuilder<K> filterBudgetBytes(long bytes) {
     require(bytes >= 0, "The filter budget cannot be negative: " + bytes);
-    this.budget = new Budget(bytes);
+    this.budget = new FilterBudget(bytes);
     return this;
   }
 
@@ -175,6 +175,10 @@ public final class GateBuilder<K> {
    * @throws GateException if {@link JdbcKeys} finds that its column cannot be gated safely
    */
   public Gate<K> build() {
+    return build(UpkeepEnvironment.dedicated(), PendingKeys.DEFAULT_LIMIT);
+  }
+
+  Gate<K> build(UpkeepEnvironment environment, int transactionKeyLimit) {
     if (keys == null) {
       throw new IllegalStateException("Say how to list the backend's keys: call keys(...)");
     }
@@ -197,8 +201,30 @@ public final class GateBuilder<K> {
             codec,
             equalityChosen ? normalizer : defaultNormalizer(),
             equalityChosen,
-            keys instanceof JdbcKeys ? null : Comparison.plain());
-    return new Gate<>(this, keys, encoder).start(feed);
+            keys instanceof JdbcKeys ? null : KeyComparison.plain());
+    GateSettings<K> settings =
+        new GateSettings<>(
+            name,
+            backendOf(keys),
+            feed,
+            autoCommit,
+            wroteNothing,
+            // Whatever lists the keys, the writes may well go through JDBC.
+            SqlErrors::isServersAnswer,
+            failedWritesEndWithin,
+            rate,
+            budget,
+            cacheBytes,
+            checksPerSecond,
+            shadow,
+            transactionKeyLimit);
+    return new Gate<>(settings, encoder, environment);
+  }
+
+  private static <K> Backend.Factory<K> backendOf(KeyScan<K> keys) {
+    return keys instanceof JdbcKeys<K> jdbc
+        ? jdbc.keys.backend()
+        : (encoder, segments, cache, executor) -> keys::forEach;
   }
 
   @SuppressWarnings("unchecked") // K is String if the codec is the one for text.

@@ -2,12 +2,13 @@ package io.bloomgate.dao;
 
 import static java.util.Objects.requireNonNull;
 
-import java.sql.ResultSet;
+import io.bloomgate.dao.internal.jdbc.Column;
+import io.bloomgate.dao.internal.jdbc.KeyColumn;
+import io.bloomgate.dao.internal.jdbc.KeyType;
 import java.sql.SQLException;
 import java.util.UUID;
 import java.util.function.Consumer;
 import javax.sql.DataSource;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The keys in one column of a table, streamed through one cursor on one snapshot. Immutable.
@@ -20,93 +21,38 @@ import org.jspecify.annotations.Nullable;
  * knows PostgreSQL, MariaDB and H2. Any other database needs {@link #vouchForScan}.
  */
 public final class JdbcKeys<K> implements KeyScan<K> {
-  private interface Reader<K> {
-    @Nullable K read(ResultSet row) throws SQLException;
+  final KeyColumn<K> keys;
+
+  private JdbcKeys(KeyColumn<K> keys) {
+    this.keys = keys;
   }
 
-  private interface Rule<K> {
-    Comparison<K> check(Database database, Column column, KeyEncoder<K> encoder, boolean vouched)
-        throws SQLException;
-  }
-
-  private record Kind<K>(Reader<K> reader, Rule<K> rule) {}
-
-  /** A further check of the column, before the scan's transaction begins. */
-  interface Check {
-    void run(Database database, Column column) throws SQLException;
-  }
-
-  private static final Check NO_CHECK = (database, column) -> {};
-
-  private static final Kind<Long> INTEGERS =
-      new Kind<>(
-          row -> row.getLong(1),
-          (database, column, encoder, vouched) ->
-              database.dialect.compareIntegers(database, column));
-
-  private static final Kind<String> TEXTS =
-      new Kind<>(
-          row -> row.getString(1),
-          (database, column, encoder, vouched) ->
-              database.dialect.compareText(
-                  database, column, new TextSettings(database, column, encoder, vouched)));
-
-  private static final Kind<UUID> UUIDS =
-      new Kind<>(
-          row -> {
-            // Not every driver converts to a UUID.
-            String text = row.getString(1);
-            return text == null ? null : UUID.fromString(text);
-          },
-          (database, column, encoder, vouched) -> {
-            database.dialect.requireUuids(database, column);
-            return Comparison.plain();
-          });
-
-  final DataSource source;
-  private final @Nullable String schema;
-  private final String table;
-  private final String column;
-  private final Kind<K> kind;
-  private final boolean scanVouched;
-  private final boolean equalityVouched;
-
-  private JdbcKeys(
-      DataSource source,
-      @Nullable String schema,
-      String table,
-      String column,
-      Kind<K> kind,
-      boolean scanVouched,
-      boolean equalityVouched) {
-    this.source = requireNonNull(source, "The data source cannot be null");
-    this.schema = schema;
-    this.table = requireName(table, "table");
-    this.column = requireName(column, "column");
-    this.kind = kind;
-    this.scanVouched = scanVouched;
-    this.equalityVouched = equalityVouched;
+  private static <K> JdbcKeys<K> of(
+      KeyType<K> type, DataSource source, String table, String column) {
+    requireNonNull(source, "The data source cannot be null");
+    requireName(table, "table");
+    requireName(column, "column");
+    return new JdbcKeys<>(new KeyColumn<>(source, type, null, table, column, false, false));
   }
 
   /** The keys of a column of any integer type, for {@code Codec.int64()}. */
   public static JdbcKeys<Long> int64(DataSource source, String table, String column) {
-    return new JdbcKeys<>(source, null, table, column, INTEGERS, false, false);
+    return of(KeyType.INT64, source, table, column);
   }
 
   /** The keys of a column of a character type, for {@code Codec.utf8()}. */
   public static JdbcKeys<String> utf8(DataSource source, String table, String column) {
-    return new JdbcKeys<>(source, null, table, column, TEXTS, false, false);
+    return of(KeyType.UTF8, source, table, column);
   }
 
   /** The keys of a column of the type {@code uuid}, for {@code Codec.uuid()}. */
   public static JdbcKeys<UUID> uuid(DataSource source, String table, String column) {
-    return new JdbcKeys<>(source, null, table, column, UUIDS, false, false);
+    return of(KeyType.UUIDS, source, table, column);
   }
 
   /** Returns the same keys, of the table in that schema rather than the connection's own. */
   public JdbcKeys<K> inSchema(String schema) {
-    return new JdbcKeys<>(
-        source, requireName(schema, "schema"), table, column, kind, scanVouched, equalityVouched);
+    return new JdbcKeys<>(keys.inSchema(requireName(schema, "schema")));
   }
 
   /**
@@ -116,7 +62,7 @@ public final class JdbcKeys<K> implements KeyScan<K> {
    * that it knows, this changes nothing.
    */
   public JdbcKeys<K> vouchForScan() {
-    return new JdbcKeys<>(source, schema, table, column, kind, true, equalityVouched);
+    return new JdbcKeys<>(keys.vouchForScan());
   }
 
   /**
@@ -126,7 +72,7 @@ public final class JdbcKeys<K> implements KeyScan<K> {
    * the database shows otherwise for one of a few samples.
    */
   public JdbcKeys<K> vouchForEquality() {
-    return new JdbcKeys<>(source, schema, table, column, kind, scanVouched, true);
+    return new JdbcKeys<>(keys.vouchForEquality());
   }
 
   private static String requireName(String name, String of) {
@@ -146,7 +92,7 @@ public final class JdbcKeys<K> implements KeyScan<K> {
   public record Location(String table, String column) {
     /** Returns the error to throw if this column cannot be gated. */
     public GateException refusal(String reason) {
-      return new GateException("Column " + column + " of " + table + " cannot be gated: " + reason);
+      return Column.refusal(table, column, reason);
     }
   }
 
@@ -156,37 +102,12 @@ public final class JdbcKeys<K> implements KeyScan<K> {
    * @throws GateException if a scan could miss some of its rows
    */
   public Location locate() throws SQLException {
-    return Database.use(source, database -> inspect(database, NO_CHECK, null));
+    Column found = keys.findAndScan(null);
+    return new Location(found.table(), found.name());
   }
 
   @Override
   public void forEach(Consumer<K> sink) throws SQLException {
-    requireNonNull(sink, "The sink cannot be null");
-    Database.use(source, database -> inspect(database, NO_CHECK, sink));
-  }
-
-  /** Finds and checks the column, and scans it if there is a sink. */
-  Location inspect(Database database, Check check, @Nullable Consumer<K> sink) throws SQLException {
-    Column found = Column.find(database, schema, table, column);
-    check.run(database, found);
-    try (Database.Restore unused = database.dialect.beginScan(database, found, scanVouched)) {
-      if (sink != null) {
-        database.dialect.scan(database, found, row -> read(row, sink));
-      }
-    }
-    return found.location();
-  }
-
-  private void read(ResultSet row, Consumer<K> sink) throws SQLException {
-    K key = kind.reader.read(row);
-    if (key != null && !row.wasNull()) {
-      sink.accept(key);
-    }
-  }
-
-  /** Says how the column compares its keys, and refuses it unless the encoder can follow that. */
-  Comparison<K> compare(Database database, Column found, KeyEncoder<K> encoder)
-      throws SQLException {
-    return kind.rule.check(database, found, encoder, equalityVouched);
+    keys.findAndScan(requireNonNull(sink, "The sink cannot be null"));
   }
 }

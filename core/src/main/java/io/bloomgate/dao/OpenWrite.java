@@ -1,5 +1,8 @@
 package io.bloomgate.dao;
 
+import io.bloomgate.dao.internal.gate.KeyEncoder;
+import io.bloomgate.dao.internal.gate.Write;
+
 /**
  * The writes of one transaction, for code that watches a connection rather than wrapping its calls.
  * Tell it of each key before the statement runs, and close it once the transaction has ended.
@@ -16,9 +19,9 @@ public final class OpenWrite<K> implements AutoCloseable {
   private boolean lostKey;
   private boolean ended;
 
-  OpenWrite(Writes<K> writes, KeyEncoder<K> encoder) {
+  OpenWrite(Write all, KeyEncoder<K> encoder) {
     this.encoder = encoder;
-    this.all = writes.newWrite();
+    this.all = all;
   }
 
   /**
@@ -70,7 +73,7 @@ public final class OpenWrite<K> implements AutoCloseable {
   public synchronized void abandon() {
     if (!ended) {
       ended = true;
-      all.abandon();
+      all.release();
     }
   }
 

@@ -1,5 +1,6 @@
 package io.bloomgate.dao;
 
+import io.bloomgate.dao.internal.gate.TransactionMarks;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
@@ -7,10 +8,10 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * neither begins nor ends one by itself.
  */
 public final class Transaction implements AutoCloseable {
-  private final Transactions.Scope scope;
+  private final TransactionMarks.Scope scope;
   private final AtomicBoolean closed = new AtomicBoolean();
 
-  Transaction(Transactions.Scope scope) {
+  Transaction(TransactionMarks.Scope scope) {
     this.scope = scope;
   }
 

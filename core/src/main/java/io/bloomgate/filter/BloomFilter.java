@@ -2,9 +2,9 @@ package io.bloomgate.filter;
 
 import static java.util.Objects.requireNonNull;
 
-import io.bloomgate.internal.Bits;
-import io.bloomgate.internal.KeyHasher;
-import io.bloomgate.internal.Sizing;
+import io.bloomgate.internal.bloom.BlockedBloom;
+import io.bloomgate.internal.bloom.KeyHasher;
+import io.bloomgate.internal.bloom.Sizing;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.EOFException;
@@ -32,11 +32,11 @@ public final class BloomFilter {
   private static final int BATCH = 64;
 
   private final KeyHasher hasher;
-  private final Bits bits;
+  private final BlockedBloom bits;
 
   private volatile int version;
 
-  private BloomFilter(int version, long seed, Bits bits) {
+  private BloomFilter(int version, long seed, BlockedBloom bits) {
     this.version = version;
     this.hasher = new KeyHasher(seed);
     this.bits = bits;
@@ -61,11 +61,11 @@ public final class BloomFilter {
     double bitsPerKey = Sizing.bitsPerKey(falsePositiveRate);
     int probes = Sizing.probes(bitsPerKey);
     long blocks = Math.max(1, (long) Math.ceil(expectedKeys * bitsPerKey / (64 * probes)));
-    if (!Bits.isValid(probes, blocks)) {
+    if (!BlockedBloom.isValid(probes, blocks)) {
       throw new IllegalArgumentException(
           expectedKeys + " keys at rate " + falsePositiveRate + " exceed the limit of 16 GiB");
     }
-    return new BloomFilter(XXH3_WHERE_IT_CANCELS, seed, new Bits(probes, blocks));
+    return new BloomFilter(XXH3_WHERE_IT_CANCELS, seed, new BlockedBloom(probes, blocks));
   }
 
   /**
@@ -193,10 +193,10 @@ public final class BloomFilter {
       int probes = data.readInt();
       int blocks = data.readInt();
       verify(checksum, data);
-      if (!Bits.isValid(probes, blocks)) {
+      if (!BlockedBloom.isValid(probes, blocks)) {
         throw new IOException("The filter is corrupt: " + blocks + " blocks of " + probes);
       }
-      Bits bits = Bits.readWords(data, probes, blocks, 0);
+      BlockedBloom bits = BlockedBloom.readWords(data, probes, blocks, 0);
       verify(checksum, data);
       return new BloomFilter(version, seed, bits);
     } catch (EOFException e) {

@@ -2,97 +2,70 @@ package io.bloomgate.internal;
 
 import io.bloomgate.GateStats;
 import io.bloomgate.SegmentInfo;
-import io.bloomgate.internal.Segment.Origin;
+import io.bloomgate.internal.bloom.BlockedBloom;
+import io.bloomgate.internal.bloom.KeyHasher;
+import io.bloomgate.internal.segment.LiveTable;
+import io.bloomgate.internal.segment.LookupCounters;
+import io.bloomgate.internal.segment.Probe;
+import io.bloomgate.internal.segment.Segment;
+import io.bloomgate.internal.segment.SegmentStats;
+import io.bloomgate.internal.segment.SegmentTable;
+import io.bloomgate.internal.segment.TableFormat;
+import io.bloomgate.internal.segment.WriteEpoch;
+import io.bloomgate.internal.upkeep.GateConfig;
+import io.bloomgate.internal.upkeep.KeptKeys;
+import io.bloomgate.internal.upkeep.Upkeep;
+import io.bloomgate.internal.upkeep.UpkeepEnvironment;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
-import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The segments in front of one backend, with their upkeep. Thread-safe; keeps no caller's array.
  *
- * <p>A lookup calls {@link #admit}, and unless that says absent asks the backend and calls {@link
- * #answered}. A write calls {@link #begin()} and {@link #add}, writes to the backend, and then
- * calls {@link Flight#end}. {@link LiveTable} says why that is enough.
+ * <p>A lookup calls {@link #probe}. Unless that says absent, it asks the backend and reports the
+ * outcome to {@link #answered}. A write calls {@link #add} before it goes to the backend. The
+ * documentation of {@link io.bloomgate.internal.segment} says what else a backend must do, and why
+ * that is enough.
  */
 public final class Segments implements AutoCloseable {
-  /** As {@code segmentKeys}: one segment, for a backend that cannot scan a range in order. */
-  public static final long NEVER_SPLIT = Long.MAX_VALUE / 4;
-
-  /** The default for an ordered backend: a second or two of scanning. */
-  public static final long DEFAULT_SEGMENT_KEYS = 4_000_000;
-
-  /** The rate for a local backend, where a false positive costs only microseconds. */
-  public static final double LOCAL_RATE = 0.01;
-
   /** As a version: no snapshot. */
   public static final long NOW = Long.MAX_VALUE;
 
-  private static final int STAGE_KEYS = 64;
-
-  /** The points of a rebuild at which a test can hold it. */
-  public enum Step {
-    RECORDING,
-    LANDED,
-    SCANNED,
-    BUILT
-  }
-
-  /**
-   * The settings of one gate.
-   *
-   * @param name what messages call it
-   * @param segmentKeys the most keys in one segment, or {@link #NEVER_SPLIT}
-   * @param rate the false-positive rate that a full filter still meets
-   * @param steps told of each step of each rebuild, on the rebuild's thread
-   */
-  public record Config(
-      String name,
-      KeySource source,
-      long segmentKeys,
-      double rate,
-      Budget budget,
-      ScheduledExecutorService executor,
-      Consumer<Step> steps) {}
+  /** How many keys {@link #probeAll} has on their way from memory at once. */
+  private static final int BATCH_KEYS = 64;
 
   private final KeyHasher hasher;
-  private final Policy policy;
-  private final LiveTable live;
   private final Upkeep upkeep;
-  private final Budget budget;
-  private final Tally tally = new Tally();
-
-  /** What a lookup is counted against when it may not use its segment's filter. */
-  private final Segment nowhere = Segment.unscanned(Segment.FIRST_KEY, null, 0);
-
-  /** What a lookup is counted against when only the kept keys let it through. */
-  private final Segment amongKeptKeys =
-      new Segment(Segment.FIRST_KEY, null, new Bits(1, 1), Origin.FITTED, 0, 0);
-
+  private final LiveTable live;
   private final KeptKeys kept;
+  private final LookupCounters counters = new LookupCounters();
 
-  private Segments(Config config, long seed, Table table) {
+  // Two answers that no segment of the table should be blamed for. Each has a segment of its own,
+  // so that the first counts as passed through, and the second as found or as a false positive.
+  private final Probe filterTooNew = Segment.unscanned(Segment.FIRST_KEY, null, 0).maybe();
+  private final Probe amongKeptKeys =
+      new Segment(Segment.FIRST_KEY, null, new BlockedBloom(1, 1), Segment.Origin.FITTED, 0, 0)
+          .maybe();
+
+  private Segments(
+      GateConfig config, UpkeepEnvironment environment, long seed, SegmentTable table) {
     this.hasher = new KeyHasher(seed);
-    this.policy = new Policy(config.segmentKeys, config.rate);
-    this.live = new LiveTable(policy, table);
-    this.upkeep = new Upkeep(config, policy, live, hasher);
-    this.kept = upkeep.kept;
-    this.budget = config.budget;
-    budget.join(upkeep);
+    this.upkeep = new Upkeep(config, environment, hasher, table);
+    this.live = upkeep.live();
+    this.kept = upkeep.kept();
   }
 
   /** Returns segments that pass everything through until upkeep has built them. */
-  public static Segments create(Config config) {
-    return new Segments(config, new SecureRandom().nextLong(), Table.unscanned());
+  public static Segments create(GateConfig config, UpkeepEnvironment environment) {
+    return new Segments(config, environment, environment.newSeed(), SegmentTable.unscanned());
   }
 
   /**
@@ -101,14 +74,17 @@ public final class Segments implements AutoCloseable {
    *
    * @param available an upper bound on the bytes that {@code in} really has
    */
-  public static Segments load(Config config, DataInput in, long available) throws IOException {
+  public static Segments load(
+      GateConfig config, UpkeepEnvironment environment, DataInput in, long available)
+      throws IOException {
     long seed = in.readLong();
-    return new Segments(config, seed, TableFormat.read(in, available, config.budget.free()));
+    SegmentTable table = TableFormat.read(in, available, config.budget().free());
+    return new Segments(config, environment, seed, table);
   }
 
   /** Leaves loaded boundaries as they are, for a backend that cannot change. Before the start. */
   public void keepBoundaries() {
-    policy.reshapes = false;
+    upkeep.keepBoundaries();
   }
 
   /** Starts the upkeep. Until then the source is not called. */
@@ -124,7 +100,7 @@ public final class Segments implements AutoCloseable {
 
   /** Returns a lock that keeps rebuilds from being published, so no key leaves a filter. */
   public Lock freezeLock() {
-    return upkeep.publishing;
+    return upkeep.publishLock();
   }
 
   public long hash(byte[] key) {
@@ -142,41 +118,53 @@ public final class Segments implements AutoCloseable {
   }
 
   /**
-   * Asks the filter. Returns null, and counts a skipped lookup, if the key is surely absent.
-   * Otherwise returns what to give to {@link #answered}.
+   * Asks the filter, and counts a skipped lookup if the key is surely absent. Any other result goes
+   * to {@link #answered}.
    *
    * @param version {@link #NOW}, or a snapshot's: a newer filter may lack keys that it still sees
    */
-  public @Nullable Segment admit(byte[] key, long hash, long version) {
-    Table table = live.visible();
-    return admit(table, table.indexOf(key), hash, version);
+  public Probe probe(byte[] key, long hash, long version) {
+    SegmentTable table = live.forLookups();
+    return probeSegment(table, table.indexOf(key), hash, version);
   }
 
-  /** As the other, where segments never split. This one also asks {@link #kept}. */
-  public @Nullable Segment admit(long hash, long version) {
-    Table table = live.visible();
-    // In this order, as a key is kept before a table is built without it.
+  /** As the other, where segments never split. This one also asks the {@link #kept} keys. */
+  public Probe probe(long hash, long version) {
+    // The table is read first. A key is kept before a table is built without it, so if this table
+    // lacks the key for that reason, the kept keys have it by now.
+    SegmentTable table = live.forLookups();
     return kept.mightContain(hash) && !table.mightContain(0, hash)
         ? amongKeptKeys
-        : admit(table, 0, hash, version);
+        : probeSegment(table, 0, hash, version);
   }
 
-  /** Returns the keys that outlast every rebuild. Only where segments never split. */
-  public KeptKeys kept() {
-    return kept;
+  private Probe probeSegment(SegmentTable table, int index, long hash, long version) {
+    if (version != NOW && table.isNewerThan(index, version)) {
+      return filterTooNew;
+    }
+    if (table.mightContain(index, hash)) {
+      return table.segment(index).maybe();
+    }
+    // The segment hears of a sample of its skips. Sampling by the hash alone would always or never
+    // pick a hot key, and by the count alone the same key of a repeating sequence, so both are
+    // used.
+    if (((counters.increment(LookupCounters.SKIPPED) ^ hash) & (SegmentStats.SAMPLE - 1)) == 0) {
+      table.segment(index).stats().countSampledSkip();
+    }
+    return Probe.ABSENT;
   }
 
-  /** A key that {@link #admitAll} could not rule out, by its index there. */
-  public record Admitted(int index, long hash, Segment segment) {}
+  /** A key that {@link #probeAll} could not rule out, by its index there. */
+  public record Candidate(int index, long hash, Probe probe) {}
 
-  /** As {@link #admit} for each key. Works in stages, so that many cache misses overlap. */
-  public List<Admitted> admitAll(byte[][] keys, long version) {
-    Table table = live.visible();
-    List<Admitted> admitted = new ArrayList<>();
-    long[] hashes = new long[Math.min(STAGE_KEYS, keys.length)];
+  /** As {@link #probe} for each key. Works in stages, so that many cache misses overlap. */
+  public List<Candidate> probeAll(byte[][] keys, long version) {
+    SegmentTable table = live.forLookups();
+    List<Candidate> candidates = new ArrayList<>();
+    long[] hashes = new long[Math.min(BATCH_KEYS, keys.length)];
     int[] indexes = new int[hashes.length];
-    for (int start = 0; start < keys.length; start += STAGE_KEYS) {
-      int count = Math.min(STAGE_KEYS, keys.length - start);
+    for (int start = 0; start < keys.length; start += BATCH_KEYS) {
+      int count = Math.min(BATCH_KEYS, keys.length - start);
       for (int i = 0; i < count; i++) {
         hashes[i] = hash(keys[start + i]);
         indexes[i] = table.indexOf(keys[start + i]);
@@ -185,108 +173,87 @@ public final class Segments implements AutoCloseable {
         table.prefetch(indexes[i], hashes[i]);
       }
       for (int i = 0; i < count; i++) {
-        Segment segment = admit(table, indexes[i], hashes[i], version);
-        if (segment != null) {
-          admitted.add(new Admitted(start + i, hashes[i], segment));
+        Probe probe = probeSegment(table, indexes[i], hashes[i], version);
+        if (!probe.isAbsent()) {
+          candidates.add(new Candidate(start + i, hashes[i], probe));
         }
       }
     }
-    return admitted;
-  }
-
-  /** Lets the cache miss of a later {@link #add} overlap with what comes before it. */
-  public void prefetch(byte[] key, long hash) {
-    Table table = live.table();
-    table.prefetch(table.indexOf(key), hash);
-  }
-
-  private @Nullable Segment admit(Table table, int index, long hash, long version) {
-    if (version != NOW && table.segment(index).since > version) {
-      return nowhere;
-    }
-    if (table.mightContain(index, hash)) {
-      return table.segment(index);
-    }
-    // The count varies for one hot key, and the hash for keys that recur with some period.
-    if (((tally.increment(Tally.SKIPPED) ^ hash) & (Observations.SAMPLE - 1)) == 0) {
-      table.segment(index).observed.skipSampled();
-    }
-    return null;
+    return candidates;
   }
 
   /** Asks the filter without counting a lookup. Returns false if the key is surely absent. */
   public boolean mightContain(byte[] key, long hash) {
-    Table table = live.visible();
+    SegmentTable table = live.forLookups();
     return table.mightContain(table.indexOf(key), hash);
   }
 
-  /** As the other, where segments never split. This one also asks {@link #kept}. */
+  /** As the other, where segments never split. This one also asks the {@link #kept} keys. */
   public boolean mightContain(long hash) {
-    return live.visible().mightContain(0, hash) || kept.mightContain(hash);
+    return live.forLookups().mightContain(0, hash) || kept.mightContain(hash);
   }
 
-  /** Counts an admitted lookup, which the cache or else the backend has answered. */
-  public void answered(Segment segment, boolean found, boolean cached) {
-    boolean judged = segment.bits != null;
-    tally.increment(!judged ? Tally.PASSED_THROUGH : found ? Tally.FOUND : Tally.FALSE_POSITIVES);
+  /** Counts a lookup that was not skipped, and that the cache or else the backend has answered. */
+  public void answered(Probe probe, boolean found, boolean cached) {
+    Segment segment = probe.segment();
+    int outcome = found ? LookupCounters.FOUND : LookupCounters.FALSE_POSITIVES;
+    counters.increment(segment.hasFilter() ? outcome : LookupCounters.PASSED_THROUGH);
     if (cached) {
-      tally.increment(Tally.CACHE_HITS);
-    } else if (!found || segment.origin == Origin.UNSCANNED) {
-      // Any lookup shows that a range is being read, and so should be built soon.
-      wasted(segment, judged);
+      counters.increment(LookupCounters.CACHE_HITS);
+    } else if (!found || segment.isUnscanned()) {
+      // Even a found key shows that an unscanned range is being read, and should be built soon.
+      upkeep.countWastedLookup(segment);
     }
   }
 
   /** Counts a lookup that the caller sent to the backend without asking the filter. */
   public void passedThrough() {
-    tally.increment(Tally.PASSED_THROUGH);
+    counters.increment(LookupCounters.PASSED_THROUGH);
   }
 
-  private void wasted(Segment segment, boolean judged) {
-    boolean due = budget.wasted();
-    long window = Policy.window(segment);
-    if (!judged) {
-      segment.observed.passedThrough();
-    } else if (segment.observed.falsePositive(window)) {
-      due |= segment.observed.judge(window, policy.rate, segment.expectedRate());
-    }
-    if (due) {
-      upkeep.wake();
-    }
+  /** Lets the cache miss of a later {@link #add} overlap with what comes before it. */
+  public void prefetch(byte[] key, long hash) {
+    SegmentTable table = live.table();
+    table.prefetch(table.indexOf(key), hash);
   }
 
-  /** Starts a write. No rebuild scans until it has ended, so it must not take long. */
-  public Flight begin() {
-    return live.begin();
+  /** Starts a write. No later rebuild scans until it has ended, so it must not take long. */
+  public WriteEpoch beginWrite() {
+    return live.beginWrite();
   }
 
-  /** As {@link #begin()} and {@link #add} together, which takes the lock only once. */
-  public Flight begin(byte[] key, long hash) {
+  /** As {@link #beginWrite()} and {@link #add} together, which takes the lock only once. */
+  public WriteEpoch beginWrite(byte[] key, long hash) {
     boolean due;
-    Flight flight;
+    WriteEpoch epoch;
     synchronized (live) {
       due = live.add(key, hash);
-      flight = live.begin();
+      epoch = live.beginWrite();
     }
     if (due) {
       try {
         upkeep.wake();
       } catch (RuntimeException | Error e) {
-        flight.end();
+        epoch.end();
         throw e;
       }
     }
-    return flight;
+    return epoch;
   }
 
   /**
-   * Adds a key before the backend can show it. Without a {@link Flight} around it, the source must
-   * itself report the key to every scan that starts before the backend shows it.
+   * Adds a key before the backend can show it. Outside {@link #beginWrite}, the source must itself
+   * report the key to every scan that starts before the backend shows it.
    */
   public void add(byte[] key, long hash) {
     if (live.add(key, hash)) {
       upkeep.wake();
     }
+  }
+
+  /** Returns the keys that outlast every rebuild. Only where segments never split. */
+  public KeptKeys kept() {
+    return kept;
   }
 
   /** Reports a delete, so that memory follows the live keys. Correctness does not depend on it. */
@@ -307,8 +274,8 @@ public final class Segments implements AutoCloseable {
    * Passes every lookup through until the result is run. Before running it, the caller must {@link
    * #add} the keys that it has come to know of, or else {@link #invalidate}.
    */
-  public Runnable suspend(String reason) {
-    return live.suspend(reason);
+  public Runnable passThrough(String reason) {
+    return live.passThrough(reason);
   }
 
   /**
@@ -340,53 +307,57 @@ public final class Segments implements AutoCloseable {
   }
 
   private long activity() {
-    return live.writes() + tally.sum(Tally.FALSE_POSITIVES) + tally.sum(Tally.PASSED_THROUGH);
+    return live.writes()
+        + counters.sum(LookupCounters.FALSE_POSITIVES)
+        + counters.sum(LookupCounters.PASSED_THROUGH);
   }
 
   /** Returns why some lookups pass through, or null if every segment filters. */
   public @Nullable String whyPassingThrough() {
-    String suspension = live.suspension();
-    if (suspension != null) {
-      return suspension;
+    String reason = live.whyPassingThrough();
+    if (reason != null) {
+      return reason;
     }
-    List<Segment> segments = live.table().segments();
-    if (segments.stream().anyMatch(segment -> segment.origin == Origin.UNSCANNED)) {
+    SegmentTable table = live.table();
+    if (table.hasUnscannedSegment()) {
       Throwable failure = upkeep.failure();
       return failure == null ? "the key scan has not finished" : "the key scan failed: " + failure;
     }
-    return segments.stream().anyMatch(segment -> segment.bits == null)
-        ? "the filter budget is exhausted"
-        : null;
+    return table.segments().stream().allMatch(Segment::hasFilter)
+        ? null
+        : "the filter budget is exhausted";
   }
 
   public GateStats stats() {
-    Table table = live.table();
+    SegmentTable table = live.table();
     int filtered = 0;
     long keys = kept.keys();
     for (Segment segment : table.segments()) {
-      filtered += segment.bits == null ? 0 : 1;
-      keys += segment.origin == Origin.UNSCANNED ? 0 : segment.liveKeys();
+      filtered += segment.hasFilter() ? 1 : 0;
+      keys += segment.isUnscanned() ? 0 : segment.liveKeys();
     }
     // Read first, so that it never exceeds the lookups that it is a part of.
-    long cacheHits = tally.sum(Tally.CACHE_HITS);
+    long cacheHits = counters.sum(LookupCounters.CACHE_HITS);
     return new GateStats(
-        tally.sum(Tally.SKIPPED),
-        tally.sum(Tally.FOUND),
-        tally.sum(Tally.FALSE_POSITIVES),
-        tally.sum(Tally.PASSED_THROUGH),
+        counters.sum(LookupCounters.SKIPPED),
+        counters.sum(LookupCounters.FOUND),
+        counters.sum(LookupCounters.FALSE_POSITIVES),
+        counters.sum(LookupCounters.PASSED_THROUGH),
         cacheHits,
-        upkeep.rebuilds.get(),
-        upkeep.failedRebuilds.get(),
-        upkeep.cpuNanos.get(),
+        upkeep.rebuilds(),
+        upkeep.failedRebuilds(),
+        upkeep.cpuNanos(),
         table.segments().size(),
-        live.suspension() == null ? filtered : 0,
+        live.whyPassingThrough() == null ? filtered : 0,
         keys,
         table.filterBytes() + kept.sizeInBytes());
   }
 
   public List<SegmentInfo> describe() {
-    boolean suspended = live.suspension() != null;
-    return live.table().segments().stream().map(segment -> segment.describe(suspended)).toList();
+    boolean passingThrough = live.whyPassingThrough() != null;
+    return live.table().segments().stream()
+        .map(segment -> segment.describe(passingThrough))
+        .toList();
   }
 
   /** Stops the upkeep without waiting for a scan. Lookups pass through; {@link #save} works. */
@@ -394,6 +365,5 @@ public final class Segments implements AutoCloseable {
   public void close() {
     live.close();
     upkeep.close();
-    budget.leave(upkeep);
   }
 }

@@ -1,4 +1,7 @@
-/** Segments, their upkeep and the cache. For Bloomgate's own modules; changes without notice. */
+/**
+ * {@link io.bloomgate.internal.Segments}, through which the store, the DAO gate and Kafka Streams
+ * use the packages below this one. None of it is API.
+ */
 @NullMarked
 package io.bloomgate.internal;
 

@@ -1,13 +1,14 @@
 package io.bloomgate.dao;
 
 import static io.bloomgate.dao.FakeDao.skips;
-import static io.bloomgate.dao.Postgres.execute;
+import static io.bloomgate.testing.Postgres.execute;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import io.bloomgate.Codec;
-import io.bloomgate.internal.Queries;
+import io.bloomgate.dao.internal.jdbc.SqlConnection;
+import io.bloomgate.testing.Postgres;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -170,11 +171,11 @@ class CollationTest {
         Connection connection = source.getConnection()) {
       List<String> gated = new ArrayList<>();
       for (String collation :
-          Queries.strings(
-              connection,
-              "SELECT collation_name FROM information_schema.collations"
-                  + " WHERE collation_name NOT RLIKE 'uca1400_..+_(nopad_)?a[is]_c[is]$'"
-                  + " AND COALESCE(character_set_name, '') NOT RLIKE 'ucs2|utf16|utf32'")) {
+          new SqlConnection(connection)
+              .strings(
+                  "SELECT collation_name FROM information_schema.collations"
+                      + " WHERE collation_name NOT RLIKE 'uca1400_..+_(nopad_)?a[is]_c[is]$'"
+                      + " AND COALESCE(character_set_name, '') NOT RLIKE 'ucs2|utf16|utf32'")) {
         if (agreesOrRefuses(source, "VARCHAR(20) COLLATE " + collation, TEXTS)) {
           gated.add(collation);
         }

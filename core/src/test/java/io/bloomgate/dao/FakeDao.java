@@ -1,6 +1,8 @@
 package io.bloomgate.dao;
 
 import io.bloomgate.Codec;
+import io.bloomgate.dao.internal.gate.PendingKeys;
+import io.bloomgate.testing.TestEnvironment;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +32,7 @@ final class FakeDao {
   }
 
   static <K> Gate<K> ready(GateBuilder<K> builder) {
-    Gate<K> gate = builder.build();
+    Gate<K> gate = builder.build(new TestEnvironment(), PendingKeys.DEFAULT_LIMIT);
     gate.awaitFilters();
     return gate;
   }

@@ -3,7 +3,7 @@ package io.bloomgate.dao;
 import static io.bloomgate.dao.FakeDao.ready;
 import static io.bloomgate.dao.FakeDao.rebuild;
 import static io.bloomgate.dao.FakeDao.skips;
-import static io.bloomgate.dao.Postgres.execute;
+import static io.bloomgate.testing.Postgres.execute;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.EnumSource.Mode.EXCLUDE;
@@ -11,7 +11,8 @@ import static org.junit.jupiter.params.provider.EnumSource.Mode.EXCLUDE;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import io.bloomgate.Codec;
-import java.nio.file.Files;
+import io.bloomgate.testing.ChildJvm;
+import io.bloomgate.testing.Postgres;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -189,21 +190,13 @@ class JdbcScanTest {
     try (HikariDataSource source = new HikariDataSource(config)) {
       execute(source, "CREATE TABLE big AS " + database.numbers(keys));
     }
-    Path output = directory.resolve("output");
-    ProcessBuilder child =
-        new ProcessBuilder(
-            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-            "-Xmx" + Math.max(24, keys * 128L / 10_000_000) + "m",
-            "-cp",
-            System.getProperty("java.class.path"),
-            StreamedKeys.class.getName(),
-            Integer.toString(keys));
+    String heap = "-Xmx" + Math.max(24, keys * 128L / 10_000_000) + "m";
+    ProcessBuilder child = ChildJvm.command(List.of(heap), StreamedKeys.class, keys);
     child.environment().put("URL", config.getJdbcUrl());
     child.environment().put("PASSWORD", config.getPassword());
-    int exit = child.redirectErrorStream(true).redirectOutput(output.toFile()).start().waitFor();
-    String report = Files.readString(output);
+    String report = new ChildJvm(child).finish();
     System.out.print(database + ": " + report);
-    assertThat(exit).as(report).isZero();
+
     assertThat(report).contains(" keys, 0 missing");
   }
 }

@@ -3,6 +3,7 @@ package io.bloomgate.dao;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.mysql.cj.jdbc.MysqlDataSource;
+import io.bloomgate.testing.Postgres;
 import io.bloomgate.testing.ServerFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -3,7 +3,7 @@ package io.bloomgate.dao;
 import static io.bloomgate.dao.FakeDao.ready;
 import static io.bloomgate.dao.FakeDao.rebuild;
 import static io.bloomgate.dao.FakeDao.skips;
-import static io.bloomgate.dao.Postgres.execute;
+import static io.bloomgate.testing.Postgres.execute;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

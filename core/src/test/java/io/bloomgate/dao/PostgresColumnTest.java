@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.bloomgate.Codec;
+import io.bloomgate.testing.Postgres;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.bloomgate.Codec;
+import io.bloomgate.testing.Postgres;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;

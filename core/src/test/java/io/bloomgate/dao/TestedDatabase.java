@@ -1,6 +1,7 @@
 package io.bloomgate.dao;
 
 import com.zaxxer.hikari.HikariConfig;
+import io.bloomgate.testing.Postgres;
 import java.util.UUID;
 import org.postgresql.ds.PGSimpleDataSource;
 

@@ -2,13 +2,13 @@ package io.bloomgate.dao;
 
 import static io.bloomgate.dao.FakeDao.ready;
 import static io.bloomgate.dao.FakeDao.rebuild;
-import static io.bloomgate.dao.Postgres.execute;
+import static io.bloomgate.testing.Postgres.execute;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.zaxxer.hikari.HikariDataSource;
 import io.bloomgate.Codec;
-import io.bloomgate.internal.Queries;
+import io.bloomgate.dao.internal.jdbc.SqlConnection;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
@@ -251,7 +251,7 @@ class TransactionModelTest {
 
       Void check() throws SQLException {
         List<String> visible =
-            Queries.strings(session.connection, "SELECT k FROM child WHERE k >= 0");
+            new SqlConnection(session.connection).strings("SELECT k FROM child WHERE k >= 0");
         for (long key = 0; key < KEYS; key++) {
           if (!gate.contains(key, unused -> true)) {
             assertThat(visible)

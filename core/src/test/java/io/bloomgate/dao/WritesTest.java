@@ -7,7 +7,9 @@ import static io.bloomgate.dao.FakeDao.skips;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.bloomgate.internal.Segments.Step;
+import io.bloomgate.dao.internal.gate.PendingKeys;
+import io.bloomgate.internal.upkeep.RebuildStep;
+import io.bloomgate.testing.TestEnvironment;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -47,17 +49,19 @@ class WritesTest {
   }
 
   @ParameterizedTest
-  @EnumSource(Step.class)
-  void uncommittedWriteAtAnyStepOfARebuildSurvivesLaterOnes(Step step) {
+  @EnumSource(RebuildStep.class)
+  void uncommittedWriteAtAnyStepOfARebuildSurvivesLaterOnes(RebuildStep step) {
     AtomicReference<Runnable> once = new AtomicReference<>(() -> {});
-    GateBuilder<Long> builder = dao.builder().soleWriter();
-    builder.steps =
-        reached -> {
-          if (reached == step) {
-            once.getAndSet(() -> {}).run();
-          }
-        };
-    try (Gate<Long> gate = ready(builder)) {
+    TestEnvironment environment =
+        new TestEnvironment(
+            reached -> {
+              if (reached == step) {
+                once.getAndSet(() -> {}).run();
+              }
+            });
+    try (Gate<Long> gate =
+        dao.builder().soleWriter().build(environment, PendingKeys.DEFAULT_LIMIT)) {
+      gate.awaitFilters();
       once.set(() -> gate.write(-1L, () -> {}));
       for (int i = 0; i < 3; i++) {
         rebuild(gate);
@@ -418,8 +422,8 @@ class WritesTest {
   @Test
   void transactionTooLargeToTrackEndsInAScan() {
     GateBuilder<Long> builder = dao.builder().soleWriter().autoCommit();
-    builder.pendingLimit = 10;
-    try (Gate<Long> gate = ready(builder)) {
+    try (Gate<Long> gate = builder.build(new TestEnvironment(), 10)) {
+      gate.awaitFilters();
       try (Transaction open = gate.transaction()) {
         LongStream.range(-50, 0).forEach(id -> gate.write(id, () -> {}));
         rebuild(gate);

@@ -4,6 +4,8 @@ import static io.bloomgate.internal.MemoryBackend.evens;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bloomgate.SegmentInfo;
+import io.bloomgate.internal.bloom.Sizing;
+import io.bloomgate.internal.upkeep.FilterBudget;
 import java.util.Random;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -23,7 +25,7 @@ class BudgetTest {
   @Test
   void bitsGoWhereAbsentLookupsLandAndFollowThem() {
     Random random = new Random(1);
-    try (MemoryBackend backend = new MemoryBackend(5000, new Budget(FOUR_BITS_A_KEY))) {
+    try (MemoryBackend backend = new MemoryBackend(5000, new FilterBudget(FOUR_BITS_A_KEY))) {
       backend.startWith(evens(KEYS));
       double even = Sizing.rate(4, Sizing.probes(4));
       for (long hot : new long[] {KEYS / 2, 0}) {
@@ -40,7 +42,7 @@ class BudgetTest {
 
   @Test
   void growthNeverExceedsTheBudget() {
-    try (MemoryBackend backend = new MemoryBackend(20_000, new Budget(FOUR_BITS_A_KEY))) {
+    try (MemoryBackend backend = new MemoryBackend(20_000, new FilterBudget(FOUR_BITS_A_KEY))) {
       backend.startWith(LongStream.empty());
       for (long n = 0; n < KEYS; n++) {
         backend.put(GrowthTest.Order.RANDOM.key(n));
@@ -56,7 +58,8 @@ class BudgetTest {
 
   @Test
   void withoutMemoryEverythingPassesThrough() {
-    try (MemoryBackend backend = new MemoryBackend(500, new Budget(0)).startWith(evens(2000))) {
+    try (MemoryBackend backend =
+        new MemoryBackend(500, new FilterBudget(0)).startWith(evens(2000))) {
       assertThat(backend.leakOf(evens(1000).map(n -> n + 1))).isEqualTo(1);
       assertThat(backend.segments.describe())
           .allMatch(segment -> segment.state() == SegmentInfo.State.OVER_BUDGET);
@@ -67,7 +70,7 @@ class BudgetTest {
 
   @Test
   void gatesShareOneBudgetAndReturnItOnClose() {
-    Budget budget = new Budget(60_000);
+    FilterBudget budget = new FilterBudget(60_000);
     try (MemoryBackend first = new MemoryBackend(10_000, budget).startWith(evens(40_000))) {
       assertThat(first.bitsPerKey()).isGreaterThan(11);
       try (MemoryBackend second = new MemoryBackend(10_000, budget).startWith(evens(40_000))) {

@@ -4,6 +4,8 @@ import static io.bloomgate.internal.MemoryBackend.evens;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bloomgate.SegmentInfo;
+import io.bloomgate.internal.segment.WriteEpoch;
+import io.bloomgate.internal.upkeep.GateConfig;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -65,7 +67,7 @@ class GrowthTest {
   @Test
   void keysAreCountedWhileUpkeepIsFarBehind() {
     try (MemoryBackend backend = new MemoryBackend(SEGMENT_KEYS).startWith(evens(1000))) {
-      Flight stalled = backend.announce(0);
+      WriteEpoch stalled = backend.announce(0);
       evens(KEYS).skip(1000).forEach(backend::put);
       assertThat(backend.segments.stats().keys()).isBetween(KEYS - 100, KEYS);
       stalled.end();
@@ -82,7 +84,7 @@ class GrowthTest {
 
   @Test
   void backendThatCannotSplitGrowsAsOneSegment() {
-    try (MemoryBackend backend = new MemoryBackend(Segments.NEVER_SPLIT).startWith(evens(10))) {
+    try (MemoryBackend backend = new MemoryBackend(GateConfig.NEVER_SPLIT).startWith(evens(10))) {
       evens(100_000).forEach(backend::put);
       assertThat(backend.settle().segments.describe()).hasSize(1);
       assertThat(backend.leakOf(evens(100_000).map(n -> n + 1))).isLessThan(0.01);

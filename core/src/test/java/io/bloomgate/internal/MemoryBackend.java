@@ -4,6 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bloomgate.Codec;
 import io.bloomgate.GateStats;
+import io.bloomgate.internal.segment.KeySource;
+import io.bloomgate.internal.segment.Probe;
+import io.bloomgate.internal.segment.Segment;
+import io.bloomgate.internal.segment.WriteEpoch;
+import io.bloomgate.internal.upkeep.FilterBudget;
+import io.bloomgate.internal.upkeep.GateConfig;
+import io.bloomgate.internal.upkeep.RebuildStep;
+import io.bloomgate.testing.TestEnvironment;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -17,27 +25,21 @@ import java.util.stream.LongStream;
 /** A sorted set of numbers behind segments, used as a store uses RocksDB. */
 final class MemoryBackend implements KeySource, AutoCloseable {
   final Segments segments;
-  volatile Consumer<Segments.Step> onStep = step -> {};
+  volatile Consumer<RebuildStep> onStep = step -> {};
   volatile LongConsumer onScannedKey = key -> {};
   volatile List<Span> layout = List.of();
 
   private final NavigableSet<byte[]> keys = new TreeSet<>(Arrays::compareUnsigned);
 
   MemoryBackend(long segmentKeys) {
-    this(segmentKeys, new Budget(Long.MAX_VALUE));
+    this(segmentKeys, new FilterBudget(Long.MAX_VALUE));
   }
 
-  MemoryBackend(long segmentKeys, Budget budget) {
+  MemoryBackend(long segmentKeys, FilterBudget budget) {
     segments =
         Segments.create(
-            new Segments.Config(
-                "test",
-                this,
-                segmentKeys,
-                0.01,
-                budget,
-                UpkeepThreads.dedicated(),
-                step -> onStep.accept(step)));
+            new GateConfig("test", this, segmentKeys, 0.01, budget),
+            new TestEnvironment(step -> onStep.accept(step)));
   }
 
   static byte[] bytes(long key) {
@@ -66,10 +68,10 @@ final class MemoryBackend implements KeySource, AutoCloseable {
   }
 
   /** The first half of a put. */
-  Flight announce(long key) {
-    Flight flight = segments.begin();
+  WriteEpoch announce(long key) {
+    WriteEpoch epoch = segments.beginWrite();
     segments.add(bytes(key), segments.hash(bytes(key)));
-    return flight;
+    return epoch;
   }
 
   synchronized void commit(long key) {
@@ -81,9 +83,9 @@ final class MemoryBackend implements KeySource, AutoCloseable {
   }
 
   void put(long key) {
-    Flight flight = announce(key);
+    WriteEpoch epoch = announce(key);
     commit(key);
-    flight.end();
+    epoch.end();
   }
 
   void delete(long key) {
@@ -93,15 +95,15 @@ final class MemoryBackend implements KeySource, AutoCloseable {
 
   boolean contains(long key) {
     byte[] bytes = bytes(key);
-    Segment segment = segments.admit(bytes, segments.hash(bytes), Segments.NOW);
-    if (segment == null) {
+    Probe probe = segments.probe(bytes, segments.hash(bytes), Segments.NOW);
+    if (probe.isAbsent()) {
       return false;
     }
     boolean found;
     synchronized (this) {
       found = keys.contains(bytes);
     }
-    segments.answered(segment, found, false);
+    segments.answered(probe, found, false);
     return found;
   }
 

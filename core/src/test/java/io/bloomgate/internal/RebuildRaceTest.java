@@ -4,7 +4,8 @@ import static io.bloomgate.internal.MemoryBackend.bytes;
 import static io.bloomgate.internal.MemoryBackend.evens;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.bloomgate.internal.Segments.Step;
+import io.bloomgate.internal.segment.WriteEpoch;
+import io.bloomgate.internal.upkeep.RebuildStep;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -54,11 +55,11 @@ class RebuildRaceTest {
 
   static Stream<Arguments> kindsAndSteps() {
     return Arrays.stream(Kind.values())
-        .flatMap(kind -> Arrays.stream(Step.values()).map(step -> Arguments.of(kind, step)));
+        .flatMap(kind -> Arrays.stream(RebuildStep.values()).map(step -> Arguments.of(kind, step)));
   }
 
   /** Runs the action on the upkeep's thread, the first time that a rebuild is at the step. */
-  private static void at(MemoryBackend backend, Step step, Runnable action) {
+  private static void at(MemoryBackend backend, RebuildStep step, Runnable action) {
     AtomicBoolean done = new AtomicBoolean();
     backend.onStep =
         reached -> {
@@ -70,7 +71,7 @@ class RebuildRaceTest {
 
   @ParameterizedTest
   @MethodSource("kindsAndSteps")
-  void keyWrittenDuringRebuildIsFound(Kind kind, Step step) {
+  void keyWrittenDuringRebuildIsFound(Kind kind, RebuildStep step) {
     try (MemoryBackend backend = kind.prepare()) {
       // Every rebuild gets keys of its own, which are checked before a later scan can repair them.
       long[] rounds = {0};
@@ -98,12 +99,12 @@ class RebuildRaceTest {
   @EnumSource
   void writeInFlightBeforeARebuildIsFound(Kind kind) throws InterruptedException {
     try (MemoryBackend backend = kind.prepare()) {
-      List<Flight> flights = RACERS.stream().map(backend::announce).toList();
+      List<WriteEpoch> epochs = RACERS.stream().map(backend::announce).toList();
       kind.trigger(backend);
       // A rebuild that did not wait would have scanned by the end of this.
       boolean finishedEarly = backend.segments.await(Duration.ofMillis(150));
       RACERS.forEach(backend::commit);
-      flights.forEach(Flight::end);
+      epochs.forEach(WriteEpoch::end);
       backend.settle().assertAllFound();
       assertThat(finishedEarly).isFalse();
     }
@@ -112,12 +113,12 @@ class RebuildRaceTest {
   @Test
   void writeThatOutlastsSeveralAttemptsIsFound() throws Exception {
     try (MemoryBackend backend = Kind.FIRST_BUILD.prepare()) {
-      List<Flight> flights = RACERS.stream().map(backend::announce).toList();
+      List<WriteEpoch> epochs = RACERS.stream().map(backend::announce).toList();
       CompletableFuture<Void> first = new CompletableFuture<>();
       CompletableFuture<Void> second = new CompletableFuture<>();
       backend.onStep =
           step -> {
-            if (step == Step.RECORDING && !first.complete(null)) {
+            if (step == RebuildStep.LOG_STARTED && !first.complete(null)) {
               second.complete(null);
             }
           };
@@ -125,17 +126,17 @@ class RebuildRaceTest {
       second.get(1, TimeUnit.MINUTES);
       assertThat(backend.segments.await(Duration.ofMillis(100))).isFalse();
       RACERS.forEach(backend::commit);
-      flights.forEach(Flight::end);
+      epochs.forEach(WriteEpoch::end);
       backend.settle().assertAllFound();
     }
   }
 
   @ParameterizedTest
   @MethodSource("kindsAndSteps")
-  void writeThatBeginsDuringARebuildAndLandsAfterItIsFound(Kind kind, Step step) {
+  void writeThatBeginsDuringARebuildAndLandsAfterItIsFound(Kind kind, RebuildStep step) {
     try (MemoryBackend backend = kind.prepare()) {
-      CompletableFuture<List<Flight>> flights = new CompletableFuture<>();
-      at(backend, step, () -> flights.complete(RACERS.stream().map(backend::announce).toList()));
+      CompletableFuture<List<WriteEpoch>> epochs = new CompletableFuture<>();
+      at(backend, step, () -> epochs.complete(RACERS.stream().map(backend::announce).toList()));
       long rebuilds = backend.segments.stats().rebuilds();
       kind.trigger(backend);
       CompletableFuture<?> settled = CompletableFuture.runAsync(backend::settle);
@@ -144,7 +145,7 @@ class RebuildRaceTest {
       }
       RACERS.forEach(backend::commit);
       assertThat(RACERS).allMatch(backend::contains);
-      flights.join().forEach(Flight::end);
+      epochs.join().forEach(WriteEpoch::end);
       settled.join();
       backend.assertAllFound();
     }
@@ -152,13 +153,13 @@ class RebuildRaceTest {
 
   @ParameterizedTest
   @EnumSource
-  void invalidationCallsOffARebuildThatHasBegun(Step step) {
+  void invalidationCallsOffARebuildThatHasBegun(RebuildStep step) {
     try (MemoryBackend backend = Kind.REFIT.prepare()) {
       at(
           backend,
           step,
           () -> {
-            Runnable resume = backend.segments.suspend("unknown keys");
+            Runnable resume = backend.segments.passThrough("unknown keys");
             RACERS.forEach(backend::commit);
             assertThat(RACERS).allMatch(backend::contains);
             backend.segments.invalidate();
@@ -176,7 +177,7 @@ class RebuildRaceTest {
       AtomicBoolean lost = new AtomicBoolean();
       at(
           backend,
-          Step.SCANNED,
+          RebuildStep.SCANNED,
           () -> {
             // One key often enough to use up the log's room for keys, and then the racers.
             LongStream.range(0, Runtime.getRuntime().maxMemory() / 3000)

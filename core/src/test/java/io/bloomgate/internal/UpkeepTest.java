@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.sun.management.ThreadMXBean;
 import io.bloomgate.SegmentInfo;
 import io.bloomgate.SegmentInfo.State;
+import io.bloomgate.internal.segment.KeySource;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.List;
@@ -144,7 +145,7 @@ class UpkeepTest {
       for (int round = 0; round < 41; round++) {
         before = round == 1 ? threads.getCurrentThreadAllocatedBytes() : before;
         for (byte[] key : keys) {
-          backend.segments.admit(key, backend.segments.hash(key), Segments.NOW);
+          backend.segments.probe(key, backend.segments.hash(key), Segments.NOW);
         }
       }
       assertThat(threads.getCurrentThreadAllocatedBytes() - before).isLessThan(20_000);

@@ -1,6 +1,6 @@
 package io.bloomgate.store;
 
-import io.bloomgate.internal.Flight;
+import io.bloomgate.internal.segment.WriteEpoch;
 import io.bloomgate.store.Change.Kind;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -76,11 +76,11 @@ public final class Batch<K, V> {
   }
 
   private void apply(Rocks rocks, List<Family> families, byte[] bytes, boolean sync) {
-    @Nullable Flight[] flights = new Flight[families.size()];
+    @Nullable WriteEpoch[] epochs = new WriteEpoch[families.size()];
     int announced = 0;
     try {
-      for (int i = 0; i < flights.length; i++) {
-        flights[i] = families.get(i).segments.begin();
+      for (int i = 0; i < epochs.length; i++) {
+        epochs[i] = families.get(i).segments.beginWrite();
       }
       for (Change change : changes) {
         // Counted first, as one that throws has told the cache already.
@@ -95,10 +95,10 @@ public final class Batch<K, V> {
             }
           });
     } finally {
-      // Before anything that may allocate: a flight that never ends would stop every rebuild.
-      for (Flight flight : flights) {
-        if (flight != null) {
-          flight.end();
+      // Before anything that may allocate: a epoch that never ends would stop every rebuild.
+      for (WriteEpoch epoch : epochs) {
+        if (epoch != null) {
+          epoch.end();
         }
       }
       for (int i = 0; i < announced; i++) {

@@ -1,6 +1,6 @@
 package io.bloomgate.store;
 
-import io.bloomgate.internal.KeySource;
+import io.bloomgate.internal.segment.KeySource;
 import io.bloomgate.store.Traits.Order;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

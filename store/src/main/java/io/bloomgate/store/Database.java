@@ -3,9 +3,9 @@ package io.bloomgate.store;
 import static java.util.Objects.requireNonNull;
 
 import io.bloomgate.Codec;
-import io.bloomgate.internal.ReadCache;
 import io.bloomgate.internal.Segments;
-import io.bloomgate.internal.UpkeepThreads;
+import io.bloomgate.internal.cache.ReadCache;
+import io.bloomgate.internal.upkeep.GateConfig;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.nio.file.Path;
@@ -108,7 +108,8 @@ final class Database {
       if (!settings.readOnly()) {
         BulkLoad.removeLeftovers(directory);
       }
-      Map<Column, Segments> loaded = saved.load(rocks, columns, database::config);
+      Map<Column, Segments> loaded =
+          saved.load(rocks, columns, database::config, settings.environment());
       columns.forEach(column -> database.addFamily(column, loaded.get(column)));
       if (!settings.readOnly()) {
         options.formats.announceNewerOptions(directory);
@@ -132,19 +133,18 @@ final class Database {
     return names.isEmpty() ? List.of(RocksDB.DEFAULT_COLUMN_FAMILY) : names;
   }
 
-  private Segments.Config config(Column column) {
-    return new Segments.Config(
+  private GateConfig config(Column column) {
+    return new GateConfig(
         "Column family \"" + column.name() + "\" of " + rocks.directory,
         new ColumnKeys(column),
         settings.segmentKeys(),
-        Segments.LOCAL_RATE,
-        settings.budget(),
-        UpkeepThreads.SHARED,
-        settings.steps());
+        GateConfig.LOCAL_RATE,
+        settings.budget());
   }
 
   private Family addFamily(Column column, @Nullable Segments saved) {
-    Segments segments = saved != null ? saved : Segments.create(config(column));
+    Segments segments =
+        saved != null ? saved : Segments.create(config(column), settings.environment());
     if (saved != null && rocks.readOnly) {
       segments.keepBoundaries();
     }
@@ -152,7 +152,7 @@ final class Database {
     if (whyUngated == null) {
       segments.start();
     } else {
-      segments.suspend(whyUngated);
+      segments.passThrough(whyUngated);
       LOG.log(Level.INFO, () -> config(column).name() + " passes through: " + whyUngated);
     }
     boolean cached = column.traits.cacheable();

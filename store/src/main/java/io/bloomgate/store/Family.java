@@ -1,10 +1,10 @@
 package io.bloomgate.store;
 
-import io.bloomgate.internal.Flight;
-import io.bloomgate.internal.ReadCache;
-import io.bloomgate.internal.Segment;
 import io.bloomgate.internal.Segments;
-import io.bloomgate.internal.Segments.Admitted;
+import io.bloomgate.internal.Segments.Candidate;
+import io.bloomgate.internal.cache.ReadCache;
+import io.bloomgate.internal.segment.Probe;
+import io.bloomgate.internal.segment.WriteEpoch;
 import io.bloomgate.store.Change.Kind;
 import io.bloomgate.store.Traits.Order;
 import java.util.ArrayList;
@@ -37,7 +37,7 @@ final class Family {
   }
 
   /** A lookup that the filter and the cache could not answer. */
-  private record Miss(Admitted lookup, long ticket) {}
+  private record Miss(Candidate lookup, long ticket) {}
 
   Family(Database database, Column column, Segments segments, @Nullable ReadCache<byte[]> cache) {
     this.database = database;
@@ -49,8 +49,8 @@ final class Family {
   }
 
   /** Answers a lookup that the filter has admitted, with an array that the caller owns. */
-  byte @Nullable [] load(byte[] key, long hash, Segment segment, Moment moment, Need need) {
-    ReadCache.Entry<byte[]> hit = cached(key, hash, segment, moment);
+  byte @Nullable [] load(byte[] key, long hash, Probe probe, Moment moment, Need need) {
+    ReadCache.Entry<byte[]> hit = cached(key, hash, probe, moment);
     if (hit != null) {
       return need == Need.PRESENCE ? hit.value() : copy(hit.value());
     }
@@ -61,7 +61,7 @@ final class Family {
     } else {
       value = moment.read(read -> column.contains(read, key)) ? Change.NO_VALUE : null;
     }
-    loaded(key, hash, segment, ticket, value);
+    loaded(key, hash, probe, ticket, value);
     return value;
   }
 
@@ -69,9 +69,9 @@ final class Family {
   void getAll(byte[][] keys, Moment moment, ObjIntConsumer<byte[]> found) {
     rocks.guard.checkOpen();
     List<Miss> misses = new ArrayList<>();
-    for (Admitted lookup : segments.admitAll(keys, moment.version())) {
+    for (Candidate lookup : segments.probeAll(keys, moment.version())) {
       ReadCache.Entry<byte[]> hit =
-          cached(keys[lookup.index()], lookup.hash(), lookup.segment(), moment);
+          cached(keys[lookup.index()], lookup.hash(), lookup.probe(), moment);
       if (hit == null) {
         misses.add(new Miss(lookup, ticket(lookup.hash(), moment)));
       } else if (hit.value() != null) {
@@ -89,9 +89,9 @@ final class Family {
     misses.forEach(miss -> wanted.add(keys[miss.lookup.index()]));
     List<byte @Nullable []> values = moment.read(read -> column.getAll(read, wanted));
     for (int i = 0; i < misses.size(); i++) {
-      Admitted lookup = misses.get(i).lookup;
+      Candidate lookup = misses.get(i).lookup;
       byte[] value = values.get(i);
-      loaded(wanted.get(i), lookup.hash(), lookup.segment(), misses.get(i).ticket, value);
+      loaded(wanted.get(i), lookup.hash(), lookup.probe(), misses.get(i).ticket, value);
       if (value != null) {
         found.accept(value, lookup.index());
       }
@@ -99,11 +99,11 @@ final class Family {
   }
 
   private ReadCache.@Nullable Entry<byte[]> cached(
-      byte[] key, long hash, Segment segment, Moment moment) {
+      byte[] key, long hash, Probe probe, Moment moment) {
     rocks.guard.checkOpen();
     ReadCache.Entry<byte[]> hit = cache == null || !moment.isNow() ? null : cache.get(key, hash);
     if (hit != null) {
-      segments.answered(segment, hit.value() != null, true);
+      segments.answered(probe, hit.value() != null, true);
     }
     return hit;
   }
@@ -112,12 +112,11 @@ final class Family {
     return cache == null || !moment.isNow() ? ReadCache.NO_TICKET : cache.ticket(hash);
   }
 
-  private void loaded(
-      byte[] key, long hash, Segment segment, long ticket, byte @Nullable [] value) {
+  private void loaded(byte[] key, long hash, Probe probe, long ticket, byte @Nullable [] value) {
     if (cache != null && ticket != ReadCache.NO_TICKET) {
       cache.put(key, hash, ticket, copy(value));
     }
-    segments.answered(segment, value != null, false);
+    segments.answered(probe, value != null, false);
   }
 
   private static byte @Nullable [] copy(byte @Nullable [] value) {
@@ -171,8 +170,8 @@ final class Family {
   }
 
   private byte @Nullable [] current(byte[] key, long hash, Moment now, Need need) {
-    Segment segment = segments.admit(key, hash, Segments.NOW);
-    return segment == null ? null : load(key, hash, segment, now, need);
+    Probe probe = segments.probe(key, hash, Segments.NOW);
+    return probe.isAbsent() ? null : load(key, hash, probe, now, need);
   }
 
   private Lock lock(long hash, boolean exclusive) {
@@ -185,20 +184,20 @@ final class Family {
   }
 
   private void apply(Change change, boolean sync) {
-    Flight flight = change.addsKey() ? segments.begin(change.key(), change.hash()) : null;
+    WriteEpoch epoch = change.addsKey() ? segments.beginWrite(change.key(), change.hash()) : null;
     try {
       evict(change);
       column.write(change, sync);
     } finally {
-      if (flight != null) {
-        flight.end();
+      if (epoch != null) {
+        epoch.end();
       }
       conclude(change);
     }
   }
 
   /**
-   * Call within a flight, before RocksDB sees the change. Then, even if this throws, call {@link
+   * Call within a epoch, before RocksDB sees the change. Then, even if this throws, call {@link
    * #conclude}.
    */
   void announce(Change change) {
@@ -235,7 +234,7 @@ final class Family {
   void ingest(SstFiles files) {
     long entries = files.entries();
     if (!gated || entries > Math.max(LARGE_INGEST_KEYS, 4 * segments.stats().keys())) {
-      Runnable resume = segments.suspend("files are being ingested");
+      Runnable resume = segments.passThrough("files are being ingested");
       try {
         writeToAll(false, files::ingest);
       } finally {
@@ -244,12 +243,12 @@ final class Family {
       }
       return;
     }
-    Flight flight = segments.begin();
+    WriteEpoch epoch = segments.beginWrite();
     try {
       files.forEachKey(key -> segments.add(key, segments.hash(key)));
       writeToAll(false, files::ingest);
     } finally {
-      flight.end();
+      epoch.end();
     }
   }
 

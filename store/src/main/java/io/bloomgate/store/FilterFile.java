@@ -3,6 +3,8 @@ package io.bloomgate.store;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
 import io.bloomgate.internal.Segments;
+import io.bloomgate.internal.upkeep.GateConfig;
+import io.bloomgate.internal.upkeep.UpkeepEnvironment;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
@@ -122,7 +124,10 @@ final class FilterFile implements Closeable {
 
   /** Reads on after the header. The caller closes what is in {@code loaded} if this throws. */
   void readFamilies(
-      List<Column> columns, Function<Column, Segments.Config> configs, Map<Column, Segments> loaded)
+      List<Column> columns,
+      Function<Column, GateConfig> configs,
+      UpkeepEnvironment environment,
+      Map<Column, Segments> loaded)
       throws IOException {
     for (int left = in.readInt(); left > 0; left--) {
       int id = in.readInt();
@@ -131,7 +136,7 @@ final class FilterFile implements Closeable {
               .filter(candidate -> candidate.id == id && !loaded.containsKey(candidate))
               .findAny()
               .orElseThrow(() -> new IOException("it has an unknown column family"));
-      loaded.put(column, Segments.load(configs.apply(column), in, size));
+      loaded.put(column, Segments.load(configs.apply(column), environment, in, size));
     }
     in.readInt();
     if (in.read() >= 0) {

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.dynatrace.hash4j.hashing.HashStream128;
 import com.dynatrace.hash4j.hashing.Hashing;
 import io.bloomgate.internal.Segments;
+import io.bloomgate.internal.upkeep.GateConfig;
+import io.bloomgate.internal.upkeep.UpkeepEnvironment;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -80,7 +82,10 @@ final class SavedFilters {
 
   /** Returns the saved segments of each column that has some, or none on any doubt. */
   Map<Column, Segments> load(
-      Rocks rocks, List<Column> columns, Function<Column, Segments.Config> configs) {
+      Rocks rocks,
+      List<Column> columns,
+      Function<Column, GateConfig> configs,
+      UpkeepEnvironment environment) {
     Map<Column, Segments> loaded = new HashMap<>();
     Path path = directory.resolve(FilterFile.NAME);
     if (!Files.exists(path)) {
@@ -97,7 +102,7 @@ final class SavedFilters {
       if (!nobodySlippedIn(rocks.readOnly)) {
         throw new IOException("another process may have written while the database was opening");
       }
-      file.readFamilies(columns, configs, loaded);
+      file.readFamilies(columns, configs, environment, loaded);
     } catch (IOException e) {
       loaded.values().forEach(Segments::close);
       loaded.clear();

@@ -1,7 +1,7 @@
 package io.bloomgate.store;
 
-import io.bloomgate.internal.Budget;
-import io.bloomgate.internal.Segments;
+import io.bloomgate.internal.upkeep.FilterBudget;
+import io.bloomgate.internal.upkeep.UpkeepEnvironment;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.function.BiConsumer;
@@ -18,11 +18,11 @@ record Settings(
     long blockCacheBytes,
     @Nullable Boolean directReads,
     long segmentKeys,
-    Budget budget,
+    FilterBudget budget,
     boolean readOnly,
     boolean salvage,
     boolean allowUpgrade,
     Map<String, MergeOperator> mergeOperators,
     Consumer<DBOptions> dbOptions,
     @Nullable BiConsumer<String, ColumnFamilyOptions> familyOptions,
-    Consumer<Segments.Step> steps) {}
+    UpkeepEnvironment environment) {}

@@ -3,8 +3,9 @@ package io.bloomgate.store;
 import static java.util.Objects.requireNonNull;
 
 import io.bloomgate.Codec;
-import io.bloomgate.internal.Budget;
-import io.bloomgate.internal.Segments;
+import io.bloomgate.internal.upkeep.FilterBudget;
+import io.bloomgate.internal.upkeep.GateConfig;
+import io.bloomgate.internal.upkeep.UpkeepEnvironment;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -23,7 +24,7 @@ public final class StoreBuilder {
   private long cacheBytes = Math.min(64L << 20, Runtime.getRuntime().maxMemory() / 8);
   private long blockCacheBytes = RocksOptions.DEFAULT_BLOCK_CACHE_BYTES;
   private @Nullable Boolean directReads;
-  private long segmentKeys = Segments.DEFAULT_SEGMENT_KEYS;
+  private long segmentKeys = GateConfig.DEFAULT_SEGMENT_KEYS;
   private long filterBudgetBytes = -1;
   private boolean readOnly;
   private boolean salvage;
@@ -32,7 +33,7 @@ public final class StoreBuilder {
   private final Map<String, MergeOperator> mergeOperators = new HashMap<>();
   private Consumer<DBOptions> dbOptions = options -> {};
   private @Nullable BiConsumer<String, ColumnFamilyOptions> familyOptions;
-  private Consumer<Segments.Step> steps = step -> {};
+  private UpkeepEnvironment environment = UpkeepEnvironment.shared();
 
   StoreBuilder(Path path) {
     this.path = requireNonNull(path, "path is null");
@@ -143,9 +144,9 @@ public final class StoreBuilder {
     return this;
   }
 
-  /** Lets a test hold a rebuild at each of its steps. */
-  StoreBuilder steps(Consumer<Segments.Step> listener) {
-    steps = listener;
+  /** Replaces the clock, the seed and the threads of upkeep. */
+  StoreBuilder environment(UpkeepEnvironment environment) {
+    this.environment = environment;
     return this;
   }
 
@@ -171,14 +172,14 @@ public final class StoreBuilder {
                 blockCacheBytes,
                 directReads,
                 segmentKeys,
-                filterBudgetBytes < 0 ? Budget.SHARED : new Budget(filterBudgetBytes),
+                filterBudgetBytes < 0 ? FilterBudget.SHARED : new FilterBudget(filterBudgetBytes),
                 readOnly,
                 salvage,
                 allowUpgrade,
                 Map.copyOf(mergeOperators),
                 dbOptions,
                 familyOptions,
-                steps),
+                environment),
             values);
     return new KeyValueStore<>(
         database.family(Database.DEFAULT_FAMILY, values), keys, values, syncWrites, true);

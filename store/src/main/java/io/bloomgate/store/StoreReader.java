@@ -3,8 +3,8 @@ package io.bloomgate.store;
 import static java.util.Objects.requireNonNull;
 
 import io.bloomgate.Codec;
-import io.bloomgate.internal.Segment;
 import io.bloomgate.internal.Segments;
+import io.bloomgate.internal.segment.Probe;
 import io.bloomgate.store.Family.Need;
 import io.bloomgate.store.Traits.Order;
 import java.util.Arrays;
@@ -43,23 +43,23 @@ public sealed class StoreReader<K, V> permits KeyValueStore, Snapshot {
   public final @Nullable V get(K key) {
     byte[] bytes = encodeKey(key);
     long hash = segments.hash(bytes);
-    Segment segment = admit(bytes, hash);
-    return segment == null ? null : decode(family.load(bytes, hash, segment, moment, Need.VALUE));
+    Probe probe = probe(bytes, hash);
+    return probe.isAbsent() ? null : decode(family.load(bytes, hash, probe, moment, Need.VALUE));
   }
 
   /** Returns whether the key is there. */
   public final boolean contains(K key) {
     byte[] bytes = encodeKey(key);
     long hash = segments.hash(bytes);
-    Segment segment = admit(bytes, hash);
-    return segment != null && family.load(bytes, hash, segment, moment, Need.PRESENCE) != null;
+    Probe probe = probe(bytes, hash);
+    return !probe.isAbsent() && family.load(bytes, hash, probe, moment, Need.PRESENCE) != null;
   }
 
-  private @Nullable Segment admit(byte[] key, long hash) {
+  private Probe probe(byte[] key, long hash) {
     if (version != Segments.NOW) {
       moment.check();
     }
-    return segments.admit(key, hash, version);
+    return segments.probe(key, hash, version);
   }
 
   /**

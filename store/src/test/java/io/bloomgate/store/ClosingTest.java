@@ -19,6 +19,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.bloomgate.Codec;
+import io.bloomgate.testing.TestEnvironment;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -220,11 +221,12 @@ class ClosingTest extends StoreFixture {
     var store =
         open(
             builder()
-                .steps(
-                    step -> {
-                      held.complete(null);
-                      released.join();
-                    }));
+                .environment(
+                    new TestEnvironment(
+                        step -> {
+                          held.complete(null);
+                          released.join();
+                        })));
     try {
       held.get();
       assertThat(store.awaitFilters(Duration.ZERO)).isFalse();

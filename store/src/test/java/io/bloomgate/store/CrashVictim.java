@@ -6,7 +6,8 @@ import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.bloomgate.Codec;
-import io.bloomgate.internal.Segments.Step;
+import io.bloomgate.internal.upkeep.RebuildStep;
+import io.bloomgate.testing.TestEnvironment;
 import java.io.IOException;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -97,7 +98,11 @@ final class CrashVictim {
     StoreBuilder builder =
         builder(Path.of(arguments[0]))
             .dbOptions(options -> progress.begin(Activity.OPENING))
-            .steps(step -> progress.set(Progress.REBUILDING, step == Step.BUILT ? 0 : 1));
+            .environment(
+                new TestEnvironment(
+                    step ->
+                        progress.set(
+                            Progress.REBUILDING, step == RebuildStep.READY_TO_PUBLISH ? 0 : 1)));
     ProcessHandle parent = ProcessHandle.current().parent().orElseThrow();
     while (parent.isAlive()) {
       try (KeyValueStore<Long, Long> first = builder.open(Codec.int64(), Codec.int64())) {

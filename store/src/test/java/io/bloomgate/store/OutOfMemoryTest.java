@@ -6,6 +6,7 @@ import static io.bloomgate.store.TextStores.key;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bloomgate.testing.AllocationFailures;
+import io.bloomgate.testing.TestEnvironment;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -34,7 +35,9 @@ class OutOfMemoryTest {
     @Override
     public void prepare(String action, Object root) {
       if (store == null) {
-        StoreBuilder builder = KeyValueStore.builder((Path) root).steps(step -> writeIfAsked());
+        StoreBuilder builder =
+            KeyValueStore.builder((Path) root)
+                .environment(new TestEnvironment(step -> writeIfAsked()));
         store = TextStores.open(builder);
       }
       store.write(store.batch().delete("new").delete("newer").delete("during"));

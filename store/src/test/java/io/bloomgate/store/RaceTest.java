@@ -3,7 +3,8 @@ package io.bloomgate.store;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bloomgate.Codec;
-import io.bloomgate.internal.Segments.Step;
+import io.bloomgate.internal.upkeep.RebuildStep;
+import io.bloomgate.testing.TestEnvironment;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,12 +34,13 @@ class RaceTest {
 
   @ParameterizedTest
   @EnumSource
-  void acknowledgedWritesAreFoundWhileRebuildsPauseAt(Step pauseAt) throws Exception {
+  void acknowledgedWritesAreFoundWhileRebuildsPauseAt(RebuildStep pauseAt) throws Exception {
     ExecutorService threads = Executors.newCachedThreadPool();
     try (KeyValueStore<Long, Long> store =
         KeyValueStore.builder(directory)
             .segmentKeys(100)
-            .steps(step -> LockSupport.parkNanos(step == pauseAt ? 300_000 : 0))
+            .environment(
+                new TestEnvironment(step -> LockSupport.parkNanos(step == pauseAt ? 300_000 : 0)))
             .open(Codec.int64(), Codec.int64())) {
       AtomicLongArray written = new AtomicLongArray(WRITERS);
       List<Future<?>> writers = new ArrayList<>();

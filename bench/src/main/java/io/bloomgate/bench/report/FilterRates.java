@@ -4,7 +4,7 @@ import io.bloomgate.bench.data.LookupSource;
 import io.bloomgate.bench.data.Lookups;
 import io.bloomgate.bench.harness.BenchException;
 import io.bloomgate.filter.BloomFilter;
-import io.bloomgate.internal.Sizing;
+import io.bloomgate.internal.bloom.Sizing;
 import java.util.Arrays;
 import java.util.List;
 

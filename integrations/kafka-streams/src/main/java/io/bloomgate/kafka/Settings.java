@@ -1,18 +1,17 @@
 package io.bloomgate.kafka;
 
-import io.bloomgate.internal.Budget;
-import io.bloomgate.internal.KeySource;
-import io.bloomgate.internal.Segments;
-import io.bloomgate.internal.UpkeepThreads;
-import java.util.function.Consumer;
+import io.bloomgate.internal.segment.KeySource;
+import io.bloomgate.internal.upkeep.FilterBudget;
+import io.bloomgate.internal.upkeep.GateConfig;
+import io.bloomgate.internal.upkeep.UpkeepEnvironment;
 
-/** What tests vary about a gate. See {@link Segments.Config}. */
-record Settings(long segmentKeys, Budget budget, Consumer<Segments.Step> steps) {
+/** What tests vary about a gate. See {@link GateConfig}. */
+record Settings(long segmentKeys, FilterBudget budget, UpkeepEnvironment environment) {
   static final Settings DEFAULT =
-      new Settings(Segments.DEFAULT_SEGMENT_KEYS, Budget.SHARED, step -> {});
+      new Settings(
+          GateConfig.DEFAULT_SEGMENT_KEYS, FilterBudget.SHARED, UpkeepEnvironment.shared());
 
-  Segments.Config config(String name, KeySource source) {
-    return new Segments.Config(
-        name, source, segmentKeys, Segments.LOCAL_RATE, budget, UpkeepThreads.SHARED, steps);
+  GateConfig config(String name, KeySource source) {
+    return new GateConfig(name, source, segmentKeys, GateConfig.LOCAL_RATE, budget);
   }
 }

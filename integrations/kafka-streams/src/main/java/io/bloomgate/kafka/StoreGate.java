@@ -2,8 +2,8 @@ package io.bloomgate.kafka;
 
 import static java.util.Objects.requireNonNull;
 
-import io.bloomgate.internal.Segment;
 import io.bloomgate.internal.Segments;
+import io.bloomgate.internal.segment.Probe;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -67,7 +67,7 @@ final class StoreGate {
     synchronized (writing) {
       StoreKeys source = keys;
       if (segments == null && source != null) {
-        Segments created = Segments.create(settings.config(name, source));
+        Segments created = Segments.create(settings.config(name, source), settings.environment());
         segments = created;
         created.start();
       }
@@ -81,12 +81,12 @@ final class StoreGate {
     if (current == null) {
       return read(() -> view.get(key));
     }
-    Segment segment = current.admit(bytes, current.hash(bytes), Segments.NOW);
-    if (segment == null) {
+    Probe probe = current.probe(bytes, current.hash(bytes), Segments.NOW);
+    if (probe.isAbsent()) {
       return null;
     }
     byte[] value = read(() -> view.get(key));
-    current.answered(segment, value != null, false);
+    current.answered(probe, value != null, false);
     return value;
   }
 

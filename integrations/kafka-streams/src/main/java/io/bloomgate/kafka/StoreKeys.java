@@ -1,6 +1,6 @@
 package io.bloomgate.kafka;
 
-import io.bloomgate.internal.KeySource;
+import io.bloomgate.internal.segment.KeySource;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -10,8 +10,9 @@ import static org.apache.kafka.streams.DslStoreFormat.PLAIN;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.bloomgate.internal.Budget;
+import io.bloomgate.internal.upkeep.FilterBudget;
 import io.bloomgate.kafka.support.Metrics;
+import io.bloomgate.testing.TestEnvironment;
 import java.lang.reflect.Method;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -206,7 +207,7 @@ class GatedStoreTest {
   @Test
   void hundredsOfStoresShareOneBudgetAndOnePool() throws Exception {
     int budget = 100_000;
-    Settings shared = new Settings(4_000_000, new Budget(budget), step -> {});
+    Settings shared = new Settings(4_000_000, new FilterBudget(budget), new TestEnvironment());
     List<OpenStore> stores = new ArrayList<>();
     try {
       for (int i = 0; i < 200; i++) {

@@ -3,8 +3,9 @@ package io.bloomgate.kafka;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.bloomgate.GateStats;
-import io.bloomgate.internal.Budget;
 import io.bloomgate.internal.Segments;
+import io.bloomgate.internal.upkeep.FilterBudget;
+import io.bloomgate.testing.TestEnvironment;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -30,7 +31,7 @@ record OpenStore(KeyValueStore<Bytes, byte[]> store, InternalMockProcessorContex
   static final byte[] VALUE = new byte[16];
 
   /** Segments so small that a few thousand keys split them. */
-  static final Settings SMALL = new Settings(500, Budget.SHARED, step -> {});
+  static final Settings SMALL = new Settings(500, FilterBudget.SHARED, new TestEnvironment());
 
   static final Map<String, Object> TRANSACTIONAL =
       Map.of(

@@ -14,10 +14,11 @@ import static org.apache.kafka.streams.DslStoreFormat.TIMESTAMPED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.bloomgate.internal.Budget;
-import io.bloomgate.internal.KeySource;
-import io.bloomgate.internal.Segments.Step;
+import io.bloomgate.internal.segment.KeySource;
+import io.bloomgate.internal.upkeep.FilterBudget;
+import io.bloomgate.internal.upkeep.RebuildStep;
 import io.bloomgate.kafka.support.Metrics;
+import io.bloomgate.testing.TestEnvironment;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Random;
@@ -51,20 +52,21 @@ class RaceTest {
     }
   }
 
-  private static Settings holdingAt(Step step, Hold hold) {
+  private static Settings holdingAt(RebuildStep step, Hold hold) {
     return new Settings(
         4_000_000,
-        Budget.SHARED,
-        reached -> {
-          if (reached == step) {
-            hold.stop();
-          }
-        });
+        FilterBudget.SHARED,
+        new TestEnvironment(
+            reached -> {
+              if (reached == step) {
+                hold.stop();
+              }
+            }));
   }
 
   @ParameterizedTest
   @EnumSource
-  void keysWrittenRestoredAndCommittedDuringARebuildAreFound(Step step) throws Exception {
+  void keysWrittenRestoredAndCommittedDuringARebuildAreFound(RebuildStep step) throws Exception {
     Hold hold = new Hold();
     try (OpenStore open =
         open(directory, gated(PLAIN, holdingAt(step, hold)).get(), TRANSACTIONAL)) {
@@ -85,7 +87,7 @@ class RaceTest {
 
   @ParameterizedTest
   @EnumSource
-  void storeClosedDuringARebuildOpensAgain(Step step) throws Exception {
+  void storeClosedDuringARebuildOpensAgain(RebuildStep step) throws Exception {
     Hold hold = new Hold();
     OpenStore first = open(directory, gated(PLAIN, holdingAt(step, hold)));
     try (hold;
@@ -202,11 +204,12 @@ class RaceTest {
     Settings settings =
         new Settings(
             4_000_000,
-            Budget.SHARED,
-            step -> {
-              upkeep.complete(Thread.currentThread());
-              hold.stop();
-            });
+            FilterBudget.SHARED,
+            new TestEnvironment(
+                step -> {
+                  upkeep.complete(Thread.currentThread());
+                  hold.stop();
+                }));
     try (OpenStore open = open(directory, gated(TIMESTAMPED, settings));
         hold) {
       open.segments();

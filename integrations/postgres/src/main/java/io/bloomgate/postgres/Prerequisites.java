@@ -2,8 +2,8 @@ package io.bloomgate.postgres;
 
 import io.bloomgate.dao.GateException;
 import io.bloomgate.dao.JdbcKeys;
-import io.bloomgate.internal.StartCheck;
-import io.bloomgate.internal.UpkeepThreads;
+import io.bloomgate.internal.background.DaemonThreads;
+import io.bloomgate.internal.background.StartCheck;
 import java.lang.System.Logger.Level;
 import java.sql.SQLException;
 import java.util.concurrent.Executors;
@@ -23,7 +23,7 @@ final class Prerequisites {
   /** Throws only for what is known to be wrong. Other trouble is the running feed's to report. */
   static void refuseIfUnmet(Stream.Source source, JdbcKeys<?> keys) {
     StartCheck.run(
-        UpkeepThreads.dedicated(),
+        DaemonThreads.dedicated(),
         GateException.class,
         Executors.callable(() -> check(source, keys)));
   }

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MINUTES;
 
 import io.bloomgate.dao.JdbcKeys;
-import io.bloomgate.internal.UpkeepThreads;
+import io.bloomgate.internal.background.DaemonThreads;
 import java.lang.System.Logger.Level;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -64,8 +64,8 @@ final class Session {
       requireLive();
       heartbeat = beats;
     }
-    Runnable ensureEnd = UpkeepThreads.outlastingFullHeap(() -> end("the heap was full"));
-    UpkeepThreads.daemon("bloomgate-postgres-reader", () -> read(slot, beats, ensureEnd)).start();
+    Runnable ensureEnd = DaemonThreads.outlastingFullHeap(() -> end("the heap was full"));
+    DaemonThreads.daemon("bloomgate-postgres-reader", () -> read(slot, beats, ensureEnd)).start();
     return beats;
   }
 

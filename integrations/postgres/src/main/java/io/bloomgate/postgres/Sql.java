@@ -1,7 +1,7 @@
 package io.bloomgate.postgres;
 
-import io.bloomgate.internal.Queries;
-import io.bloomgate.internal.Queries.RowReader;
+import io.bloomgate.dao.internal.jdbc.SqlConnection;
+import io.bloomgate.dao.internal.jdbc.SqlConnection.RowReader;
 import java.lang.System.Logger.Level;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -44,12 +44,12 @@ final class Sql implements AutoCloseable {
   }
 
   <T> List<T> rows(String query, RowReader<T> reader, Object... parameters) throws SQLException {
-    return Queries.rows(connection, query, reader, parameters);
+    return new SqlConnection(connection).rows(query, reader, parameters);
   }
 
   /** Returns the first column of each row. */
   List<String> strings(String query, Object... parameters) throws SQLException {
-    return Queries.strings(connection, query, parameters);
+    return new SqlConnection(connection).strings(query, parameters);
   }
 
   boolean hasRow(String query, Object... parameters) throws SQLException {

@@ -5,7 +5,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.bloomgate.dao.GateException;
-import io.bloomgate.internal.UpkeepThreads;
+import io.bloomgate.internal.background.DaemonThreads;
 import java.lang.System.Logger.Level;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -44,8 +44,8 @@ final class Stream {
 
   private final Source source;
   private final Thread thread =
-      UpkeepThreads.daemon(
-          "bloomgate-postgres-heartbeat", UpkeepThreads.outlastingFullHeap(this::run));
+      DaemonThreads.daemon(
+          "bloomgate-postgres-heartbeat", DaemonThreads.outlastingFullHeap(this::run));
   private int users;
 
   // Guarded by this.

@@ -3,7 +3,7 @@ package io.bloomgate.postgres;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.bloomgate.dao.ChangeFeed;
-import io.bloomgate.internal.UpkeepThreads;
+import io.bloomgate.internal.background.DaemonThreads;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +26,7 @@ final class Watch<K> implements ChangeFeed.Subscription {
   private final Stream stream;
   private final BreakEven breakEven = new BreakEven(System::nanoTime);
   private final Thread thread =
-      UpkeepThreads.daemon("bloomgate-postgres-watch", UpkeepThreads.outlastingFullHeap(this::run));
+      DaemonThreads.daemon("bloomgate-postgres-watch", DaemonThreads.outlastingFullHeap(this::run));
 
   private volatile @Nullable Tap tap;
   private volatile boolean closed;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.bloomgate.Codec;
 import io.bloomgate.dao.Gate;
-import io.bloomgate.internal.UpkeepThreads;
+import io.bloomgate.internal.background.DaemonThreads;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Scanner;
@@ -71,7 +71,7 @@ final class Application {
             throw new AssertionError(e);
           }
         };
-    UpkeepThreads.daemon("application", task).start();
+    DaemonThreads.daemon("application", task).start();
   }
 
   private static Void read(Ledger ledger, Gate<Long> gate, Duration staleness) throws Exception {

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bloomgate.Codec;
 import io.bloomgate.dao.Gate;
-import io.bloomgate.dao.Postgres;
+import io.bloomgate.testing.Postgres;
 import java.io.StringReader;
 import java.sql.Connection;
 import java.util.UUID;

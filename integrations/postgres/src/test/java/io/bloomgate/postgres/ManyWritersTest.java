@@ -2,8 +2,8 @@ package io.bloomgate.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.bloomgate.dao.Postgres;
-import io.bloomgate.internal.UpkeepThreads;
+import io.bloomgate.internal.background.DaemonThreads;
+import io.bloomgate.testing.Postgres;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,7 +29,7 @@ class ManyWritersTest extends Fixture {
     Path file = directory.resolve("ledger");
     Ledger ledger = new Ledger(file);
     FutureTask<Void> plainClient = new FutureTask<>(() -> ledger.write(0, source, null));
-    UpkeepThreads.daemon("plain client", plainClient).start();
+    DaemonThreads.daemon("plain client", plainClient).start();
     closing(() -> plainClient.cancel(true));
     for (String number : List.of("1", "2")) {
       applications.add(

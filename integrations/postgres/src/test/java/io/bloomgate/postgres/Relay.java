@@ -2,7 +2,7 @@ package io.bloomgate.postgres;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.bloomgate.internal.UpkeepThreads;
+import io.bloomgate.internal.background.DaemonThreads;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -26,7 +26,7 @@ final class Relay implements AutoCloseable {
 
   Relay(PGSimpleDataSource target) throws IOException {
     this.target = target;
-    UpkeepThreads.daemon("relay", this::accept).start();
+    DaemonThreads.daemon("relay", this::accept).start();
   }
 
   String url() {
@@ -55,7 +55,7 @@ final class Relay implements AutoCloseable {
 
   private void startPump(Socket from, Socket to, AtomicBoolean isStream, boolean replies) {
     sockets.add(from);
-    UpkeepThreads.daemon("relay", () -> pump(from, to, isStream, replies)).start();
+    DaemonThreads.daemon("relay", () -> pump(from, to, isStream, replies)).start();
   }
 
   private void pump(Socket from, Socket to, AtomicBoolean isStream, boolean replies) {

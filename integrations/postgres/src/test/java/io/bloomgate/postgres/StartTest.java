@@ -7,7 +7,7 @@ import io.bloomgate.Codec;
 import io.bloomgate.dao.Gate;
 import io.bloomgate.dao.GateBuilder;
 import io.bloomgate.dao.GateException;
-import io.bloomgate.dao.Postgres;
+import io.bloomgate.testing.Postgres;
 import java.sql.Connection;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;

@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.bloomgate.Codec;
 import io.bloomgate.dao.Gate;
-import io.bloomgate.dao.Postgres;
 import io.bloomgate.dao.Transaction;
-import io.bloomgate.internal.UpkeepThreads;
+import io.bloomgate.internal.background.DaemonThreads;
+import io.bloomgate.testing.Postgres;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.concurrent.FutureTask;
@@ -55,7 +55,7 @@ class VisibilityTest extends Fixture {
               writer.commit();
               return null;
             });
-    UpkeepThreads.daemon("writer", commit).start();
+    DaemonThreads.daemon("writer", commit).start();
     await(() -> gate.mightContain(2L));
     assertThat(count("users WHERE id = 2")).as("visible rows").isZero();
     gate.rescan();

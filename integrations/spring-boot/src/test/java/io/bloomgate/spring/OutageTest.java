@@ -3,10 +3,10 @@ package io.bloomgate.spring;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.bloomgate.dao.Postgres;
 import io.bloomgate.spring.small.Small;
 import io.bloomgate.spring.support.App;
 import io.bloomgate.spring.support.Traffic;
+import io.bloomgate.testing.Postgres;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.PrintStream;

@@ -4,10 +4,10 @@ import static io.bloomgate.spring.support.App.onAnotherThread;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.bloomgate.dao.Postgres;
 import io.bloomgate.spring.shop.Shop.Customer;
 import io.bloomgate.spring.shop.Shop.Ticket;
 import io.bloomgate.spring.support.App;
+import io.bloomgate.testing.Postgres;
 import java.sql.Array;
 import java.sql.CallableStatement;
 import java.sql.Connection;

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.zaxxer.hikari.HikariDataSource;
 import io.bloomgate.dao.GateException;
-import io.bloomgate.dao.Postgres;
 import io.bloomgate.spring.dated.Dated;
 import io.bloomgate.spring.small.Deferred;
 import io.bloomgate.spring.small.Late;
@@ -15,6 +14,7 @@ import io.bloomgate.spring.small.Small.Item;
 import io.bloomgate.spring.small.Small.Items;
 import io.bloomgate.spring.support.App;
 import io.bloomgate.spring.twin.Twin;
+import io.bloomgate.testing.Postgres;
 import java.sql.Connection;
 import java.sql.Statement;
 import java.time.Duration;

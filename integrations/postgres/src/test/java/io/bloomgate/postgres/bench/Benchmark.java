@@ -2,8 +2,8 @@ package io.bloomgate.postgres.bench;
 
 import io.bloomgate.Codec;
 import io.bloomgate.dao.Gate;
-import io.bloomgate.dao.Postgres;
 import io.bloomgate.postgres.PostgresFeed;
+import io.bloomgate.testing.Postgres;
 import java.io.StringReader;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -2,8 +2,8 @@ package io.bloomgate.postgres.example;
 
 import io.bloomgate.Codec;
 import io.bloomgate.dao.Gate;
-import io.bloomgate.dao.Postgres;
 import io.bloomgate.postgres.PostgresFeed;
+import io.bloomgate.testing.Postgres;
 import java.io.PrintStream;
 import java.sql.Connection;
 import java.sql.PreparedStatement;

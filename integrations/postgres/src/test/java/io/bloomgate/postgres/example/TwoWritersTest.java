@@ -3,7 +3,7 @@ package io.bloomgate.postgres.example;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.bloomgate.dao.Postgres;
+import io.bloomgate.testing.Postgres;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import org.junit.jupiter.api.Test;

@@ -1,9 +1,9 @@
 package io.bloomgate.spring.bench;
 
-import io.bloomgate.dao.Postgres;
 import io.bloomgate.spring.example.Member;
 import io.bloomgate.spring.example.Members;
 import io.bloomgate.spring.support.App;
+import io.bloomgate.testing.Postgres;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;

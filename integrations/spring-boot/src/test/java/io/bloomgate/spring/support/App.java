@@ -3,8 +3,8 @@ package io.bloomgate.spring.support;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bloomgate.GateStats;
-import io.bloomgate.dao.Postgres;
 import io.bloomgate.spring.RepositoryGates;
+import io.bloomgate.testing.Postgres;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -2,7 +2,7 @@ package io.bloomgate.spring.internal.jdbc;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import io.bloomgate.internal.UpkeepThreads;
+import io.bloomgate.internal.background.DaemonThreads;
 import java.sql.SQLException;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -17,7 +17,7 @@ final class Chores implements AutoCloseable {
   private final ScheduledThreadPoolExecutor thread =
       new ScheduledThreadPoolExecutor(
           1,
-          task -> UpkeepThreads.daemon("bloomgate-watch", task),
+          task -> DaemonThreads.daemon("bloomgate-watch", task),
           new ThreadPoolExecutor.DiscardPolicy());
 
   interface Step {

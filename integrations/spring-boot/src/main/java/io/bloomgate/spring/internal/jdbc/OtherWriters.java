@@ -2,8 +2,8 @@ package io.bloomgate.spring.internal.jdbc;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import io.bloomgate.internal.Queries;
-import io.bloomgate.internal.UpkeepThreads;
+import io.bloomgate.dao.internal.jdbc.SqlConnection;
+import io.bloomgate.internal.background.DaemonThreads;
 import io.bloomgate.spring.internal.jdbc.ColumnGate.Cause;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -61,7 +61,7 @@ public final class OtherWriters implements AutoCloseable {
       """;
 
   private final Watch watch;
-  private final ScheduledExecutorService thread = UpkeepThreads.dedicated();
+  private final ScheduledExecutorService thread = DaemonThreads.dedicated();
 
   // Guarded by this.
   private final Set<List<String>> tables = new HashSet<>();
@@ -91,7 +91,7 @@ public final class OtherWriters implements AutoCloseable {
     if (polls == null) {
       polls =
           thread.scheduleWithFixedDelay(
-              UpkeepThreads.outlastingFullHeap(() -> poll(false)),
+              DaemonThreads.outlastingFullHeap(() -> poll(false)),
               POLL_MILLIS,
               POLL_MILLIS,
               MILLISECONDS);
@@ -107,7 +107,7 @@ public final class OtherWriters implements AutoCloseable {
       if (current == null || newTables) {
         current = lockTables();
       }
-      if (!Queries.strings(current, OTHERS, LOCK_CLASS).isEmpty()) {
+      if (!new SqlConnection(current).strings(OTHERS, LOCK_CLASS).isEmpty()) {
         noticeOther();
       } else if (present && haveEnded(current)) {
         // The scan's own hold on the gates begins before this one ends.
@@ -138,7 +138,7 @@ public final class OtherWriters implements AutoCloseable {
       current = DriverManager.getConnection(url, login);
       connection = current;
       // Behind a pooler, a session's lock would outlive this process. A transaction's does not.
-      String pid = Queries.strings(current, "SELECT pg_backend_pid()").get(0);
+      String pid = new SqlConnection(current).strings("SELECT pg_backend_pid()").get(0);
       if (!pid.equals(Integer.toString(current.unwrap(PGConnection.class).getBackendPID()))) {
         current.setAutoCommit(false);
         execute(current, "SET TRANSACTION ISOLATION LEVEL READ COMMITTED");
@@ -146,7 +146,7 @@ public final class OtherWriters implements AutoCloseable {
     }
     String lock = LOCK.formatted(current.getAutoCommit() ? "" : "xact_");
     for (List<String> table : tables) {
-      Queries.strings(current, lock, LOCK_CLASS, table.get(0), table.get(1));
+      new SqlConnection(current).strings(lock, LOCK_CLASS, table.get(0), table.get(1));
     }
     return current;
   }
@@ -170,11 +170,11 @@ public final class OtherWriters implements AutoCloseable {
     Set<String> open = lingering;
     if (open == null) {
       // Within a transaction, the view would keep showing what it showed first.
-      Queries.strings(current, "SELECT pg_stat_clear_snapshot()");
-      open = new HashSet<>(Queries.strings(current, BUSY));
+      new SqlConnection(current).strings("SELECT pg_stat_clear_snapshot()");
+      open = new HashSet<>(new SqlConnection(current).strings(BUSY));
       lingering = open;
     }
-    open.retainAll(Queries.strings(current, Server.TRANSACTIONS));
+    open.retainAll(new SqlConnection(current).strings(Server.TRANSACTIONS));
     return open.isEmpty();
   }
 

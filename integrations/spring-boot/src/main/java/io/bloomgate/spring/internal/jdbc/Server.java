@@ -1,6 +1,7 @@
 package io.bloomgate.spring.internal.jdbc;
 
-import io.bloomgate.internal.Queries;
+import io.bloomgate.dao.internal.jdbc.PostgresDialect;
+import io.bloomgate.dao.internal.jdbc.SqlConnection;
 import io.bloomgate.spring.internal.sql.Catalog;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -91,8 +92,8 @@ public final class Server {
     try (Connection direct = DriverManager.getConnection(url, withTimeouts(login))) {
       return ask(
           pooled ->
-              !Queries.strings(pooled, lock, key).isEmpty()
-                  && Queries.strings(direct, lock, key).isEmpty());
+              !new SqlConnection(pooled).strings(lock, key).isEmpty()
+                  && new SqlConnection(direct).strings(lock, key).isEmpty());
     }
   }
 
@@ -123,7 +124,7 @@ public final class Server {
   }
 
   private List<String> strings(String sql, Object... parameters) throws SQLException {
-    return ask(connection -> Queries.strings(connection, sql, parameters));
+    return ask(connection -> new SqlConnection(connection).strings(sql, parameters));
   }
 
   private <T> T ask(Question<T> question) throws SQLException {
@@ -131,9 +132,9 @@ public final class Server {
       boolean autoCommit = connection.getAutoCommit();
       connection.setAutoCommit(false);
       try {
-        Queries.endEarlierPostgresTransaction(connection);
+        PostgresDialect.commitEarlierTransaction(new SqlConnection(connection));
         // Reading the catalog locks tables, and a migration's lock must not hold up the start.
-        Queries.strings(connection, "SELECT set_config('lock_timeout', '2s', true)");
+        new SqlConnection(connection).strings("SELECT set_config('lock_timeout', '2s', true)");
         return question.ask(connection);
       } finally {
         connection.rollback();

@@ -3,7 +3,8 @@ package io.bloomgate.spring.internal.jdbc;
 import static java.util.Objects.requireNonNull;
 
 import io.bloomgate.dao.OpenWrite;
-import io.bloomgate.internal.Queries;
+import io.bloomgate.dao.internal.jdbc.PostgresDialect;
+import io.bloomgate.dao.internal.jdbc.SqlConnection;
 import io.bloomgate.spring.internal.jdbc.ColumnGate.Cause;
 import io.bloomgate.spring.internal.sql.Catalog;
 import io.bloomgate.spring.internal.sql.Effects;
@@ -79,7 +80,7 @@ public final class Watch implements AutoCloseable {
         Statement statement = connection.createStatement()) {
       statement.execute(probe);
       if (!connection.getAutoCommit()) {
-        Queries.endEarlierPostgresTransaction(connection);
+        PostgresDialect.commitEarlierTransaction(new SqlConnection(connection));
       }
       return !awaitedProbes.contains(probe);
     } finally {

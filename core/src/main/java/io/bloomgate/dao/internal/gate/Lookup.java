@@ -1,0 +1,48 @@
+package io.bloomgate.dao.internal.gate;
+
+import io.bloomgate.internal.segment.Probe;
+
+/**
+ * What the gate has decided about one key, and what it needs to count the backend's answer.
+ *
+ * @param probe the filter's "maybe", if that is the reason
+ * @param startVersion for a check of an "absent" answer, the version of the filter at its start
+ * @param startNanos when the lookup began, if it is timed
+ */
+public record Lookup(Reason reason, long hash, Probe probe, long startVersion, long startNanos) {
+  static final Lookup SKIPPED = new Lookup(Reason.SKIPPED, 0, Probe.ABSENT, 0, 0);
+
+  /** Why a key does or does not go to the backend. */
+  enum Reason {
+    /** It is surely absent, and does not go. */
+    SKIPPED,
+    /** The filter cannot rule it out. */
+    MAYBE,
+    /** The filter was not asked. */
+    NOT_FILTERED,
+    /** The filter lacks it, but the feed would not confirm that it has reported every key. */
+    FENCE_DECLINED,
+    /** It goes after all, although the filter has counted it as skipped already. */
+    COUNTED_AS_SKIPPED,
+    /** The filter lacks it, and the spot check wants to see that the backend does too. */
+    SPOT_CHECK,
+    /** It counts as skipped, but in shadow mode the backend answers everything. */
+    SHADOW
+  }
+
+  public boolean isSkipped() {
+    return reason == Reason.SKIPPED;
+  }
+
+  /** Returns whether the backend's answer shows if the filter's "absent" was right. */
+  boolean isCheck() {
+    return reason == Reason.SPOT_CHECK || reason == Reason.SHADOW;
+  }
+
+  /**
+   * Returns whether somebody wants to know how long the backend takes over a key that is absent.
+   */
+  boolean isTimed() {
+    return isCheck() || reason == Reason.FENCE_DECLINED;
+  }
+}

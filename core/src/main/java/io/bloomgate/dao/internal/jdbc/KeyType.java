@@ -1,0 +1,48 @@
+package io.bloomgate.dao.internal.jdbc;
+
+import io.bloomgate.dao.internal.gate.KeyComparison;
+import io.bloomgate.dao.internal.gate.KeyEncoder;
+import java.sql.SQLException;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** A type of key: how to read one from a row, and which columns may hold it. */
+public final class KeyType<K> {
+  /** Says how a column compares its keys, and refuses it unless the encoder can follow that. */
+  interface Rule<K> {
+    KeyComparison<K> check(
+        SqlConnection sql, Dialect dialect, Column column, KeyEncoder<K> encoder, boolean vouched)
+        throws SQLException;
+  }
+
+  public static final KeyType<Long> INT64 =
+      new KeyType<>(
+          row -> row.getLong(1),
+          (sql, dialect, column, encoder, vouched) -> dialect.compareIntegers(sql, column));
+
+  public static final KeyType<String> UTF8 =
+      new KeyType<>(
+          row -> row.getString(1),
+          (sql, dialect, column, encoder, vouched) ->
+              dialect.compareText(sql, column, new TextSettings(sql, column, encoder, vouched)));
+
+  public static final KeyType<UUID> UUIDS =
+      new KeyType<>(
+          row -> {
+            // Not every driver converts to a UUID.
+            String text = row.getString(1);
+            return text == null ? null : UUID.fromString(text);
+          },
+          (sql, dialect, column, encoder, vouched) -> {
+            dialect.requireUuids(sql, column);
+            return KeyComparison.plain();
+          });
+
+  final SqlConnection.RowReader<@Nullable K> reader;
+  final Rule<K> rule;
+
+  private KeyType(SqlConnection.RowReader<@Nullable K> reader, Rule<K> rule) {
+    this.reader = reader;
+    this.rule = rule;
+  }
+}

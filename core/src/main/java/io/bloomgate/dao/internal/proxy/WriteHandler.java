@@ -1,0 +1,130 @@
+package io.bloomgate.dao.internal.proxy;
+
+import static java.util.Collections.singletonList;
+
+import io.bloomgate.dao.internal.gate.WritePath;
+import java.lang.constant.Constable;
+import java.sql.Connection;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A wrapped method that writes rows which it is given.
+ *
+ * <p>Mappers often store a generated key in the row, over whatever it had. So the keys are read
+ * again after the call. The backend can show a new key before that, so lookups pass through during
+ * a call unless the method has been seen to leave keys alone, and this call has no
+ * <i>placeholder</i>: a key that may stand for "not set yet".
+ */
+public final class WriteHandler<K> implements MethodHandler {
+  private static final Set<Object> PLACEHOLDERS =
+      Set.of(0L, -1L, Long.MIN_VALUE, 0, -1, (short) 0, "", new UUID(0, 0));
+
+  private final WritePath<K> writes;
+  private final MethodHandler dao;
+  private final Function<Object[], ? extends Collection<? extends K>> keysOf;
+
+  private volatile boolean hasKeptKeys;
+  private volatile boolean hasReplacedKeys;
+
+  public WriteHandler(
+      WritePath<K> writes,
+      MethodHandler dao,
+      Function<Object[], ? extends Collection<? extends K>> keysOf) {
+    this.writes = writes;
+    this.dao = dao;
+    this.keysOf = keysOf;
+  }
+
+  @Override
+  @SuppressWarnings("NullAway") // It does not infer a nullable type argument.
+  public @Nullable Object call(Object proxy, Object[] arguments) throws Throwable {
+    List<K> before = new ArrayList<>(keysOf.apply(arguments));
+    List<K> known = new ArrayList<>(before.size());
+    List<K> real = new ArrayList<>(before.size());
+    for (K key : before) {
+      if (key != null) {
+        known.add(key);
+        if (!PLACEHOLDERS.contains(key)) {
+          real.add(key);
+        }
+      }
+    }
+    boolean generates = real.size() < before.size() || hasReplacedKeys;
+    return writes.addingOrGenerating(
+        known,
+        () -> dao.call(proxy, arguments),
+        result -> newKeys(before, real, generates, arguments, result),
+        generates || !hasKeptKeys,
+        generates);
+  }
+
+  /**
+   * Returns the keys that the call may have added besides those that it was given. A null stands
+   * for one that cannot be read.
+   */
+  private List<K> newKeys(
+      List<K> before, List<K> real, boolean expected, Object[] arguments, @Nullable Object result) {
+    List<K> after = new ArrayList<>(keysOf.apply(arguments));
+    // A row still has no key, or the call has taken rows out of its argument.
+    if (after.contains(null) || (expected && after.size() < before.size())) {
+      after.add(null);
+      return after;
+    }
+    K placeholder = after.stream().filter(PLACEHOLDERS::contains).findAny().orElse(null);
+    if (placeholder != null) {
+      after.addAll(keysBehind(placeholder, arguments, result));
+      return after;
+    }
+    // What this call did to its keys decides whether lookups pass through during the next.
+    if (Arrays.deepEquals(after.toArray(), before.toArray())) {
+      hasKeptKeys |= !real.isEmpty();
+      after.clear();
+      return after;
+    }
+    if (after.size() >= before.size() && !new HashSet<>(after).containsAll(real)) {
+      hasReplacedKeys = true;
+    }
+    return after;
+  }
+
+  /** Returns the keys that the backend may have chosen for a row that still has a placeholder. */
+  @SuppressWarnings("unchecked") // The result has the class of a key.
+  private Collection<? extends K> keysBehind(
+      K placeholder, Object[] arguments, @Nullable Object result) {
+    List<K> unknown = singletonList(null);
+    if (!Arrays.stream(arguments).allMatch(WriteHandler::cannotChange)) {
+      // The row may get its key later, as when a batch is flushed.
+      return unknown;
+    }
+    // The row cannot change, so only the result can bring a new key: as itself, or in a copy.
+    if (placeholder.getClass().isInstance(result)) {
+      return singletonList((K) result);
+    }
+    if (arguments.length == 1
+        && result instanceof Record
+        && result.getClass().isInstance(arguments[0])) {
+      return keysOf.apply(new Object[] {result});
+    }
+    // With nothing but a count or a flag for a result, the placeholder was the key.
+    boolean holdsNoKey = result == null || result instanceof Integer || result instanceof Boolean;
+    return holdsNoKey ? List.of() : unknown;
+  }
+
+  private static boolean cannotChange(@Nullable Object argument) {
+    return argument instanceof Collection<?> rows
+        ? rows.stream().allMatch(WriteHandler::cannotChange)
+        : argument == null
+            || argument instanceof Record
+            || argument instanceof Constable
+            || argument instanceof UUID
+            || argument instanceof Connection;
+  }
+}

@@ -1,0 +1,60 @@
+package io.bloomgate.internal.background;
+
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Background threads that never keep the JVM alive. Those of the executors end when they have been
+ * idle for a second, so an executor needs no shutdown.
+ */
+public final class DaemonThreads {
+  /** For backends whose scans are local: a quarter of the cores, from one to four threads. */
+  public static final ScheduledExecutorService SHARED =
+      create(Math.max(1, Math.min(4, Runtime.getRuntime().availableProcessors() / 4)));
+
+  /** For delayed tasks that take no time. The JDK's own timer would pin our class loader. */
+  public static final ScheduledExecutorService TIMER = create(1);
+
+  private DaemonThreads() {}
+
+  /** Returns a new executor, for a backend whose scans may hang and must not hold up others. */
+  public static ScheduledExecutorService dedicated() {
+    return create(1);
+  }
+
+  /** Returns a background thread that is not started yet. */
+  public static Thread daemon(String name, Runnable task) {
+    // An inherited thread-local could carry a caller's transaction into a scan.
+    Thread thread = new Thread(null, task, name, 0, false);
+    thread.setDaemon(true);
+    return thread;
+  }
+
+  /**
+   * Returns a task that starts over whenever the heap runs out, until it ends otherwise. With a
+   * full heap even the handling of an error fails, which would end a thread that nobody restarts.
+   */
+  public static Runnable outlastingFullHeap(Runnable task) {
+    return () -> {
+      while (true) {
+        try {
+          task.run();
+          return;
+        } catch (OutOfMemoryError e) {
+          LockSupport.parkNanos(100_000_000);
+        }
+      }
+    };
+  }
+
+  private static ScheduledExecutorService create(int threads) {
+    ScheduledThreadPoolExecutor executor =
+        new ScheduledThreadPoolExecutor(threads, task -> daemon("bloomgate-upkeep", task));
+    executor.setKeepAliveTime(1, TimeUnit.SECONDS);
+    executor.allowCoreThreadTimeOut(true);
+    executor.setRemoveOnCancelPolicy(true);
+    return executor;
+  }
+}

@@ -1,0 +1,40 @@
+package io.bloomgate.internal.segment;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** All that upkeep needs of a backend. The documentation of this package gives the contract. */
+public interface KeySource {
+  /**
+   * Gives the sink the keys in {@code [from, to)}, until the sink says stop: all that the backend
+   * held when this call began and still holds, and those of any open write that the rebuild has not
+   * waited for. Must throw if it may have missed one.
+   *
+   * <p>Keys come in ascending unsigned order. A backend whose segments never split is only asked
+   * for everything, and may use any order.
+   *
+   * @param to null for no upper bound
+   */
+  void scan(byte[] from, byte @Nullable [] to, Sink sink) throws Exception;
+
+  /**
+   * Guesses, without a scan, how the keys are spread. That lets the ranges being read be built
+   * first, and the memory budget be shared out before their keys are counted.
+   */
+  default List<Span> layout() throws Exception {
+    return List.of();
+  }
+
+  /** About {@code keys} keys, from {@code from} on. Spans may overlap and come in any order. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  record Span(byte[] from, long keys) {}
+
+  /** Takes the keys of one scan, from one thread at a time, until the scan returns. */
+  interface Sink {
+    /** Takes the first {@code length} bytes as a key, and keeps none. Returns false for stop. */
+    boolean accept(byte[] key, int length);
+
+    /** Takes a key by the hash that the gate gives it. Only where segments never split. */
+    boolean acceptHash(long hash);
+  }
+}

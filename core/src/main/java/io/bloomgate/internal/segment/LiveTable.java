@@ -1,0 +1,206 @@
+package io.bloomgate.internal.segment;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The current table of segments, and the lock under which writes and rebuilds change it. The
+ * documentation of this package says why no lookup then gives a false negative.
+ */
+public final class LiveTable {
+  private final Predicate<Segment> isDueForRebuild;
+  private final List<WriteEpoch> closedEpochs = new ArrayList<>();
+  private final List<PassThroughReason> passThroughReasons = new ArrayList<>();
+  private final LongAdder deletes = new LongAdder();
+  private final SegmentTable withoutFilters = SegmentTable.unscanned();
+  private WriteEpoch epoch = new WriteEpoch();
+  private long writes;
+  private boolean closed;
+  private @Nullable String whyStopped;
+  private volatile SegmentTable table;
+  private volatile long version;
+
+  /**
+   * Padding. Writers lock this object, which changes its header. The JVM lays longs out before
+   * references, so these put the field that every lookup reads on another cache line.
+   */
+  @SuppressWarnings({"UnusedVariable", "MultiVariableDeclaration"})
+  private long pad1, pad2, pad3, pad4, pad5, pad6, pad7;
+
+  private volatile SegmentTable forLookups;
+
+  /** A class and no record, since two reasons with the same text must be told apart. */
+  private static final class PassThroughReason {
+    final String text;
+
+    PassThroughReason(String text) {
+      this.text = text;
+    }
+  }
+
+  /** {@code isDueForRebuild} is asked about a segment that writes have overfilled or emptied. */
+  public LiveTable(SegmentTable initial, Predicate<Segment> isDueForRebuild) {
+    this.isDueForRebuild = isDueForRebuild;
+    this.table = initial;
+    this.forLookups = initial;
+  }
+
+  public SegmentTable table() {
+    return table;
+  }
+
+  /** Returns the table, or one without filters while lookups must pass through. */
+  public SegmentTable forLookups() {
+    return forLookups;
+  }
+
+  /** Returns a number that each new table raises, once that table is in use. */
+  public long version() {
+    return version;
+  }
+
+  /** Returns a number that every write raises. */
+  public synchronized long writes() {
+    return writes + deletes.sum();
+  }
+
+  /** Begins a write that later rebuilds wait for. */
+  public synchronized WriteEpoch beginWrite() {
+    epoch.begun++;
+    return epoch;
+  }
+
+  /** Adds a key before the backend can show it. Returns whether that made a rebuild due. */
+  public synchronized boolean add(byte[] key, long hash) {
+    Segment segment = table.route(key);
+    if (segment.log != null) {
+      segment.log.record(key, hash);
+    }
+    // A key that sets no new bit is most likely an overwrite, and is not counted. That does not
+    // hold in an overfull filter, where many new keys set none, so there every key counts.
+    if (segment.bits == null
+        || segment.bits.addExclusively(hash)
+        || segment.keys() > segment.capacity) {
+      segment.adds++;
+    }
+    writes++;
+    return segment.keys() > segment.capacity && becameDue(segment);
+  }
+
+  /**
+   * Counts a key that has left the backend. Returns whether that made a rebuild due. The count is
+   * only a hint, so this takes no lock.
+   */
+  public boolean deleted(byte[] key, long hash) {
+    SegmentTable current = table;
+    int index = current.indexOf(key);
+    if (!current.mightContain(index, hash)) {
+      return false;
+    }
+    Segment segment = current.segment(index);
+    deletes.increment();
+    segment.deleted.increment();
+    // Summing the count reads other writers' cache lines, so it is done for some keys only.
+    return (hash & 15) == 0 && becameDue(segment);
+  }
+
+  /** Returns whether this is the first range delete that one of the segments has seen. */
+  public synchronized boolean rangeDeleted(byte[] from, byte[] to) {
+    writes++;
+    boolean first = false;
+    for (Segment segment : table.segments().subList(table.indexOf(from), table.indexOf(to) + 1)) {
+      first |= segment.rangeDeletes++ == 0;
+    }
+    return first;
+  }
+
+  private boolean becameDue(Segment segment) {
+    if (segment.reportedDue || !isDueForRebuild.test(segment)) {
+      return false;
+    }
+    segment.reportedDue = true;
+    return true;
+  }
+
+  /** Closes the current epoch. Returns every closed one that still has writes going on. */
+  synchronized List<WriteEpoch> closeEpoch() {
+    closedEpochs.add(epoch);
+    epoch = new WriteEpoch();
+    closedEpochs.removeIf(WriteEpoch::allEnded);
+    return List.copyOf(closedEpochs);
+  }
+
+  /** Replaces the table, unless it is no longer {@code expected} or the gate is closed. */
+  public synchronized boolean replace(SegmentTable expected, SegmentTable next) {
+    if (closed || table != expected) {
+      return false;
+    }
+    install(next);
+    return true;
+  }
+
+  /** Drops every filter. A rebuild that has begun then finds its table gone, and gives up. */
+  public synchronized void invalidate() {
+    writes++;
+    install(SegmentTable.unscanned());
+  }
+
+  private synchronized void install(SegmentTable next) {
+    table = next;
+    updateLookups();
+    version = version + 1;
+  }
+
+  /** Passes everything through until the result is run, which may be done more than once. */
+  public synchronized Runnable passThrough(String why) {
+    PassThroughReason reason = new PassThroughReason(why);
+    // Made first: if this runs out of memory, nothing has begun that nobody could end.
+    Runnable resume = () -> resume(reason);
+    passThroughReasons.add(reason);
+    updateLookups();
+    return resume;
+  }
+
+  private synchronized void resume(PassThroughReason reason) {
+    passThroughReasons.remove(reason);
+    updateLookups();
+  }
+
+  /** Passes everything through for good. Returns false if it did already. Allocates nothing. */
+  public synchronized boolean stop(String why) {
+    boolean first = whyStopped == null;
+    if (first) {
+      whyStopped = why;
+      updateLookups();
+    }
+    return first;
+  }
+
+  /** Returns the reason given to {@link #stop} or {@link #passThrough}, or null if none holds. */
+  public synchronized @Nullable String whyPassingThrough() {
+    return whyStopped != null || passThroughReasons.isEmpty()
+        ? whyStopped
+        : passThroughReasons.get(0).text;
+  }
+
+  /** Returns the table if it can be relied on now, or else one without filters. */
+  public synchronized SegmentTable trusted() {
+    return whyPassingThrough() == null ? table : withoutFilters;
+  }
+
+  /**
+   * Passes lookups through and refuses new tables. Writes still reach the filters, so that those
+   * can be saved.
+   */
+  public synchronized void close() {
+    closed = true;
+    updateLookups();
+  }
+
+  private void updateLookups() {
+    forLookups = closed ? withoutFilters : trusted();
+  }
+}

@@ -1,0 +1,163 @@
+package io.bloomgate.internal.segment;
+
+import io.bloomgate.SegmentInfo;
+import io.bloomgate.internal.bloom.BlockedBloom;
+import io.bloomgate.internal.bloom.Sizing;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
+/** A key range with its filter. Without a filter it passes every lookup through. */
+public final class Segment {
+  /** The smallest key of all. */
+  @SuppressWarnings("MutablePublicArray") // It has no element to change.
+  public static final byte[] FIRST_KEY = {};
+
+  /** How a segment came to be. The order is a stored format. */
+  public enum Origin {
+    /** Never scanned, so without a filter. */
+    UNSCANNED,
+    /** Complete, but with a filter that was not sized for it: the rest of a split, or a guess. */
+    PROVISIONAL,
+    /** Scanned, with the filter that it needs. */
+    FITTED,
+    /** Scanned, with a smaller filter than it needs, or none, for lack of memory. */
+    UNDERSIZED
+  }
+
+  final byte[] from;
+  final byte @Nullable [] to;
+  final @Nullable BlockedBloom bits;
+  final Origin origin;
+  final long scannedKeys;
+  final long capacity;
+  final LongAdder deleted = new LongAdder();
+  final SegmentStats stats = new SegmentStats();
+  final Probe maybe = new Probe(this);
+
+  /** The version of the first table that had this filter. Set before it is published. */
+  long since;
+
+  /** Whether a provisional segment comes from one that was growing. Set before it is published. */
+  boolean wasGrowing;
+
+  // Written under the lock of LiveTable. Upkeep reads them without it, as hints.
+  long adds;
+  long rangeDeletes;
+  @Nullable WriteLog log;
+
+  /** Whether upkeep has been woken for this segment. A race only wakes it once more. */
+  boolean reportedDue;
+
+  public Segment(
+      byte[] from,
+      byte @Nullable [] to,
+      @Nullable BlockedBloom bits,
+      Origin origin,
+      long scannedKeys,
+      long capacity) {
+    this.from = from;
+    this.to = to;
+    this.bits = bits;
+    this.origin = origin;
+    this.scannedKeys = scannedKeys;
+    this.capacity = capacity;
+  }
+
+  public static Segment unscanned(byte[] from, byte @Nullable [] to, long guessedKeys) {
+    return new Segment(from, to, null, Origin.UNSCANNED, guessedKeys, Long.MAX_VALUE);
+  }
+
+  public Origin origin() {
+    return origin;
+  }
+
+  public SegmentStats stats() {
+    return stats;
+  }
+
+  /** Returns this segment's answer to a key that it cannot rule out. */
+  public Probe maybe() {
+    return maybe;
+  }
+
+  /** Returns the keys that the scan found, which is an estimate unless {@link #isCounted}. */
+  public long scannedKeys() {
+    return scannedKeys;
+  }
+
+  /** Returns how many keys the filter takes before it should be rebuilt. */
+  public long capacity() {
+    return capacity;
+  }
+
+  /** Returns the keys in the filter, deleted ones included. */
+  public long keys() {
+    return scannedKeys + adds;
+  }
+
+  public long liveKeys() {
+    return Math.max(0, keys() - deletes());
+  }
+
+  public long deletes() {
+    return deleted.sum();
+  }
+
+  public boolean hasRangeDeletes() {
+    return rangeDeletes > 0;
+  }
+
+  public boolean hasFilter() {
+    return bits != null;
+  }
+
+  public long filterBytes() {
+    return bits == null ? 0 : bits.sizeInBytes();
+  }
+
+  public boolean isUnscanned() {
+    return origin == Origin.UNSCANNED;
+  }
+
+  /** Returns whether a scan has counted the keys of exactly this range. */
+  public boolean isCounted() {
+    return origin == Origin.FITTED || origin == Origin.UNDERSIZED;
+  }
+
+  /** Returns whether keys arrive fast enough that the next filter should have room for more. */
+  public boolean isGrowing() {
+    return wasGrowing || (isCounted() && adds > scannedKeys / 16 && adds > deletes() / 2);
+  }
+
+  boolean endsBy(byte[] key) {
+    return to != null && Arrays.compareUnsigned(to, key) <= 0;
+  }
+
+  /** Returns the false-positive rate that the filter should have with the keys that are in it. */
+  public double expectedRate() {
+    return bits == null ? 1 : Sizing.rate(8.0 * filterBytes() / Math.max(1, keys()), bits.probes());
+  }
+
+  public SegmentInfo describe(boolean passingThrough) {
+    SegmentInfo.State state;
+    if (passingThrough) {
+      state = SegmentInfo.State.SUSPENDED;
+    } else if (bits != null) {
+      state = log == null ? SegmentInfo.State.READY : SegmentInfo.State.REBUILDING;
+    } else {
+      state =
+          origin == Origin.UNSCANNED ? SegmentInfo.State.UNBUILT : SegmentInfo.State.OVER_BUDGET;
+    }
+    HexFormat hex = HexFormat.of();
+    return new SegmentInfo(
+        hex.formatHex(from),
+        to == null ? null : hex.formatHex(to),
+        liveKeys(),
+        8 * filterBytes(),
+        expectedRate(),
+        stats.rate(),
+        state);
+  }
+}

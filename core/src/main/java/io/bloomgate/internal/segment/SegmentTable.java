@@ -1,0 +1,96 @@
+package io.bloomgate.internal.segment;
+
+import io.bloomgate.internal.bloom.BlockedBloom;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Segments that cover the key space, in order. Boundaries and filters change only as a whole. */
+public final class SegmentTable {
+  private final Segment[] segments;
+  private final @Nullable Router router;
+
+  /**
+   * Each segment's {@link BlockedBloom#lines}, so that a lookup need not go through the segment.
+   */
+  private final long[][] lines;
+
+  @SuppressWarnings("UnusedVariable") // See prefetch.
+  private int coincidences;
+
+  public SegmentTable(List<Segment> segments) {
+    this.segments = segments.toArray(Segment[]::new);
+    this.lines =
+        segments.stream().map(s -> s.bits == null ? null : s.bits.lines()).toArray(long[][]::new);
+    byte[][] boundaries = segments.stream().skip(1).map(s -> s.from).toArray(byte[][]::new);
+    this.router = boundaries.length == 0 ? null : new Router(boundaries);
+  }
+
+  /** Returns a table that knows nothing, and so passes everything through. */
+  public static SegmentTable unscanned() {
+    return new SegmentTable(List.of(Segment.unscanned(Segment.FIRST_KEY, null, 0)));
+  }
+
+  Segment route(byte[] key) {
+    return segments[indexOf(key)];
+  }
+
+  /**
+   * Returns whether the segment's filter is newer than a snapshot that was taken at that version.
+   */
+  public boolean isNewerThan(int index, long version) {
+    return segments[index].since > version;
+  }
+
+  public Segment segment(int index) {
+    return segments[index];
+  }
+
+  public boolean mightContain(int index, long hash) {
+    long[] words = lines[index];
+    if (words != null) {
+      return BlockedBloom.mightContain(words, hash);
+    }
+    BlockedBloom bits = segments[index].bits;
+    return bits == null || bits.mightContain(hash);
+  }
+
+  /** Starts to load what a query or add of the hash will need, and does not wait for it. */
+  public void prefetch(int index, long hash) {
+    long[] words = lines[index];
+    // Java has no prefetch instruction, and the JIT drops a load whose result is not used. So the
+    // word is compared with something that it all but never equals.
+    if (words != null && BlockedBloom.touch(words, hash) == hash) {
+      coincidences++;
+    }
+  }
+
+  public int indexOf(byte[] key) {
+    return router == null ? 0 : router.route(key);
+  }
+
+  /** Returns a view, which the caller must not change. */
+  public List<Segment> segments() {
+    return Arrays.asList(segments);
+  }
+
+  public boolean hasUnscannedSegment() {
+    return segments().stream().anyMatch(Segment::isUnscanned);
+  }
+
+  public long filterBytes() {
+    long bytes = 0;
+    for (Segment segment : segments) {
+      bytes += segment.filterBytes();
+    }
+    return bytes;
+  }
+
+  public long liveKeys() {
+    long keys = 0;
+    for (Segment segment : segments) {
+      keys += segment.liveKeys();
+    }
+    return keys;
+  }
+}
