@@ -39,7 +39,7 @@ public final class CachedLookup<K, V, X extends Exception> {
   private final ToIntFunction<? super V> weigher;
   private final Map<ByteBuffer, Load> loads = new ConcurrentHashMap<>();
 
-  /** A call to the backend, which others may loadOrJoin until a write to its key begins. */
+  /** A call to the backend, which others may share until a write to its key begins. */
   private final class Load {
     final long state;
     final Thread thread = Thread.currentThread();
@@ -81,7 +81,7 @@ public final class CachedLookup<K, V, X extends Exception> {
     this.weigher = weigher;
   }
 
-  /** Returns the value, or null if there is none. Concurrent loads of one key loadOrJoin a call. */
+  /** Returns the value, or null if there is none. Concurrent loads of one key share a call. */
   public @Nullable V get(K key) throws X {
     Lookup lookup = lookups.probe(key, Fence.WAITING);
     if (lookup.isSkipped()) {

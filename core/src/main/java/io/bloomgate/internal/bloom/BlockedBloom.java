@@ -217,8 +217,7 @@ public final class BlockedBloom {
       in.readFully(buffer, 0, 8 * count);
       if (at + count > words.length) {
         // Grow to a 64th, an eighth or all of the final length. The old and the new array then
-        // never
-        // take more than nine eighths of it together.
+        // never take more than nine eighths of it together.
         int next = length;
         while (next / 8 >= at + count) {
           next /= 8;

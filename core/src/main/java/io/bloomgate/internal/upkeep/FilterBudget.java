@@ -22,7 +22,7 @@ import java.util.concurrent.atomic.AtomicLong;
  * rebuilds that move memory come to an end.
  */
 public final class FilterBudget {
-  /** The default, which all gates in the JVM allocate: a quarter of the heap. */
+  /** The default, which all gates in the JVM share: a quarter of the heap. */
   public static final FilterBudget SHARED = new FilterBudget(Runtime.getRuntime().maxMemory() / 4);
 
   private final long limit;

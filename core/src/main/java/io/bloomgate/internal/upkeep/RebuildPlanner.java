@@ -192,8 +192,7 @@ final class RebuildPlanner {
       int shared = Arrays.mismatch(previous, span.from());
       if (keys > target / 4 && keys + span.keys() > target && shared >= 0) {
         // Short boundaries are the fastest to route, so take the shortest prefix of this span's
-        // start
-        // that still comes after the start of the previous one.
+        // start that still comes after the start of the previous one.
         byte[] boundary = Arrays.copyOf(span.from(), shared + 1);
         segments.add(Segment.unscanned(from, boundary, keys));
         from = boundary;

@@ -135,8 +135,7 @@ final class RebuildPolicy {
       return new Shape(usualProbes, blocks, capacity, Origin.FITTED);
     }
     // The budget is short. Such a filter is never as accurate as asked for, so its capacity only
-    // says
-    // when it has become worse again. Below one bit a key it would skip too little to be worth
+    // says when it has become worse again. Below one bit a key it would skip too little to be worth
     // having.
     double bitsPerKey = 64.0 * maxWords / Math.max(1, keys);
     int probes = Math.min(usualProbes, Sizing.probes(Math.max(1, bitsPerKey)));

@@ -2,12 +2,18 @@ package io.bloomgate.dao.internal.jdbc;
 
 import io.bloomgate.dao.internal.gate.KeyComparison;
 import io.bloomgate.dao.internal.gate.KeyEncoder;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** A type of key: how to read one from a row, and which columns may hold it. */
 public final class KeyType<K> {
+  /** Reads the key of the current row. */
+  interface Reader<K> {
+    @Nullable K read(ResultSet row) throws SQLException;
+  }
+
   /** Says how a column compares its keys, and refuses it unless the encoder can follow that. */
   interface Rule<K> {
     KeyComparison<K> check(
@@ -38,10 +44,10 @@ public final class KeyType<K> {
             return KeyComparison.plain();
           });
 
-  final SqlConnection.RowReader<@Nullable K> reader;
+  final Reader<K> reader;
   final Rule<K> rule;
 
-  private KeyType(SqlConnection.RowReader<@Nullable K> reader, Rule<K> rule) {
+  private KeyType(Reader<K> reader, Rule<K> rule) {
     this.reader = reader;
     this.rule = rule;
   }
