@@ -1,11 +1,11 @@
 package io.bloomgate.dao;
 
-import static io.bloomgate.dao.FakeDao.eventually;
 import static io.bloomgate.dao.FakeDao.ready;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.bloomgate.Codec;
+import io.bloomgate.testing.Eventually;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -196,7 +196,7 @@ class CachedLookupTest {
       Thread thread = new Thread(task);
       thread.start();
       read.await();
-      eventually(() -> thread.getState() == Thread.State.WAITING);
+      Eventually.await("the thread to wait", () -> thread.getState() == Thread.State.WAITING);
       return task;
     }
   }

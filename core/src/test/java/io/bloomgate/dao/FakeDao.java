@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
 
@@ -44,13 +43,6 @@ final class FakeDao {
 
   static <K> boolean skips(Gate<K> gate, K key) {
     return !gate.contains(key, unused -> true);
-  }
-
-  /** Waits for something that the gate does in the background, up to the test's time-out. */
-  static void eventually(BooleanSupplier condition) throws InterruptedException {
-    while (!condition.getAsBoolean()) {
-      Thread.sleep(1);
-    }
   }
 
   void forEach(Consumer<Long> sink) {

@@ -1,6 +1,5 @@
 package io.bloomgate.dao;
 
-import static io.bloomgate.dao.FakeDao.eventually;
 import static io.bloomgate.dao.FakeDao.ready;
 import static io.bloomgate.dao.FakeDao.rebuild;
 import static io.bloomgate.dao.FakeDao.skips;
@@ -10,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.bloomgate.Codec;
 import io.bloomgate.GateStats;
+import io.bloomgate.testing.Eventually;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -134,7 +134,7 @@ class GateTest {
       assertThat(gate.whyPassingThrough().orElseThrow()).contains("connection reset");
       assertThat(gate.get(2L, dao::find)).isNotNull();
       down.set(false);
-      eventually(() -> skips(gate, -1L));
+      Eventually.await("the key to be skipped", () -> skips(gate, -1L));
     }
   }
 

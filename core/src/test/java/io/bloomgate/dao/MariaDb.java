@@ -3,6 +3,7 @@ package io.bloomgate.dao;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.mysql.cj.jdbc.MysqlDataSource;
+import io.bloomgate.testing.Eventually;
 import io.bloomgate.testing.Postgres;
 import io.bloomgate.testing.ServerFiles;
 import java.io.IOException;
@@ -82,15 +83,19 @@ final class MariaDb {
   }
 
   private void awaitConnection() throws Exception {
-    while (server.isAlive()) {
-      try {
-        source(url("mariadb", "")).getConnection().close();
-        return;
-      } catch (SQLException notYet) {
-        Thread.sleep(20);
-      }
+    Eventually.await("mariadbd", () -> !server.isAlive() || accepts());
+    if (!server.isAlive()) {
+      throw new IOException("mariadbd has ended: " + Files.readString(home.resolve("log")));
     }
-    throw new IOException("mariadbd has ended: " + Files.readString(home.resolve("log")));
+  }
+
+  private boolean accepts() {
+    try {
+      source(url("mariadb", "")).getConnection().close();
+      return true;
+    } catch (SQLException notYet) {
+      return false;
+    }
   }
 
   /** Returns the URL of a new database. The driver is {@code mariadb} or {@code mysql}. */

@@ -1,6 +1,5 @@
 package io.bloomgate.dao;
 
-import static io.bloomgate.dao.FakeDao.eventually;
 import static io.bloomgate.dao.FakeDao.ready;
 import static io.bloomgate.dao.FakeDao.rebuild;
 import static io.bloomgate.dao.FakeDao.skips;
@@ -8,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.bloomgate.Codec;
+import io.bloomgate.testing.Eventually;
 import io.bloomgate.testing.Postgres;
 import java.io.IOException;
 import java.sql.Connection;
@@ -170,7 +170,7 @@ class PostgresGateTest {
       assertThat(gate.whyPassingThrough().orElseThrow())
           .contains("pid " + reader.run("SELECT pg_backend_pid()"));
       reader.connection.commit();
-      eventually(() -> skips(gate, 1L));
+      Eventually.await("the key to be skipped", () -> skips(gate, 1L));
     }
   }
 

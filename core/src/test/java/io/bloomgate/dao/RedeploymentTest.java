@@ -3,6 +3,7 @@ package io.bloomgate.dao;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bloomgate.Codec;
+import io.bloomgate.testing.Eventually;
 import java.io.File;
 import java.lang.ref.WeakReference;
 import java.net.URL;
@@ -12,7 +13,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.Test;
 
@@ -57,11 +57,12 @@ class RedeploymentTest {
   @Test
   void closedGateLetsGoOfItsClassLoader() throws Exception {
     WeakReference<ClassLoader> loader = deploy();
-    long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(30);
-    while (!loader.refersTo(null) && System.nanoTime() < deadline) {
-      System.gc();
-      Thread.sleep(100);
-    }
-    assertThat(loader.get()).isNull();
+    Eventually.await("the class loader to be collected")
+        .pollInterval(Duration.ofMillis(100))
+        .untilAsserted(
+            () -> {
+              System.gc();
+              assertThat(loader.get()).isNull();
+            });
   }
 }

@@ -1,6 +1,5 @@
 package io.bloomgate.dao;
 
-import static io.bloomgate.dao.FakeDao.eventually;
 import static io.bloomgate.dao.FakeDao.ready;
 import static io.bloomgate.dao.FakeDao.rebuild;
 import static io.bloomgate.dao.FakeDao.skips;
@@ -9,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.bloomgate.dao.internal.gate.PendingKeys;
 import io.bloomgate.internal.upkeep.RebuildStep;
+import io.bloomgate.testing.Eventually;
 import io.bloomgate.testing.TestEnvironment;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -290,7 +290,7 @@ class WritesTest {
         assertThatThrownBy(() -> gate.writeUnknownKeys(() -> dao.put(-1) + fail()))
             .hasMessage("timed out");
       }
-      eventually(() -> skips(brisk, -2L));
+      Eventually.await("the key to be skipped", () -> skips(brisk, -2L));
       assertThat(skips(brisk, -1L)).isFalse();
       rebuild(patient);
       assertThat(skips(patient, -2L)).isFalse();

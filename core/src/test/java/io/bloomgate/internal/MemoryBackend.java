@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.NavigableSet;
 import java.util.TreeSet;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.stream.LongStream;
@@ -31,6 +32,25 @@ final class MemoryBackend implements KeySource, AutoCloseable {
 
   private final NavigableSet<byte[]> keys = new TreeSet<>(Arrays::compareUnsigned);
 
+  /** An environment in which a pause takes no time, but moves the clock on as if it had. */
+  private final class SkippingClock extends TestEnvironment {
+    private final AtomicLong skipped = new AtomicLong();
+
+    SkippingClock() {
+      super(step -> onStep.accept(step));
+    }
+
+    @Override
+    public long nanoTime() {
+      return System.nanoTime() + skipped.get();
+    }
+
+    @Override
+    public void pause(long nanos) {
+      skipped.addAndGet(nanos);
+    }
+  }
+
   MemoryBackend(long segmentKeys) {
     this(segmentKeys, new FilterBudget(Long.MAX_VALUE));
   }
@@ -38,8 +58,7 @@ final class MemoryBackend implements KeySource, AutoCloseable {
   MemoryBackend(long segmentKeys, FilterBudget budget) {
     segments =
         Segments.create(
-            new GateConfig("test", this, segmentKeys, 0.01, budget),
-            new TestEnvironment(step -> onStep.accept(step)));
+            new GateConfig("test", this, segmentKeys, 0.01, budget), new SkippingClock());
   }
 
   static byte[] bytes(long key) {

@@ -6,13 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bloomgate.internal.segment.WriteEpoch;
 import io.bloomgate.internal.upkeep.RebuildStep;
-import java.time.Duration;
+import io.bloomgate.testing.Eventually;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -97,37 +97,21 @@ class RebuildRaceTest {
 
   @ParameterizedTest
   @EnumSource
-  void writeInFlightBeforeARebuildIsFound(Kind kind) throws InterruptedException {
+  void rebuildDoesNotScanUntilAnEarlierWriteHasEnded(Kind kind) {
     try (MemoryBackend backend = kind.prepare()) {
       List<WriteEpoch> epochs = RACERS.stream().map(backend::announce).toList();
+      Queue<RebuildStep> steps = new ConcurrentLinkedQueue<>();
+      backend.onStep = steps::add;
       kind.trigger(backend);
-      // A rebuild that did not wait would have scanned by the end of this.
-      boolean finishedEarly = backend.segments.await(Duration.ofMillis(150));
+      CompletableFuture<?> settled = CompletableFuture.runAsync(backend::settle);
+      // Two attempts have given up by the time that a third begins.
+      Eventually.await("three steps", () -> steps.size() >= 3);
+      assertThat(List.copyOf(steps)).containsOnly(RebuildStep.LOG_STARTED);
+      assertThat(settled).isNotDone();
       RACERS.forEach(backend::commit);
       epochs.forEach(WriteEpoch::end);
-      backend.settle().assertAllFound();
-      assertThat(finishedEarly).isFalse();
-    }
-  }
-
-  @Test
-  void writeThatOutlastsSeveralAttemptsIsFound() throws Exception {
-    try (MemoryBackend backend = Kind.FIRST_BUILD.prepare()) {
-      List<WriteEpoch> epochs = RACERS.stream().map(backend::announce).toList();
-      CompletableFuture<Void> first = new CompletableFuture<>();
-      CompletableFuture<Void> second = new CompletableFuture<>();
-      backend.onStep =
-          step -> {
-            if (step == RebuildStep.LOG_STARTED && !first.complete(null)) {
-              second.complete(null);
-            }
-          };
-      backend.segments.start();
-      second.get(1, TimeUnit.MINUTES);
-      assertThat(backend.segments.await(Duration.ofMillis(100))).isFalse();
-      RACERS.forEach(backend::commit);
-      epochs.forEach(WriteEpoch::end);
-      backend.settle().assertAllFound();
+      settled.join();
+      backend.assertAllFound();
     }
   }
 
@@ -140,9 +124,7 @@ class RebuildRaceTest {
       long rebuilds = backend.segments.stats().rebuilds();
       kind.trigger(backend);
       CompletableFuture<?> settled = CompletableFuture.runAsync(backend::settle);
-      while (backend.segments.stats().rebuilds() == rebuilds) {
-        LockSupport.parkNanos(100_000);
-      }
+      Eventually.await("the rebuild", () -> backend.segments.stats().rebuilds() > rebuilds);
       RACERS.forEach(backend::commit);
       assertThat(RACERS).allMatch(backend::contains);
       epochs.join().forEach(WriteEpoch::end);

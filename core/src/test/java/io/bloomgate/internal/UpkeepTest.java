@@ -10,6 +10,7 @@ import com.sun.management.ThreadMXBean;
 import io.bloomgate.SegmentInfo;
 import io.bloomgate.SegmentInfo.State;
 import io.bloomgate.internal.segment.KeySource;
+import io.bloomgate.testing.Eventually;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.List;
@@ -43,9 +44,8 @@ class UpkeepTest {
       assertThatThrownBy(backend.segments::await)
           .isInstanceOf(ExecutionException.class)
           .hasRootCauseMessage("bad block");
-      while (backend.segments.stats().filteredSegments() < 9) {
-        assertThat(backend.segments.await(Duration.ofMillis(10))).isFalse();
-      }
+      Eventually.await("the others", () -> backend.segments.stats().filteredSegments() == 9);
+      assertThat(backend.segments.await(Duration.ZERO)).isFalse();
       assertThat(backend.segments.describe().get(2).state()).isEqualTo(State.UNBUILT);
       assertThat(backend.segments.whyPassingThrough()).contains("bad block");
       backend.assertAllFound();

@@ -120,7 +120,8 @@ public final class AllocationFailures {
     @Override
     protected synchronized Class<?> loadClass(String name, boolean resolve)
         throws ClassNotFoundException {
-      if (!name.startsWith("io.bloomgate.") || name.startsWith("io.bloomgate.testing.")) {
+      if (!name.startsWith("io.bloomgate.")
+          || name.startsWith(AllocationFailures.class.getName())) {
         return super.loadClass(name, resolve);
       }
       Class<?> loaded = findLoadedClass(name);
@@ -133,7 +134,8 @@ public final class AllocationFailures {
       }
       try (InputStream in = file.openStream()) {
         byte[] plain = in.readAllBytes();
-        byte[] code = file.getPath().contains("/test-classes/") ? plain : instrument(plain);
+        boolean isTest = file.getPath().contains("/test-classes/") || name.contains(".testing.");
+        byte[] code = isTest ? plain : instrument(plain);
         return defineClass(name, code, 0, code.length);
       } catch (IOException e) {
         throw new ClassNotFoundException(name, e);

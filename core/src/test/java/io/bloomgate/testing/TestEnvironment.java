@@ -11,7 +11,7 @@ import java.util.function.Consumer;
  * The upkeep's environment in a test: a thread of its own, and the same seeds in each run, so that
  * the same keys are false positives. {@code -Dbloomgate.seed} chooses others.
  */
-public final class TestEnvironment implements UpkeepEnvironment {
+public class TestEnvironment implements UpkeepEnvironment {
   private final ScheduledExecutorService executor = DaemonThreads.dedicated();
   private final Random seeds = new Random(Long.getLong("bloomgate.seed", 1));
   private final Consumer<RebuildStep> onStep;
