@@ -16,6 +16,6 @@ public final class GatedDslStoreSuppliers
 
   @Override
   public KeyValueBytesStoreSupplier keyValueStore(DslKeyValueParams params) {
-    return GatedSupplier.of(super.keyValueStore(params), Settings.DEFAULT);
+    return GatedSupplier.of(super.keyValueStore(params), SegmentsFactory.DEFAULT);
   }
 }

@@ -1,6 +1,6 @@
 package io.bloomgate.kafka;
 
-import io.bloomgate.kafka.Internals.UngatedException;
+import io.bloomgate.kafka.StoreInternals.UngatedException;
 import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.Map;
@@ -24,9 +24,9 @@ import org.apache.kafka.streams.state.internals.WrappedStateStore;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Kafka's RocksDB store with its lookups and writes led through a {@link StoreGate}. It lies below
- * the record cache and the changelog, so it sees exactly what RocksDB sees. Offsets and positions
- * stay the backend's business.
+ * Kafka's RocksDB store, whose lookups and writes go through a {@link StoreGate}. It lies below the
+ * record cache and the changelog, so it sees exactly what RocksDB sees. Offsets and positions are
+ * left to the store that it wraps.
  */
 sealed class GatedStore extends WrappedStateStore<KeyValueStore<Bytes, byte[]>, Bytes, byte[]>
     implements KeyValueStore<Bytes, byte[]> {
@@ -35,31 +35,32 @@ sealed class GatedStore extends WrappedStateStore<KeyValueStore<Bytes, byte[]>, 
   final StoreGate gate;
   private final String metricsScope;
 
-  private GatedStore(KeyValueStore<Bytes, byte[]> backend, String metricsScope, Settings settings) {
+  private GatedStore(
+      KeyValueStore<Bytes, byte[]> backend, String metricsScope, SegmentsFactory factory) {
     super(backend);
-    this.gate = new StoreGate(backend, settings);
+    this.gate = new StoreGate(backend, factory);
     this.metricsScope = metricsScope;
   }
 
   /** Keeps the marker interfaces, without which Kafka would strip timestamps and headers. */
   static GatedStore of(
-      KeyValueStore<Bytes, byte[]> backend, String metricsScope, Settings settings) {
+      KeyValueStore<Bytes, byte[]> backend, String metricsScope, SegmentsFactory factory) {
     if (backend instanceof HeadersBytesStore) {
-      return new WithHeaders(backend, metricsScope, settings);
+      return new WithHeaders(backend, metricsScope, factory);
     }
     return backend instanceof TimestampedBytesStore
-        ? new Timestamped(backend, metricsScope, settings)
-        : new GatedStore(backend, metricsScope, settings);
+        ? new Timestamped(backend, metricsScope, factory)
+        : new GatedStore(backend, metricsScope, factory);
   }
 
   @Override
   public void init(StateStoreContext context, StateStore root) {
-    RestoreWatch watch = new RestoreWatch(context, gate);
-    wrapped().init(watch, root);
+    RestoreInterceptor interceptor = new RestoreInterceptor(context, gate);
+    wrapped().init(interceptor, root);
     String name = "State store " + name() + " of task " + context.taskId();
     try {
-      watch.requireWatching();
-      gate.open(name, Internals.of(wrapped()));
+      interceptor.requireIntercepting();
+      gate.open(name, StoreInternals.of(wrapped()));
       GateMetrics.register(context, metricsScope, name(), gate);
     } catch (UngatedException e) {
       LOG.log(Level.WARNING, name + " passes every lookup through: " + e.getMessage());
@@ -101,7 +102,7 @@ sealed class GatedStore extends WrappedStateStore<KeyValueStore<Bytes, byte[]>, 
     return new GatedView(wrapped().readOnly(isolationLevel), gate);
   }
 
-  /** Passes through: only the backend can pair an answer with the position that it holds at. */
+  /** Passes through, as the answer must come with the store's position at that very moment. */
   @Override
   public <R> QueryResult<R> query(Query<R> query, PositionBound bound, QueryConfig config) {
     return gate.read(() -> wrapped().query(query, bound, config));
@@ -145,14 +146,16 @@ sealed class GatedStore extends WrappedStateStore<KeyValueStore<Bytes, byte[]>, 
   }
 
   private static final class Timestamped extends GatedStore implements TimestampedBytesStore {
-    Timestamped(KeyValueStore<Bytes, byte[]> backend, String metricsScope, Settings settings) {
-      super(backend, metricsScope, settings);
+    Timestamped(
+        KeyValueStore<Bytes, byte[]> backend, String metricsScope, SegmentsFactory factory) {
+      super(backend, metricsScope, factory);
     }
   }
 
   private static final class WithHeaders extends GatedStore implements HeadersBytesStore {
-    WithHeaders(KeyValueStore<Bytes, byte[]> backend, String metricsScope, Settings settings) {
-      super(backend, metricsScope, settings);
+    WithHeaders(
+        KeyValueStore<Bytes, byte[]> backend, String metricsScope, SegmentsFactory factory) {
+      super(backend, metricsScope, factory);
     }
   }
 }

@@ -12,18 +12,19 @@ public final class GatedStores {
 
   /** Returns {@link Stores#persistentKeyValueStore} behind a gate. */
   public static KeyValueBytesStoreSupplier persistentKeyValueStore(String name) {
-    return GatedSupplier.of(Stores.persistentKeyValueStore(name), Settings.DEFAULT);
+    return GatedSupplier.of(Stores.persistentKeyValueStore(name), SegmentsFactory.DEFAULT);
   }
 
   /** Returns {@link Stores#persistentTimestampedKeyValueStore} behind a gate. */
   public static KeyValueBytesStoreSupplier persistentTimestampedKeyValueStore(String name) {
-    return GatedSupplier.of(Stores.persistentTimestampedKeyValueStore(name), Settings.DEFAULT);
+    return GatedSupplier.of(
+        Stores.persistentTimestampedKeyValueStore(name), SegmentsFactory.DEFAULT);
   }
 
   /** Returns {@link Stores#persistentTimestampedKeyValueStoreWithHeaders} behind a gate. */
   public static KeyValueBytesStoreSupplier persistentTimestampedKeyValueStoreWithHeaders(
       String name) {
     return GatedSupplier.of(
-        Stores.persistentTimestampedKeyValueStoreWithHeaders(name), Settings.DEFAULT);
+        Stores.persistentTimestampedKeyValueStoreWithHeaders(name), SegmentsFactory.DEFAULT);
   }
 }

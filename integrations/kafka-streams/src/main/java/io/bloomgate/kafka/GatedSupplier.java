@@ -8,18 +8,19 @@ import org.apache.kafka.streams.state.KeyValueStore;
 /** Puts each store of one of Kafka's RocksDB suppliers behind a gate. */
 sealed class GatedSupplier implements KeyValueBytesStoreSupplier {
   private final KeyValueBytesStoreSupplier backend;
-  private final Settings settings;
+  private final SegmentsFactory factory;
 
-  private GatedSupplier(KeyValueBytesStoreSupplier backend, Settings settings) {
+  private GatedSupplier(KeyValueBytesStoreSupplier backend, SegmentsFactory factory) {
     this.backend = backend;
-    this.settings = settings;
+    this.factory = factory;
   }
 
   /** Keeps the marker interface by which the DSL chooses the format of values. */
-  static KeyValueBytesStoreSupplier of(KeyValueBytesStoreSupplier backend, Settings settings) {
+  static KeyValueBytesStoreSupplier of(
+      KeyValueBytesStoreSupplier backend, SegmentsFactory factory) {
     return backend instanceof HeadersBytesStoreSupplier
-        ? new WithHeaders(backend, settings)
-        : new GatedSupplier(backend, settings);
+        ? new WithHeaders(backend, factory)
+        : new GatedSupplier(backend, factory);
   }
 
   @Override
@@ -29,7 +30,7 @@ sealed class GatedSupplier implements KeyValueBytesStoreSupplier {
 
   @Override
   public KeyValueStore<Bytes, byte[]> get() {
-    return GatedStore.of(backend.get(), backend.metricsScope(), settings);
+    return GatedStore.of(backend.get(), backend.metricsScope(), factory);
   }
 
   @Override
@@ -39,8 +40,8 @@ sealed class GatedSupplier implements KeyValueBytesStoreSupplier {
 
   private static final class WithHeaders extends GatedSupplier
       implements HeadersBytesStoreSupplier {
-    WithHeaders(KeyValueBytesStoreSupplier backend, Settings settings) {
-      super(backend, settings);
+    WithHeaders(KeyValueBytesStoreSupplier backend, SegmentsFactory factory) {
+      super(backend, factory);
     }
   }
 }

@@ -1,6 +1,6 @@
 package io.bloomgate.kafka;
 
-import io.bloomgate.kafka.Internals.UngatedException;
+import io.bloomgate.kafka.StoreInternals.UngatedException;
 import java.io.File;
 import java.util.Map;
 import java.util.Optional;
@@ -15,46 +15,47 @@ import org.apache.kafka.streams.processor.api.RecordMetadata;
 import org.apache.kafka.streams.processor.internals.RecordBatchingStateRestoreCallback;
 
 /**
- * The context that the backend is given. Restoration and standbys write through a callback that the
- * backend registers, and not through {@code put}, so this leads that callback through the gate.
+ * The context that Kafka's store is given in place of the real one. Restoration and standbys do not
+ * call {@code put}, but a callback that the store registers with its context. This wraps that
+ * callback, so that its keys reach the gate first.
  */
-final class RestoreWatch implements StateStoreContext {
+final class RestoreInterceptor implements StateStoreContext {
   private final StateStoreContext context;
   private final StoreGate gate;
-  private boolean watching;
+  private boolean intercepting;
 
-  RestoreWatch(StateStoreContext context, StoreGate gate) {
+  RestoreInterceptor(StateStoreContext context, StoreGate gate) {
     this.context = context;
     this.gate = gate;
   }
 
   /** Throws unless the backend has registered a callback of the one type that is known. */
-  void requireWatching() throws UngatedException {
-    if (!watching) {
-      throw Internals.unknown("its restore callback is of an unknown type");
+  void requireIntercepting() throws UngatedException {
+    if (!intercepting) {
+      throw StoreInternals.unknown("its restore callback is of an unknown type");
     }
   }
 
   @Override
   public void register(StateStore store, StateRestoreCallback restore) {
-    context.register(store, watched(restore));
+    context.register(store, intercepted(restore));
   }
 
   @Override
   public void register(StateStore store, StateRestoreCallback restore, CommitCallback commit) {
-    context.register(store, watched(restore), commit);
+    context.register(store, intercepted(restore), commit);
   }
 
-  private StateRestoreCallback watched(StateRestoreCallback restore) {
+  private StateRestoreCallback intercepted(StateRestoreCallback restore) {
     try {
       if (restore instanceof RecordBatchingStateRestoreCallback batching) {
-        RecordBatchingStateRestoreCallback watched =
+        RecordBatchingStateRestoreCallback intercepted =
             records -> gate.restore(records, () -> batching.restoreBatch(records));
-        watching = true;
-        return watched;
+        intercepting = true;
+        return intercepted;
       }
     } catch (LinkageError typeHasChanged) {
-      watching = false;
+      intercepting = false;
     }
     return restore;
   }

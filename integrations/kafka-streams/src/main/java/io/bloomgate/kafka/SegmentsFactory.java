@@ -1,17 +1,21 @@
 package io.bloomgate.kafka;
 
+import io.bloomgate.internal.Segments;
 import io.bloomgate.internal.segment.KeySource;
 import io.bloomgate.internal.upkeep.FilterBudget;
 import io.bloomgate.internal.upkeep.GateConfig;
 import io.bloomgate.internal.upkeep.UpkeepEnvironment;
 
-/** What tests vary about a gate. See {@link GateConfig}. */
-record Settings(long segmentKeys, FilterBudget budget, UpkeepEnvironment environment) {
-  static final Settings DEFAULT =
-      new Settings(
-          GateConfig.DEFAULT_SEGMENT_KEYS, FilterBudget.SHARED, UpkeepEnvironment.shared());
+/** Makes the segments of one store, when it gets its first lookup. */
+interface SegmentsFactory {
+  SegmentsFactory DEFAULT =
+      of(GateConfig.DEFAULT_SEGMENT_KEYS, FilterBudget.SHARED, UpkeepEnvironment.shared());
 
-  GateConfig config(String name, KeySource source) {
-    return new GateConfig(name, source, segmentKeys, GateConfig.LOCAL_RATE, budget);
+  Segments create(String name, KeySource source);
+
+  static SegmentsFactory of(long segmentKeys, FilterBudget budget, UpkeepEnvironment environment) {
+    return (name, source) ->
+        Segments.create(
+            new GateConfig(name, source, segmentKeys, GateConfig.LOCAL_RATE, budget), environment);
   }
 }

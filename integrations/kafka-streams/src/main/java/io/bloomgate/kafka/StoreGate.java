@@ -23,33 +23,34 @@ import org.jspecify.annotations.Nullable;
  * store that is only written therefore cost no scan and no memory, and no filter outlives the files
  * that Kafka may wipe or replace while a store is closed.
  *
- * <p>Kafka writes to a store from one thread at a time, so one lock does the work of flights. It is
- * held from before a key is added until RocksDB or the list of uncommitted keys has it, and a scan
- * takes its view of both under the same lock. A write thus precedes the view, or adds its key while
- * the rebuild is recording.
+ * <p>No rebuild misses a write, because a scan reports the keys of open writes. Kafka writes to a
+ * store from one thread at a time, so one lock is enough for that. A write holds it from before its
+ * key is added until RocksDB or the list of uncommitted keys has the key, and a scan takes its view
+ * of both under the same lock. So either a write is in that view, or it adds its key after the
+ * rebuild has started its log.
  */
 final class StoreGate {
   private static final String NULL_KEY = "key cannot be null";
 
   private final KeyValueStore<Bytes, byte[]> backend;
-  private final Settings settings;
-  private final Object writing = new Object();
+  private final SegmentsFactory factory;
+  private final Object writeLock = new Object();
 
   // Written under the lock.
   private String name = "";
   private volatile @Nullable StoreKeys keys;
   private volatile @Nullable Segments segments;
 
-  StoreGate(KeyValueStore<Bytes, byte[]> backend, Settings settings) {
+  StoreGate(KeyValueStore<Bytes, byte[]> backend, SegmentsFactory factory) {
     this.backend = backend;
-    this.settings = settings;
+    this.factory = factory;
   }
 
   /** Until this is called, and again after {@link #close}, everything passes through. */
-  void open(String name, Internals internals) {
-    synchronized (writing) {
+  void open(String name, StoreInternals internals) {
+    synchronized (writeLock) {
       this.name = name;
-      keys = new StoreKeys(internals, writing);
+      keys = new StoreKeys(internals, writeLock);
     }
   }
 
@@ -64,10 +65,10 @@ final class StoreGate {
   }
 
   private @Nullable Segments start() {
-    synchronized (writing) {
+    synchronized (writeLock) {
       StoreKeys source = keys;
       if (segments == null && source != null) {
-        Segments created = Segments.create(settings.config(name, source), settings.environment());
+        Segments created = factory.create(name, source);
         segments = created;
         created.start();
       }
@@ -99,21 +100,21 @@ final class StoreGate {
     if (source != null && !source.movedByReads()) {
       return read.get();
     }
-    synchronized (writing) {
+    synchronized (writeLock) {
       return read.get();
     }
   }
 
   void put(Bytes key, byte @Nullable [] value) {
     requireNonNull(key, NULL_KEY);
-    synchronized (writing) {
+    synchronized (writeLock) {
       announcePut(key, value);
       backend.put(key, value);
     }
   }
 
   byte @Nullable [] putIfAbsent(Bytes key, byte @Nullable [] value) {
-    synchronized (writing) {
+    synchronized (writeLock) {
       byte[] old = get(key, backend);
       if (old == null && value != null) {
         put(key, value);
@@ -124,7 +125,7 @@ final class StoreGate {
 
   /** Writes the tombstone even for an absent key, since that also moves the store's position. */
   byte @Nullable [] delete(Bytes key) {
-    synchronized (writing) {
+    synchronized (writeLock) {
       byte[] old = get(key, backend);
       put(key, null);
       return old;
@@ -133,7 +134,7 @@ final class StoreGate {
 
   void putAll(List<KeyValue<Bytes, byte[]>> entries) {
     requireNonNull(entries, "entries cannot be null");
-    synchronized (writing) {
+    synchronized (writeLock) {
       for (KeyValue<Bytes, byte[]> entry : entries) {
         requireNonNull(entry, "entry cannot be null");
         announcePut(requireNonNull(entry.key, NULL_KEY), entry.value);
@@ -144,7 +145,7 @@ final class StoreGate {
 
   /** Runs a write of changelog records, which goes straight to RocksDB even in a transaction. */
   void restore(Collection<ConsumerRecord<byte[], byte[]>> records, Runnable write) {
-    synchronized (writing) {
+    synchronized (writeLock) {
       for (ConsumerRecord<byte[], byte[]> record : records) {
         announce(record.key(), record.value());
       }
@@ -173,7 +174,7 @@ final class StoreGate {
   }
 
   void commit(Map<TopicPartition, Long> changelogOffsets) {
-    synchronized (writing) {
+    synchronized (writeLock) {
       backend.commit(changelogOffsets);
       StoreKeys source = keys;
       if (source != null) {
@@ -185,7 +186,7 @@ final class StoreGate {
   /** Drops the segments, and returns once no scan uses RocksDB. */
   void close() {
     StoreKeys source;
-    synchronized (writing) {
+    synchronized (writeLock) {
       Segments current = segments;
       if (current != null) {
         current.close();

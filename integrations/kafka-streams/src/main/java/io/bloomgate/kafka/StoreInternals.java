@@ -21,7 +21,7 @@ import org.rocksdb.RocksDBException;
  * @param families the column families with keys: two while the store changes its format
  * @param transactional whether writes reach RocksDB only when the store commits
  */
-record Internals(RocksDB db, List<ColumnFamilyHandle> families, boolean transactional) {
+record StoreInternals(RocksDB db, List<ColumnFamilyHandle> families, boolean transactional) {
   private static final String BYTE_ORDER = "comparator=leveldb.BytewiseComparator";
 
   /** Says why filters cannot be trusted in front of a store. */
@@ -33,12 +33,12 @@ record Internals(RocksDB db, List<ColumnFamilyHandle> families, boolean transact
     }
   }
 
-  /** Accepts only the parts that it knows by name, so a Kafka that differs goes ungated. */
-  static Internals of(StateStore store) throws UngatedException {
+  /** Reads private fields of Kafka's store. Throws for anything that is not exactly as expected. */
+  static StoreInternals of(StateStore store) throws UngatedException {
     try {
       RocksDB db = (RocksDB) field(RocksDBStore.class, store, "db");
       requireByteOrder(db);
-      return new Internals(
+      return new StoreInternals(
           db,
           families(field(RocksDBStore.class, store, "cfAccessor")),
           isTransactional(field(RocksDBStore.class, store, "dbAccessor")));

@@ -20,21 +20,21 @@ import org.rocksdb.Slice;
  * keys under a prefix extractor, and hide committed keys that a transaction has deleted.
  */
 final class StoreKeys implements KeySource {
-  private final Internals store;
-  private final Object writing;
+  private final StoreInternals store;
+  private final Object writeLock;
 
-  /** Held while native memory is in use, and taken before {@link #writing}. */
-  private final Lock scanning = new ReentrantLock();
+  /** Held while native memory is in use, and taken before {@link #writeLock}. */
+  private final Lock scanLock = new ReentrantLock();
 
   private volatile boolean closed;
 
-  /** Guarded by {@link #writing}. */
+  /** Guarded by {@link #writeLock}. */
   private List<byte[]> uncommitted = new ArrayList<>();
 
-  /** The caller holds {@code writing} for each write and commit. */
-  StoreKeys(Internals store, Object writing) {
+  /** The caller holds {@code writeLock} for each write and commit. */
+  StoreKeys(StoreInternals store, Object writeLock) {
     this.store = store;
-    this.writing = writing;
+    this.writeLock = writeLock;
   }
 
   boolean movedByReads() {
@@ -53,7 +53,7 @@ final class StoreKeys implements KeySource {
 
   @Override
   public void scan(byte[] from, byte @Nullable [] to, Sink sink) throws RocksDBException {
-    scanning.lock();
+    scanLock.lock();
     try (Slice end = to == null ? null : new Slice(to);
         ReadOptions options = new ReadOptions().setFillCache(false).setTotalOrderSeek(true)) {
       requireOpen();
@@ -63,7 +63,7 @@ final class StoreKeys implements KeySource {
       List<RocksIterator> iterators = new ArrayList<>();
       try {
         List<byte[]> pending;
-        synchronized (writing) {
+        synchronized (writeLock) {
           pending = new ArrayList<>(uncommitted);
           for (ColumnFamilyHandle family : store.families()) {
             iterators.add(store.db().newIterator(family, options));
@@ -75,7 +75,7 @@ final class StoreKeys implements KeySource {
         iterators.forEach(RocksIterator::close);
       }
     } finally {
-      scanning.unlock();
+      scanLock.unlock();
     }
   }
 
@@ -91,7 +91,7 @@ final class StoreKeys implements KeySource {
 
   @Override
   public List<Span> layout() throws RocksDBException {
-    scanning.lock();
+    scanLock.lock();
     try {
       requireOpen();
       long keys = 0;
@@ -100,7 +100,7 @@ final class StoreKeys implements KeySource {
       }
       return List.of(new Span(new byte[0], keys));
     } finally {
-      scanning.unlock();
+      scanLock.unlock();
     }
   }
 
@@ -114,7 +114,7 @@ final class StoreKeys implements KeySource {
   @SuppressWarnings("LockNotBeforeTry") // Taken only to wait.
   void close() {
     closed = true;
-    scanning.lock();
-    scanning.unlock();
+    scanLock.lock();
+    scanLock.unlock();
   }
 }

@@ -1,10 +1,11 @@
 package io.bloomgate.kafka;
 
-import static io.bloomgate.kafka.support.Metrics.await;
+import static io.bloomgate.testing.Eventually.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bloomgate.kafka.support.LocalBroker;
 import io.bloomgate.kafka.support.Sender;
+import io.bloomgate.testing.ChildJvm;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,7 +29,7 @@ class FailoverTest {
   @TempDir Path directory;
 
   private final Random random = new Random(7);
-  private final List<Process> processes = new ArrayList<>();
+  private final List<ChildJvm> workers = new ArrayList<>();
   private final List<Output> outputs = new ArrayList<>();
   private final Map<String, String> firstValues = new HashMap<>();
   private int sent;
@@ -42,10 +43,8 @@ class FailoverTest {
   }
 
   @AfterEach
-  void stopAll() throws InterruptedException {
-    for (Process process : processes) {
-      process.destroyForcibly().waitFor();
-    }
+  void stopAll() {
+    workers.forEach(ChildJvm::close);
     outputs.forEach(output -> output.consumer.close());
     broker.close();
   }
@@ -54,7 +53,7 @@ class FailoverTest {
   void committedOutputHasNoDuplicateAndNoLoss() throws Exception {
     List<Output> committed = read("read_committed");
     List<Output> written = read("read_uncommitted");
-    Process victim = start("victim");
+    ChildJvm victim = start("victim");
     start("survivor");
     awaitFile("victim", Worker.READY);
     awaitFile("survivor", Worker.READY);
@@ -68,7 +67,7 @@ class FailoverTest {
     for (Output output : written) {
       await("the open transaction", () -> output.count(Worker.HANG) >= PARTITIONS);
     }
-    victim.destroyForcibly().waitFor();
+    victim.close();
     send(10_000, false);
     expectAll(committed);
     awaitFile("survivor", Worker.SKIPPING);
@@ -124,25 +123,12 @@ class FailoverTest {
     }
   }
 
-  private Process start(String name) throws IOException {
+  private ChildJvm start(String name) throws IOException {
     Path home = Files.createDirectories(directory.resolve(name));
-    Process process =
-        new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx256m",
-                "-XX:TieredStopAtLevel=1",
-                "-XX:+UseSerialGC",
-                "-Djava.io.tmpdir=" + home,
-                "-cp",
-                System.getProperty("java.class.path"),
-                Worker.class.getName(),
-                broker.address(),
-                home.toString())
-            .redirectErrorStream(true)
-            .redirectOutput(home.resolve("log").toFile())
-            .start();
-    processes.add(process);
-    return process;
+    List<String> options = List.of("-Xmx256m", "-Djava.io.tmpdir=" + home);
+    ChildJvm worker = ChildJvm.start(options, Worker.class, broker.address(), home);
+    workers.add(worker);
+    return worker;
   }
 
   private void awaitFile(String worker, String file) {

@@ -55,7 +55,7 @@ class GatedStoreTest {
   @ParameterizedTest
   @EnumSource
   void everyWayOfWritingReachesTheFilters(DslStoreFormat format) throws Exception {
-    try (OpenStore open = open(directory, gated(format, Settings.DEFAULT))) {
+    try (OpenStore open = open(directory, gated(format, SegmentsFactory.DEFAULT))) {
       open.awaitFilters();
       open.put(0, 10);
       open.restore(10, 20);
@@ -102,7 +102,7 @@ class GatedStoreTest {
 
   @Test
   void deletedKeysGiveTheirMemoryBack() throws Exception {
-    try (OpenStore open = open(directory, gated(PLAIN, Settings.DEFAULT))) {
+    try (OpenStore open = open(directory, gated(PLAIN, SegmentsFactory.DEFAULT))) {
       open.put(0, 20_000);
       open.awaitFilters();
       long full = open.stats().filterBytes();
@@ -207,7 +207,8 @@ class GatedStoreTest {
   @Test
   void hundredsOfStoresShareOneBudgetAndOnePool() throws Exception {
     int budget = 100_000;
-    Settings shared = new Settings(4_000_000, new FilterBudget(budget), new TestEnvironment());
+    SegmentsFactory shared =
+        SegmentsFactory.of(4_000_000, new FilterBudget(budget), new TestEnvironment());
     List<OpenStore> stores = new ArrayList<>();
     try {
       for (int i = 0; i < 200; i++) {
@@ -246,7 +247,7 @@ class GatedStoreTest {
   void wrappersLeaveNoMethodOfTheBackendAtItsDefault() {
     assertThat(defaultMethods(GatedStore.class)).isEqualTo(defaultMethods(RocksDBStore.class));
     assertThat(defaultMethods(GatedView.class)).containsExactly("readOnly");
-    assertThat(defaultMethods(RestoreWatch.class)).isEmpty();
+    assertThat(defaultMethods(RestoreInterceptor.class)).isEmpty();
   }
 
   private static List<String> defaultMethods(Class<?> type) {

@@ -31,7 +31,8 @@ record OpenStore(KeyValueStore<Bytes, byte[]> store, InternalMockProcessorContex
   static final byte[] VALUE = new byte[16];
 
   /** Segments so small that a few thousand keys split them. */
-  static final Settings SMALL = new Settings(500, FilterBudget.SHARED, new TestEnvironment());
+  static final SegmentsFactory SMALL =
+      SegmentsFactory.of(500, FilterBudget.SHARED, new TestEnvironment());
 
   static final Map<String, Object> TRANSACTIONAL =
       Map.of(
@@ -44,8 +45,8 @@ record OpenStore(KeyValueStore<Bytes, byte[]> store, InternalMockProcessorContex
     return BuiltInDslStoreSuppliers.ROCKS_DB.keyValueStore(new DslKeyValueParams(NAME, format));
   }
 
-  static KeyValueBytesStoreSupplier gated(DslStoreFormat format, Settings settings) {
-    return GatedSupplier.of(kafka(format), settings);
+  static KeyValueBytesStoreSupplier gated(DslStoreFormat format, SegmentsFactory factory) {
+    return GatedSupplier.of(kafka(format), factory);
   }
 
   static OpenStore open(Path directory, KeyValueBytesStoreSupplier supplier) {
@@ -53,8 +54,8 @@ record OpenStore(KeyValueStore<Bytes, byte[]> store, InternalMockProcessorContex
   }
 
   static OpenStore open(
-      Path directory, KeyValueStore<Bytes, byte[]> store, Map<String, Object> settings) {
-    Map<String, Object> config = new HashMap<>(settings);
+      Path directory, KeyValueStore<Bytes, byte[]> store, Map<String, Object> factory) {
+    Map<String, Object> config = new HashMap<>(factory);
     config.put(StreamsConfig.APPLICATION_ID_CONFIG, "test");
     config.put(StreamsConfig.BOOTSTRAP_SERVERS_CONFIG, "127.0.0.1:1");
     InternalMockProcessorContext<?, ?> context =

@@ -17,7 +17,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.bloomgate.internal.segment.KeySource;
 import io.bloomgate.internal.upkeep.FilterBudget;
 import io.bloomgate.internal.upkeep.RebuildStep;
-import io.bloomgate.kafka.support.Metrics;
+import io.bloomgate.testing.Eventually;
 import io.bloomgate.testing.TestEnvironment;
 import java.nio.file.Path;
 import java.util.Map;
@@ -52,8 +52,8 @@ class RaceTest {
     }
   }
 
-  private static Settings holdingAt(RebuildStep step, Hold hold) {
-    return new Settings(
+  private static SegmentsFactory holdingAt(RebuildStep step, Hold hold) {
+    return SegmentsFactory.of(
         4_000_000,
         FilterBudget.SHARED,
         new TestEnvironment(
@@ -107,7 +107,7 @@ class RaceTest {
   void closeWaitsForTheScanAndFailsIt() throws Exception {
     try (OpenStore open = open(directory, kafka(PLAIN))) {
       open.put(0, 100);
-      StoreKeys keys = new StoreKeys(Internals.of(open.store()), new Object());
+      StoreKeys keys = new StoreKeys(StoreInternals.of(open.store()), new Object());
       Hold hold = new Hold();
       FutureTask<Void> scan =
           new FutureTask<>(
@@ -120,7 +120,7 @@ class RaceTest {
         new Thread(scan).start();
         hold.reached.join();
         closer.start();
-        Metrics.await("close to wait", () -> closer.getState() == Thread.State.WAITING);
+        Eventually.await("close to wait", () -> closer.getState() == Thread.State.WAITING);
       }
       closer.join();
       assertThatThrownBy(scan::get).hasRootCauseMessage("The store is closed");
@@ -150,7 +150,7 @@ class RaceTest {
     }
     Random random = new Random(3);
     for (int round = 0; round < 40; round++) {
-      try (OpenStore open = open(directory, gated(PLAIN, Settings.DEFAULT))) {
+      try (OpenStore open = open(directory, gated(PLAIN, SegmentsFactory.DEFAULT))) {
         assertThat(open.missing(0, 1 + random.nextInt(3000))).isEmpty();
       }
     }
@@ -201,8 +201,8 @@ class RaceTest {
     }
     CompletableFuture<Thread> upkeep = new CompletableFuture<>();
     Hold hold = new Hold();
-    Settings settings =
-        new Settings(
+    SegmentsFactory factory =
+        SegmentsFactory.of(
             4_000_000,
             FilterBudget.SHARED,
             new TestEnvironment(
@@ -210,7 +210,7 @@ class RaceTest {
                   upkeep.complete(Thread.currentThread());
                   hold.stop();
                 }));
-    try (OpenStore open = open(directory, gated(TIMESTAMPED, settings));
+    try (OpenStore open = open(directory, gated(TIMESTAMPED, factory));
         hold) {
       open.segments();
       Thread scanner = upkeep.join();
@@ -220,7 +220,7 @@ class RaceTest {
               () -> {
                 byte[] moving = backend.delete(key(3));
                 hold.close();
-                Metrics.await(
+                Eventually.await(
                     "the scan",
                     () ->
                         scanner.getState() == Thread.State.BLOCKED || open.stats().rebuilds() > 0);

@@ -134,7 +134,7 @@ class ScanTest {
         file.writeLong(-1);
       }
     }
-    try (OpenStore open = open(directory, gated(PLAIN, Settings.DEFAULT))) {
+    try (OpenStore open = open(directory, gated(PLAIN, SegmentsFactory.DEFAULT))) {
       assertThatThrownBy(open::awaitFilters).hasCauseInstanceOf(RocksDBException.class);
       assertThat(open.missing(19_000, 20_000)).isEmpty();
       assertThatThrownBy(() -> open.missing(10_000, 20_000))
