@@ -1,5 +1,6 @@
 package io.bloomgate.bench.contender;
 
+import io.bloomgate.bench.data.Answers;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -12,6 +13,11 @@ import org.rocksdb.RocksDBException;
  */
 public interface Client<K> {
   byte @Nullable [] get(K key) throws RocksDBException;
+
+  /** Gets a value of any length, and returns its {@linkplain Answers answer}. */
+  default long answer(K key) throws RocksDBException {
+    return Answers.of(get(key));
+  }
 
   boolean contains(K key) throws RocksDBException;
 

@@ -2,14 +2,16 @@ package io.bloomgate.bench.contender;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.hash.BloomFilter;
 import io.bloomgate.Codec;
+import io.bloomgate.bench.data.Answers;
 import io.bloomgate.bench.data.RandomKeys;
-import io.bloomgate.bench.harness.BenchException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.rocksdb.ColumnFamilyHandle;
 import org.rocksdb.ReadOptions;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
@@ -18,20 +20,22 @@ import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteOptions;
 
 /** RocksJava's side of each call, reading into reused buffers wherever it can. */
-final class RocksClient<K> implements Client<K> {
+class RocksClient<K> implements Client<K> {
   private static final byte[] NO_VALUE = {};
 
   private final RocksDB db;
+  private final ColumnFamilyHandle family;
   private final ReadOptions reads;
   private final WriteOptions writes;
-  private final Function<K, byte[]> encoder;
+  final Function<K, byte[]> encoder;
   private final byte[] keyBuffer = new byte[RandomKeys.MAX_BYTES];
   private final byte[] valueBuffer;
 
-  RocksClient(RocksDB db, ReadOptions reads, WriteOptions writes, Codec<K> keys, int valueBytes) {
-    this.db = db;
-    this.reads = reads;
-    this.writes = writes;
+  RocksClient(RocksEngine engine, Codec<K> keys, int valueBytes) {
+    this.db = engine.db;
+    this.family = engine.family;
+    this.reads = engine.reads;
+    this.writes = engine.writes;
     // A user of RocksDB would not pay for the codec's check of surrogates.
     this.encoder = keys.equals(Codec.utf8()) ? key -> ((String) key).getBytes(UTF_8) : keys::encode;
     this.valueBuffer = new byte[valueBytes];
@@ -41,6 +45,12 @@ final class RocksClient<K> implements Client<K> {
   public byte @Nullable [] get(K key) throws RocksDBException {
     int length = db.get(reads, encoder.apply(key), valueBuffer);
     return length == RocksDB.NOT_FOUND ? null : value(length);
+  }
+
+  @Override
+  public long answer(K key) throws RocksDBException {
+    int length = db.get(family, reads, encoder.apply(key), valueBuffer);
+    return length == RocksDB.NOT_FOUND ? Answers.ABSENT : Answers.of(valueBuffer, length);
   }
 
   /** Copies no value. {@code keyExists} would look a stored key up twice. */
@@ -93,9 +103,28 @@ final class RocksClient<K> implements Client<K> {
   }
 
   private byte[] value(int length) {
-    if (length != valueBuffer.length) {
-      throw new BenchException("wrong answer: a value of %d bytes", length);
-    }
+    Answers.require(length == valueBuffer.length, "a value has the wrong length");
     return valueBuffer;
+  }
+
+  /** Guava's filter takes part in lookups and single puts alone. */
+  static final class BehindGuava<K> extends RocksClient<K> {
+    private final BloomFilter<byte[]> filter;
+
+    BehindGuava(RocksEngine engine, Codec<K> keys, int valueBytes, BloomFilter<byte[]> filter) {
+      super(engine, keys, valueBytes);
+      this.filter = filter;
+    }
+
+    @Override
+    public long answer(K key) throws RocksDBException {
+      return filter.mightContain(encoder.apply(key)) ? super.answer(key) : Answers.ABSENT;
+    }
+
+    @Override
+    public void put(K key, byte[] value) throws RocksDBException {
+      filter.put(encoder.apply(key));
+      super.put(key, value);
+    }
   }
 }

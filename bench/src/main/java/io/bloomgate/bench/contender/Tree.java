@@ -1,100 +1,65 @@
 package io.bloomgate.bench.contender;
 
+import com.google.common.collect.Lists;
 import com.google.common.io.MoreFiles;
-import com.google.common.primitives.ImmutableIntArray;
+import io.bloomgate.Codec;
 import io.bloomgate.bench.data.Dataset;
-import io.bloomgate.bench.harness.Progress;
-import io.bloomgate.bench.harness.Workspace;
+import io.bloomgate.bench.harness.BenchException;
+import io.bloomgate.bench.harness.Machine;
 import java.io.IOException;
+import java.io.Serializable;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.rocksdb.RocksDBException;
 
 /**
- * A loaded, closed database that is only ever copied. Copies share its table files by hard link, so
- * that they are nearly free, and contenders read the very same pages.
+ * A loaded, closed database that is only ever copied, by any JVM. Copies share its table files by
+ * hard link, so that they are nearly free, and contenders read the very same pages.
+ *
+ * @param memtableShare the files lack the entries whose {@linkplain Dataset#lot lot} is below this
  */
-public final class Tree {
-  private final Dataset data;
-  private final Workspace workspace;
-  private final Path directory;
-  private final int[] memtableIndexes;
-  private final TreeShape shape;
+public record Tree(String directory, Dataset data, double memtableShare) implements Serializable {
+  private static final int BATCH = 1_000;
 
-  private Tree(
-      Dataset data, Workspace workspace, Path directory, int[] memtableIndexes, TreeShape shape) {
-    this.data = data;
-    this.workspace = workspace;
-    this.directory = directory;
-    this.memtableIndexes = memtableIndexes;
-    this.shape = shape;
+  /** Opens a new copy inside {@code scratch}, with every entry in it and its filters built. */
+  Engine open(EngineKind kind, Path scratch, EngineOptions options) throws Exception {
+    return fill(kind.open(copy(scratch), options));
   }
 
-  /** Loads {@code data} with Bloom(10). */
-  public static Tree load(Dataset data, Layout layout, Workspace workspace, Progress progress)
-      throws Exception {
-    return load(data, layout, RocksOptions.USUAL_BLOOM_BITS, workspace, progress);
-  }
-
-  static Tree load(
-      Dataset data, Layout layout, double bloomBits, Workspace workspace, Progress progress)
-      throws Exception {
-    workspace.requireSpace((long) data.size() * data.entryBytes());
-    Path directory = workspace.newDirectory("tree");
-    Loader loader = new Loader(data, layout);
-    int[] memtableIndexes = loader.memtableIndexes();
-    try (Progress.Stage stage = progress.start("Loading", data.size() - memtableIndexes.length);
-        RocksDatabase db = new RocksDatabase(directory, bloomBits, Settings.UNCACHED)) {
-      loader.load(db, bloomBits, workspace, stage);
-      TreeShape shape =
-          TreeShape.of(db.raw(), db.raw().getDefaultColumnFamily(), memtableIndexes.length);
-      return new Tree(data, workspace, directory, memtableIndexes, shape);
+  /** Puts the entries that the files lack, and closes the engine if that fails. */
+  <E extends Engine> E fill(E engine) throws RocksDBException {
+    try {
+      Client<byte[]> client = engine.client(Codec.bytes(), data.valueBytes());
+      for (List<Integer> batch : Lists.partition(memtable().boxed().toList(), BATCH)) {
+        client.putAll(Lists.transform(batch, data::key), Lists.transform(batch, data::value));
+      }
+      engine.awaitFilters();
+      return engine;
+    } catch (RocksDBException | RuntimeException e) {
+      engine.close();
+      throw e;
     }
   }
 
-  public TreeShape shape() {
-    return shape;
+  IntStream memtable() {
+    return IntStream.range(0, data.size()).filter(index -> data.lot(index) < memtableShare);
   }
 
-  /** Returns a plain RocksDB directory with every entry flushed, and in the page cache. */
-  public Path flushedCopy() throws IOException, RocksDBException {
-    Copy copy = copyFor(Contender.BLOOM);
-    try (RocksDatabase db = (RocksDatabase) copy.open(Settings.UNCACHED)) {
-      db.flush();
-    }
-    fillPageCache();
-    return Path.of(copy.directory());
-  }
-
-  void fillPageCache() throws IOException {
-    TableFiles.fillPageCache(directory);
-  }
-
-  Copy copyFor(Contender contender) throws IOException {
-    return new Copy(contender, copy().toString(), data, ImmutableIntArray.copyOf(memtableIndexes));
-  }
-
-  /** Returns a copy that lacks the entries of the memtable. */
-  Path copy() throws IOException {
-    Path copy = workspace.newDirectory("copy");
-    for (Path file : MoreFiles.listFiles(directory)) {
+  /** Returns a new directory inside {@code scratch} with this tree's files. */
+  public Path copy(Path scratch) throws IOException {
+    Path copy = Files.createTempDirectory(scratch, "copy-");
+    for (Path file : MoreFiles.listFiles(Path.of(directory))) {
       Path target = copy.resolve(file.getFileName());
-      if (!TableFiles.isTable(file) || !link(target, file)) {
+      if (!isTable(file) || !link(target, file)) {
         Files.copy(file, target);
       }
     }
     return copy;
-  }
-
-  /** Returns this tree with Bloomgate's filters saved in it, so that copies need no scan. */
-  Tree withSavedFilters(Settings settings) throws IOException {
-    Path copy = copy();
-    fillPageCache();
-    try (GateDatabase db = new GateDatabase(copy, settings)) {
-      db.awaitFilters();
-    }
-    return new Tree(data, workspace, copy, memtableIndexes, shape);
   }
 
   private static boolean link(Path link, Path existing) throws IOException {
@@ -103,6 +68,28 @@ public final class Tree {
       return true;
     } catch (UnsupportedOperationException | FileSystemException noHardLinksHere) {
       return false;
+    }
+  }
+
+  /** Table files never change once they are written. */
+  private static boolean isTable(Path file) {
+    return file.toString().endsWith(".sst");
+  }
+
+  /** Reads each table file of a closed database once, unless they could not all stay in memory. */
+  static void fillPageCache(String directory) throws IOException {
+    List<Path> tables =
+        MoreFiles.listFiles(Path.of(directory)).stream().filter(Tree::isTable).toList();
+    if (tables.stream().mapToLong(file -> file.toFile().length()).sum() > Machine.memoryBytes()) {
+      return;
+    }
+    ByteBuffer buffer = ByteBuffer.allocateDirect(1 << 20);
+    for (Path file : tables) {
+      try (FileChannel channel = FileChannel.open(file)) {
+        while (channel.read(buffer.clear()) >= 0) {
+          BenchException.throwIfInterrupted();
+        }
+      }
     }
   }
 }

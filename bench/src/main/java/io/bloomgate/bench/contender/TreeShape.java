@@ -4,8 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import io.bloomgate.bench.harness.Units;
 import java.util.List;
-import org.rocksdb.ColumnFamilyHandle;
-import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.TableProperties;
 
@@ -25,15 +23,14 @@ public record TreeShape(int memtableKeys, List<Level> levels, long filterBytes) 
     }
   }
 
-  static TreeShape of(RocksDB db, ColumnFamilyHandle family, int memtableKeys)
-      throws RocksDBException {
+  static TreeShape of(RocksEngine engine, int memtableKeys) throws RocksDBException {
     return new TreeShape(
         memtableKeys,
-        db.getColumnFamilyMetaData(family).levels().stream()
+        engine.db.getColumnFamilyMetaData(engine.family).levels().stream()
             .filter(level -> !level.files().isEmpty())
             .map(level -> new Level(level.level(), level.files().size(), level.size()))
             .toList(),
-        db.getPropertiesOfAllTables(family).values().stream()
+        engine.db.getPropertiesOfAllTables(engine.family).values().stream()
             .mapToLong(TableProperties::getFilterSize)
             .sum());
   }

@@ -11,6 +11,7 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 import java.util.function.LongFunction;
+import java.util.stream.IntStream;
 
 /**
  * Entries numbered in key order, with an absent key between each two. Nothing is stored: each key
@@ -107,7 +108,7 @@ public final class Dataset implements Serializable {
   /** Returns a value whose second half repeats its first, so that it compresses by about half. */
   public byte[] value(int index) {
     byte[] value = new byte[valueBytes];
-    int from = (int) Mix.below(NOISE_BYTES, seed + 3, index);
+    int from = (int) SeededBits.below(NOISE_BYTES, seed + 3, index);
     System.arraycopy(noise, from, value, 0, valueBytes / 2);
     System.arraycopy(noise, from, value, valueBytes / 2, valueBytes - valueBytes / 2);
     STAMP.set(value, 0, index);
@@ -116,17 +117,16 @@ public final class Dataset implements Serializable {
 
   /** Returns a number in {@code [0, 1)} for each entry, by which to deal the entries into parts. */
   public double lot(int index) {
-    return (double) (Mix.bits(seed + 4, index) >>> 11) / (1L << 53);
+    return (double) (SeededBits.bits(seed + 4, index) >>> 11) / (1L << 53);
   }
 
   /** Returns the mean size of a key and its value, from a sample. */
   public int entryBytes() {
-    int samples = 100;
-    int keyBytes = 0;
-    for (int i = 0; i < samples; i++) {
-      keyBytes += key((int) ((long) size * i / samples)).length;
-    }
-    return keyBytes / samples + valueBytes;
+    return keyBytes() + valueBytes;
+  }
+
+  int keyBytes() {
+    return IntStream.range(0, 100).map(i -> key((int) ((long) size * i / 100)).length).sum() / 100;
   }
 
   /** Returns the index of the entry that {@code value} belongs to. */
@@ -149,6 +149,6 @@ public final class Dataset implements Serializable {
   @Override
   public String toString() {
     return "%s %s keys of about %s bytes, values of %s bytes, seed %s"
-        .formatted(Units.count(size), shape, entryBytes() - valueBytes, valueBytes, seed);
+        .formatted(Units.count(size), shape, keyBytes(), valueBytes, seed);
   }
 }

@@ -3,9 +3,9 @@ package io.bloomgate.bench.data;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.bloomgate.Codec;
+import io.bloomgate.bench.harness.Printable;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Locale;
 import java.util.SortedMap;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
@@ -36,15 +36,15 @@ public enum KeyShape implements KeySpace {
       List<String> domains = List.of(".com/", ".com/", ".org/", ".net/", ".de/", ".co.uk/");
       Supplier<String> site =
           () -> "https://" + any(subdomains, random) + word(random) + any(domains, random);
-      Choices sites = zipf(Stream.generate(site).distinct().limit(5_000));
-      Choices sections =
+      WeightedTexts sites = zipf(Stream.generate(site).distinct().limit(5_000));
+      WeightedTexts sections =
           zipf(Stream.of("articles/", "products/", "wiki/", "blog/2024/", "blog/2025/", "users/"));
       List<String> endings =
           Stream.generate(() -> "-" + word(random) + "-" + word(random) + ".html")
               .limit(4_096)
               .toList();
       return position ->
-          new Speller(position, positions)
+          new KeySpeller(position, positions)
               .choose(sites)
               .choose(sections)
               .word()
@@ -59,7 +59,7 @@ public enum KeyShape implements KeySpace {
     public LongFunction<byte[]> keys(long positions, long seed) {
       List<String> endings = List.of("", "", "", "s", "ed", "er", "ing", "ly", "ness", "ation");
       return position ->
-          new Speller(position, positions).word().append(any(endings, seed, position)).bytes();
+          new KeySpeller(position, positions).word().append(any(endings, seed, position)).bytes();
     }
   },
 
@@ -69,10 +69,10 @@ public enum KeyShape implements KeySpace {
     public LongFunction<byte[]> keys(long positions, long seed) {
       SplittableRandom random = new SplittableRandom(seed);
       Supplier<String> tenant = () -> "tenant/" + HexFormat.of().toHexDigits(random.nextLong());
-      Choices tenants = zipf(Stream.generate(tenant).distinct().limit(200));
-      Choices tables = zipf(Stream.of("/events/", "/orders/", "/sessions/", "/users/"));
+      WeightedTexts tenants = zipf(Stream.generate(tenant).distinct().limit(200));
+      WeightedTexts tables = zipf(Stream.of("/events/", "/orders/", "/sessions/", "/users/"));
       return position ->
-          new Speller(position, positions).choose(tenants).choose(tables).number().bytes();
+          new KeySpeller(position, positions).choose(tenants).choose(tables).number().bytes();
     }
   },
 
@@ -82,9 +82,9 @@ public enum KeyShape implements KeySpace {
     public LongFunction<byte[]> keys(long positions, long seed) {
       long stride = (1L << 48) / positions;
       return position -> {
-        long first = position * stride + Mix.below(stride, seed, position);
-        long high = first << 16 | 0x4000 | Mix.bits(seed + 1, position) >>> 52;
-        long low = Long.MIN_VALUE | Mix.bits(seed + 2, position) >>> 2;
+        long first = position * stride + SeededBits.below(stride, seed, position);
+        long high = first << 16 | 0x4000 | SeededBits.bits(seed + 1, position) >>> 52;
+        long low = Long.MIN_VALUE | SeededBits.bits(seed + 2, position) >>> 2;
         return new UUID(high, low).toString().getBytes(US_ASCII);
       };
     }
@@ -105,18 +105,18 @@ public enum KeyShape implements KeySpace {
 
   @Override
   public String toString() {
-    return name().toLowerCase(Locale.ROOT);
+    return Printable.name(this);
   }
 
-  private static Choices zipf(Stream<String> commonestFirst) {
+  private static WeightedTexts zipf(Stream<String> commonestFirst) {
     SortedMap<String, Double> weights = new TreeMap<>();
     commonestFirst.forEachOrdered(text -> weights.put(text, 1.0 / (weights.size() + 1)));
-    return new Choices(weights);
+    return new WeightedTexts(weights);
   }
 
   private static String word(SplittableRandom random) {
     int words = 1_000_000;
-    return new Speller(random.nextInt(words), words).word().text();
+    return new KeySpeller(random.nextInt(words), words).word().text();
   }
 
   private static String any(List<String> texts, SplittableRandom random) {
@@ -124,6 +124,6 @@ public enum KeyShape implements KeySpace {
   }
 
   private static String any(List<String> texts, long seed, long position) {
-    return texts.get((int) Mix.below(texts.size(), seed, position));
+    return texts.get((int) SeededBits.below(texts.size(), seed, position));
   }
 }

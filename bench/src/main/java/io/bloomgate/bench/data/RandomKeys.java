@@ -15,9 +15,9 @@ public record RandomKeys(int bytes) implements KeySpace {
     int words = (bytes + Long.BYTES - 1) / Long.BYTES;
     return position -> {
       ByteBuffer key = ByteBuffer.allocate(words * Long.BYTES);
-      key.putLong(position * stride + Mix.below(stride, seed, position));
+      key.putLong(position * stride + SeededBits.below(stride, seed, position));
       for (int word = 1; word < words; word++) {
-        key.putLong(Mix.bits(seed + word, position));
+        key.putLong(SeededBits.bits(seed + word, position));
       }
       return key.capacity() == bytes ? key.array() : Arrays.copyOf(key.array(), bytes);
     };

@@ -25,7 +25,7 @@ final class Shuffle implements IntUnaryOperator {
     do {
       for (long round = 0; round < ROUNDS; round++) {
         long low = value & mask;
-        long high = (value >>> halfBits) ^ (Mix.bits(seed, round << 32 | low) & mask);
+        long high = (value >>> halfBits) ^ (SeededBits.bits(seed, round << 32 | low) & mask);
         value = low << halfBits | high;
       }
     } while (value >= size);

@@ -2,7 +2,6 @@ package io.bloomgate.bench.harness;
 
 import com.google.common.base.Throwables;
 import com.google.errorprone.annotations.FormatMethod;
-import io.bloomgate.store.StoreException;
 import java.util.Locale;
 
 /** A failure whose message is all that the user needs: bad input, or a wrong answer. */
@@ -23,7 +22,8 @@ public final class BenchException extends RuntimeException {
     if (e instanceof OutOfMemoryError) {
       return "out of memory: give java a larger -Xmx, or use fewer keys";
     }
-    return e instanceof BenchException || e instanceof StoreException
+    // Bloomgate's own exceptions have messages that are written for the user.
+    return e.getClass().getName().startsWith("io.bloomgate.")
         ? String.valueOf(e.getMessage())
         : Throwables.getRootCause(e).toString();
   }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.bloomgate.SegmentInfo;
 import java.util.HexFormat;
+import java.util.Locale;
 
 /** A user's keys and names as text. */
 public final class Printable {
@@ -21,7 +22,7 @@ public final class Printable {
   }
 
   public static String state(SegmentInfo segment) {
-    return Names.of(segment.state()).replace('-', ' ');
+    return Printable.name(segment.state()).replace('-', ' ');
   }
 
   public static String quote(String name) {
@@ -41,5 +42,10 @@ public final class Printable {
       }
     }
     return text.append('"').toString();
+  }
+
+  /** Returns {@code SAME_MEMORY} as {@code same-memory}, its name on the command line. */
+  public static String name(Enum<?> constant) {
+    return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 }

@@ -1,7 +1,6 @@
 package io.bloomgate.bench.harness;
 
 import java.io.PrintWriter;
-import java.io.Writer;
 import java.util.concurrent.Callable;
 import me.tongfei.progressbar.ConsoleProgressBarConsumer;
 import me.tongfei.progressbar.ProgressBar;
@@ -15,26 +14,15 @@ public final class Progress {
   private static final int BAR_WIDTH = 79;
 
   private final PrintWriter err;
-  private final boolean barsAllowed;
 
   public Progress(PrintWriter err) {
-    this(err, true);
-  }
-
-  private Progress(PrintWriter err, boolean barsAllowed) {
     this.err = err;
-    this.barsAllowed = barsAllowed;
-  }
-
-  /** Shows nothing, for work inside a stage that is shown already. */
-  public static Progress silent() {
-    return new Progress(new PrintWriter(Writer.nullWriter()), false);
   }
 
   /** Starts a stage of {@code steps} steps. */
   @SuppressWarnings("SystemConsoleNull") // On JDK 22 to 24 a redirected run gets a bar: harmless.
   public Stage start(String name, long steps) {
-    if (!barsAllowed || System.console() == null) {
+    if (System.console() == null) {
       return new Stage(name, null);
     }
     return new Stage(

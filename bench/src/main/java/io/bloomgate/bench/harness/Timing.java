@@ -1,30 +1,27 @@
 package io.bloomgate.bench.harness;
 
-import com.google.common.math.Quantiles;
-import java.io.Serializable;
 import java.util.List;
 
-/** The nanoseconds that one task took in each timed round. */
-public record Timing(List<Double> rounds) implements Serializable {
-  public Timing {
-    rounds = List.copyOf(rounds);
+/** The timed turns of one contender on one number of threads. */
+public record Timing(String label, int threads, List<Turn> turns) {
+
+  /** Returns the time between two operations of any of the threads. */
+  public PerRound nanos() {
+    return new PerRound(turns.stream().map(Turn::nanos).toList());
   }
 
-  public double median() {
-    return Quantiles.median().compute(rounds);
+  /** Returns how many times as fast as {@code peer} this was. Every ratio is the median of this. */
+  public PerRound speedOver(Timing peer) {
+    return peer.nanos().over(nanos());
   }
 
-  /** Returns the distance between the quartiles as a share of the median; NaN for one round. */
-  public double spread() {
-    return rounds.size() < 2 ? Double.NaN : (quartile(3) - quartile(1)) / median();
+  /** Returns the mean wait for upkeep, for one operation. A median would hide a rare long one. */
+  public double upkeepNanos() {
+    return turns.stream().mapToDouble(Turn::upkeepNanos).average().orElseThrow();
   }
 
-  /** Returns how many times faster this is than {@code other}. */
-  public double speedOver(Timing other) {
-    return other.median() / median();
-  }
-
-  private double quartile(int index) {
-    return Quantiles.quartiles().index(index).compute(rounds);
+  /** Returns what {@link Work#afterTurn} returned in each round. */
+  public <T> List<T> details(Class<T> type) {
+    return turns.stream().map(turn -> type.cast(turn.details())).toList();
   }
 }

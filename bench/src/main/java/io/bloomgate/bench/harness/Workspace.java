@@ -62,11 +62,8 @@ public final class Workspace implements AutoCloseable {
     }
   }
 
-  /** Removes a directory of this workspace early, to free its space. */
-  public void delete(Path directory) throws IOException {
-    if (!directory.startsWith(root)) {
-      throw new IllegalArgumentException(directory + " is outside " + root);
-    }
+  /** Removes a directory inside a workspace early, to free its space. */
+  public static void deleteTree(Path directory) throws IOException {
     if (Files.exists(directory)) {
       MoreFiles.deleteRecursively(directory, RecursiveDeleteOption.ALLOW_INSECURE);
     }
@@ -75,7 +72,7 @@ public final class Workspace implements AutoCloseable {
   @Override
   public void close() throws IOException {
     try {
-      delete(root);
+      deleteTree(root);
     } finally {
       closed.countDown();
       try {
@@ -91,7 +88,7 @@ public final class Workspace implements AutoCloseable {
     owner.interrupt();
     if (!Uninterruptibles.awaitUninterruptibly(closed, TIME_TO_UNWIND)) {
       try {
-        delete(root);
+        deleteTree(root);
       } catch (IOException e) {
         System.err.println("error: could not remove " + root + ": " + e);
       }

@@ -1,16 +1,15 @@
 package io.bloomgate.bench.jmh;
 
-import com.dynatrace.hash4j.hashing.Hasher64;
-import com.dynatrace.hash4j.hashing.Hashing;
 import io.bloomgate.bench.data.Dataset;
 import io.bloomgate.bench.harness.BenchException;
+import io.bloomgate.internal.bloom.KeyHasher;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.fastfilter.bloom.BlockedBloom;
 
 /** FastFilter's BlockedBloom, which takes 64-bit keys, behind the hash that Bloomgate uses. */
 final class FastFilter {
-  private static final Hasher64 XXH3 = Hashing.xxh3_64();
+  private static final KeyHasher HASHER = new KeyHasher(0);
   private static final int BITS_A_PLACEHOLDER = 1_024;
 
   private final BlockedBloom filter;
@@ -25,7 +24,7 @@ final class FastFilter {
     long[] placeholders = new long[(int) (bits / BITS_A_PLACEHOLDER)];
     filter = BlockedBloom.construct(placeholders, BITS_A_PLACEHOLDER);
     for (int index = 0; index < data.size(); index++) {
-      filter.add(XXH3.hashBytesToLong(data.key(index)));
+      filter.add(hash(data.key(index)));
     }
   }
 
@@ -46,7 +45,7 @@ final class FastFilter {
   }
 
   boolean mightContain(byte[] key) {
-    return filter.mayContain(XXH3.hashBytesToLong(key));
+    return filter.mayContain(hash(key));
   }
 
   long sizeInBytes() {
@@ -55,5 +54,9 @@ final class FastFilter {
 
   private static long falsePositives(Predicate<byte[]> filter, Dataset data) {
     return IntStream.range(0, data.size()).mapToObj(data::absentKey).filter(filter).count();
+  }
+
+  private static long hash(byte[] key) {
+    return HASHER.hash(key, key.length);
   }
 }

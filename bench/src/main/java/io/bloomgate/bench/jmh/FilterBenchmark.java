@@ -3,9 +3,9 @@ package io.bloomgate.bench.jmh;
 import io.bloomgate.bench.contender.GuavaFilters;
 import io.bloomgate.bench.data.Dataset;
 import io.bloomgate.bench.data.KeyShape;
-import io.bloomgate.bench.data.Lookups;
+import io.bloomgate.bench.data.LookupStream;
 import io.bloomgate.bench.harness.BenchException;
-import io.bloomgate.bench.harness.Count;
+import io.bloomgate.bench.harness.CountConverter;
 import io.bloomgate.bench.harness.Units;
 import io.bloomgate.filter.BloomFilter;
 import java.util.Arrays;
@@ -54,12 +54,12 @@ public class FilterBenchmark {
 
     @Setup
     public void generate() {
-      data = new Dataset(shape, new Count().convert(keys), Dataset.MIN_VALUE_BYTES, 1);
+      data = new Dataset(shape, new CountConverter().convert(keys), Dataset.MIN_VALUE_BYTES, 1);
       int count = Math.max(data.size() / 10, Math.min(data.size(), 1_000_000));
       batches = new byte[Math.max(1, count / BATCH)][BATCH][];
-      Lookups absent = Lookups.uniform(data, batches.length * BATCH, 1);
+      LookupStream absent = LookupStream.uniform(data, batches.length * BATCH, 1);
       for (int step = 0; step < absent.size(); step++) {
-        batches[step / BATCH][step % BATCH] = absent.key(step);
+        batches[step / BATCH][step % BATCH] = absent.keys()[step];
       }
     }
 

@@ -1,20 +1,19 @@
 package io.bloomgate.bench.jmh;
 
-import io.bloomgate.bench.contender.Contender;
-import io.bloomgate.bench.contender.Database;
-import io.bloomgate.bench.contender.Layout;
-import io.bloomgate.bench.contender.Settings;
-import io.bloomgate.bench.contender.Testbed;
+import io.bloomgate.Codec;
+import io.bloomgate.bench.contender.Client;
+import io.bloomgate.bench.contender.Engine;
+import io.bloomgate.bench.contender.EngineKind;
+import io.bloomgate.bench.contender.EngineOptions;
+import io.bloomgate.bench.contender.LoadedData;
+import io.bloomgate.bench.contender.TreeLayout;
 import io.bloomgate.bench.data.Dataset;
 import io.bloomgate.bench.data.KeyShape;
-import io.bloomgate.bench.data.Lookups;
-import io.bloomgate.bench.harness.Count;
-import io.bloomgate.bench.harness.Progress;
-import io.bloomgate.bench.harness.Workspace;
+import io.bloomgate.bench.data.LookupStream;
+import io.bloomgate.bench.harness.CountConverter;
+import io.bloomgate.bench.harness.Harness;
+import io.bloomgate.bench.scenario.LookupLoop;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.Writer;
-import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.Benchmark;
@@ -44,10 +43,11 @@ import org.rocksdb.RocksDBException;
 @SuppressWarnings("NullAway.Init") // JMH sets the parameters and calls the set-up methods.
 public class StoreBenchmark {
   static final int BATCH = 64;
+  private static final int VALUE_BYTES = 100;
   private static final int MAX_BATCHES = 1 << 14;
 
   @Param({"BLOOM", "BLOOMGATE"})
-  public Contender contender;
+  public EngineKind contender;
 
   @Param("10M")
   public String keys;
@@ -56,13 +56,14 @@ public class StoreBenchmark {
   public KeyShape shape;
 
   @Param("LEVELED")
-  public Layout tree;
+  public TreeLayout tree;
 
-  private Workspace workspace;
-  private Database db;
+  private Harness harness;
+  private Engine engine;
   private int batches;
-  private Lookups absent;
-  private Lookups present;
+  private byte[][] newKeys;
+  private LookupLoop<byte[]> absent;
+  private LookupLoop<byte[]> present;
   private byte[][] values;
 
   /** One thread's place in the keys. Threads start far apart. */
@@ -70,9 +71,11 @@ public class StoreBenchmark {
   public static class Place {
     private int batches;
     private int batch;
+    private Client<byte[]> client;
 
     @Setup
     public void start(StoreBenchmark benchmark, ThreadParams thread) {
+      client = benchmark.engine.client(Codec.bytes(), VALUE_BYTES);
       batches = benchmark.batches;
       batch = batches * thread.getThreadIndex() / thread.getThreadCount();
     }
@@ -85,15 +88,16 @@ public class StoreBenchmark {
 
   @Setup
   public void open() throws Exception {
-    Dataset data = new Dataset(shape, new Count().convert(keys), 100, 1);
-    workspace = Workspace.in(Path.of(System.getProperty("java.io.tmpdir")));
-    Progress silent = new Progress(new PrintWriter(Writer.nullWriter()));
-    db =
-        new Testbed(data, tree, Settings.UNCACHED, workspace, silent)
-            .open(contender, Settings.UNCACHED);
+    Dataset data = new Dataset(shape, new CountConverter().convert(keys), VALUE_BYTES, 1);
+    harness = Harness.standard();
+    LoadedData loaded = new LoadedData(data, tree, EngineOptions.UNCACHED, harness);
+    engine =
+        loaded.opener(contender).open(harness.workspace().newDirectory("jmh"), loaded.options());
     batches = Math.min(MAX_BATCHES, data.size() / BATCH + 1);
-    absent = Lookups.uniform(data, batches * BATCH, 1);
-    present = Lookups.uniform(data, batches * BATCH, 0);
+    LookupStream unknown = LookupStream.uniform(data, batches * BATCH, 1);
+    newKeys = unknown.keys();
+    absent = new LookupLoop<>(unknown, Codec.bytes());
+    present = new LookupLoop<>(LookupStream.uniform(data, batches * BATCH, 0), Codec.bytes());
     values = new byte[BATCH][];
     Arrays.setAll(values, data::value);
     // Lays the keys out for good, before anything is timed.
@@ -102,28 +106,28 @@ public class StoreBenchmark {
 
   @TearDown
   public void close() throws IOException {
-    db.close();
-    workspace.close();
+    engine.close();
+    harness.close();
   }
 
   @Benchmark
   public void absentGet(Place place) throws RocksDBException {
     int from = place.next();
-    db.lookUp(absent, from, from + BATCH);
+    absent.get(place.client, from, from + BATCH);
   }
 
   @Benchmark
   public void presentGet(Place place) throws RocksDBException {
     int from = place.next();
-    db.lookUp(present, from, from + BATCH);
+    present.get(place.client, from, from + BATCH);
   }
 
   /** Puts up to a million new keys, and then the same ones again. */
   @Benchmark
   public void put(Place place) throws RocksDBException {
     int from = place.next();
-    byte[][] batch = new byte[BATCH][];
-    Arrays.setAll(batch, i -> absent.key(from + i));
-    db.put(batch, values);
+    for (int i = 0; i < BATCH; i++) {
+      place.client.put(newKeys[from + i], values[i]);
+    }
   }
 }

@@ -1,7 +1,7 @@
 package io.bloomgate.bench.report;
 
 import io.bloomgate.bench.data.LookupSource;
-import io.bloomgate.bench.data.Lookups;
+import io.bloomgate.bench.data.LookupStream;
 import io.bloomgate.bench.harness.BenchException;
 import io.bloomgate.filter.BloomFilter;
 import io.bloomgate.internal.bloom.Sizing;
@@ -21,13 +21,14 @@ final class FilterRates {
   private FilterRates() {}
 
   static List<Report.FalsePositives> measure(LookupSource source) {
-    Lookups stored = source.make(0, MAX_KEYS);
-    Lookups absent = source.make(1, MAX_KEYS);
+    LookupStream stored = source.make(0, MAX_KEYS);
+    LookupStream absent = source.make(1, MAX_KEYS);
     return Arrays.stream(TARGETS).mapToObj(target -> measure(stored, absent, target)).toList();
   }
 
   /** Where the keys are too few for the rate, builds the filter again under other seeds. */
-  private static Report.FalsePositives measure(Lookups stored, Lookups absent, double target) {
+  private static Report.FalsePositives measure(
+      LookupStream stored, LookupStream absent, double target) {
     long seeds = (long) Math.ceil(FALSE_POSITIVES_WANTED / target / absent.size());
     long falsePositives = 0;
     double bitsPerKey = 0;
@@ -35,10 +36,10 @@ final class FilterRates {
       BenchException.throwIfInterrupted();
       BloomFilter filter = BloomFilter.create(stored.size(), target, seed);
       for (int step = 0; step < stored.size(); step++) {
-        filter.add(stored.key(step));
+        filter.add(stored.keys()[step]);
       }
       for (int step = 0; step < absent.size(); step++) {
-        falsePositives += filter.mightContain(absent.key(step)) ? 1 : 0;
+        falsePositives += filter.mightContain(absent.keys()[step]) ? 1 : 0;
       }
       bitsPerKey = 8.0 * (double) filter.sizeInBytes() / stored.size();
     }

@@ -1,9 +1,10 @@
 package io.bloomgate.bench.report;
 
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import io.bloomgate.SegmentInfo;
-import io.bloomgate.bench.contender.Contender;
+import io.bloomgate.bench.contender.EngineKind;
 import io.bloomgate.bench.harness.Printable;
-import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -28,8 +29,25 @@ public record Report(
 
   static List<Point> ofBloomgate(List<Point> points) {
     return points.stream()
-        .filter(point -> point.contender().equals(Contender.BLOOMGATE.label()))
+        .filter(point -> point.contender().equals(EngineKind.BLOOMGATE.label()))
         .toList();
+  }
+
+  /**
+   * Interpolates after the last share at which Bloomgate was slower. Returns the first share if
+   * there is none, and NaN if it was slower to the end.
+   *
+   * @param gate Bloomgate's points, by ascending share
+   */
+  static double breakEven(List<Point> gate) {
+    int last = Iterables.indexOf(Lists.reverse(gate), point -> point.speed() < 1);
+    if (last <= 0) {
+      return last < 0 ? gate.get(0).absentShare() : Double.NaN;
+    }
+    Point behind = gate.get(gate.size() - last - 1);
+    Point ahead = gate.get(gate.size() - last);
+    double part = (1 - behind.speed()) / (ahead.speed() - behind.speed());
+    return behind.absentShare() + part * (ahead.absentShare() - behind.absentShare());
   }
 
   /** Returns Bloomgate's points that the summary and the first chart quote. */
@@ -42,10 +60,12 @@ public record Report(
   /**
    * One contender on one stream of lookups.
    *
-   * @param spread the distance between the quartiles of the rounds, as a share of their median
-   * @param speed over RocksDB with the same memory
+   * @param spread of the rounds' times: the distance between the quartiles, as a share of the
+   *     median
+   * @param speed over RocksDB with the same memory: the median of the rounds' ratios
    * @param blockReadsEach data blocks that RocksDB read from its files, for one lookup
    * @param diskBytesEach by the system's own count
+   * @param speedSpread of the rounds' ratios
    */
   public record Point(
       double absentShare,
@@ -55,7 +75,8 @@ public record Report(
       double speed,
       long lookupsCounted,
       double blockReadsEach,
-      double diskBytesEach) {}
+      double diskBytesEach,
+      double speedSpread) {}
 
   /** The time within which {@code percentile} percent of the lookups were answered. */
   public record Latency(
@@ -72,7 +93,8 @@ public record Report(
       double absentLookupNanos,
       double spread,
       double speed,
-      long filterBytes) {}
+      long filterBytes,
+      double speedSpread) {}
 
   /** A {@link SegmentInfo} with printable bounds. */
   public record Segment(
@@ -82,8 +104,7 @@ public record Report(
       double bitsPerKey,
       double expectedRate,
       double observedRate,
-      String state)
-      implements Serializable {
+      String state) {
     static Segment of(SegmentInfo info) {
       return new Segment(
           Printable.from(info),

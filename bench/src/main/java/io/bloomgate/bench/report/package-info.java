@@ -1,4 +1,7 @@
-/** The report: its measurements, and its page, charts and data files. */
+/**
+ * The report: its measurements, and its page, charts and data files. Start at {@link
+ * io.bloomgate.bench.report.ReportMeasurements}.
+ */
 @NullMarked
 package io.bloomgate.bench.report;
 

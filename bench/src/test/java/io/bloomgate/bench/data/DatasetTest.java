@@ -51,7 +51,7 @@ class DatasetTest {
 
   @ParameterizedTest
   @EnumSource
-  void anOrderVisitsEveryKeyOnce(Order order) {
+  void anOrderVisitsEveryKeyOnce(KeyOrder order) {
     for (int size : new int[] {1, 15, 16, 17, 1_000, 4_097}) {
       assertThat(IntStream.range(0, size).map(order.over(size, 3)).sorted().toArray())
           .isEqualTo(IntStream.range(0, size).toArray());

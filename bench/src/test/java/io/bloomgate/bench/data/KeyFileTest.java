@@ -60,7 +60,7 @@ class KeyFileTest {
   void repeatedKeysAreStoredOnceAndLookedUpEachTime() throws IOException {
     String keys = IntStream.range(0, 300).mapToObj(i -> "k" + i % 150).collect(joining("\n"));
     Dataset data = ListedKeys.dataset(file(keys, UTF_8), 4, 1);
-    Lookups lookups = Lookups.of(data, KeyFile.read(file("k7\nk\nk7\nk150\nk", UTF_8)));
+    LookupStream lookups = LookupStream.of(data, KeyFile.read(file("k7\nk\nk7\nk150\nk", UTF_8)));
 
     assertThat(data.size()).isEqualTo(150);
     assertThat(IntStream.range(0, lookups.size()).mapToObj(lookups::isAbsent))

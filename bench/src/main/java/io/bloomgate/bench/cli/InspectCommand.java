@@ -1,0 +1,71 @@
+package io.bloomgate.bench.cli;
+
+import io.bloomgate.Codec;
+import io.bloomgate.GateStats;
+import io.bloomgate.SegmentInfo;
+import io.bloomgate.bench.contender.ExistingDatabase;
+import io.bloomgate.bench.harness.Printable;
+import io.bloomgate.bench.harness.TextTable;
+import io.bloomgate.bench.harness.Units;
+import io.bloomgate.store.KeyValueStore;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** Lists the segments of a store through a read-only open. */
+@Command(name = "inspect", description = "Lists the segments of a database, and changes nothing.")
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class InspectCommand implements Runnable {
+  @Spec CommandSpec spec;
+
+  @Parameters(paramLabel = "DIR", description = "A Bloomgate or RocksDB directory.")
+  Path directory;
+
+  @Option(
+      names = "--segment-keys",
+      paramLabel = "N",
+      description = "The most keys in a segment, if the owner does not use the default.")
+  @Nullable Integer segmentKeys;
+
+  @Override
+  public void run() {
+    ExistingDatabase.requireAt(directory);
+    var builder = KeyValueStore.builder(directory).readOnly(true).cacheBytes(0);
+    if (segmentKeys != null) {
+      builder.segmentKeys(segmentKeys);
+    }
+    try (KeyValueStore<byte[], byte[]> db = builder.open()) {
+      for (String name : db.families()) {
+        print(name, db.family(name, Codec.bytes(), Codec.bytes()));
+      }
+    }
+  }
+
+  private void print(String name, KeyValueStore<byte[], byte[]> family) {
+    family.awaitFilters();
+    GateStats stats = family.stats();
+    PrintWriter out = spec.commandLine().getOut();
+    out.println("Column family " + Printable.quote(name));
+    out.println(
+        "  segments: %s, of which %s filter".formatted(stats.segments(), stats.filteredSegments()));
+    out.println("  keys: about " + Units.count(stats.keys()));
+    out.println("  filter memory: " + Units.bytes((double) stats.filterBytes()));
+    out.println(
+        "  scans for this listing: %s, in %s of CPU time"
+            .formatted(stats.rebuilds(), Units.time((double) stats.upkeepNanos())));
+    out.println(TextTable.of(family.segments(), InspectCommand::addCells));
+  }
+
+  private static void addCells(SegmentInfo segment, TextTable row) {
+    row.label("from", Printable.from(segment)).label("to", Printable.to(segment));
+    row.count("keys", segment.keys()).count("bits", segment.bits());
+    row.number("bits\na key", (double) segment.bits() / (double) segment.keys());
+    row.percent("expected\nrate", segment.expectedRate());
+    row.percent("observed\nrate", segment.observedRate()).label("state", Printable.state(segment));
+  }
+}

@@ -1,0 +1,155 @@
+package io.bloomgate.bench.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import io.bloomgate.bench.contender.EngineKind;
+import io.bloomgate.bench.contender.ExistingDatabase;
+import io.bloomgate.bench.contender.StoredData;
+import io.bloomgate.bench.data.LookupSource;
+import io.bloomgate.bench.data.LookupStream;
+import io.bloomgate.bench.harness.BenchException;
+import io.bloomgate.bench.harness.Harness;
+import io.bloomgate.bench.harness.Printable;
+import io.bloomgate.bench.harness.TextTable;
+import io.bloomgate.bench.harness.Timing;
+import io.bloomgate.bench.harness.Timings;
+import io.bloomgate.bench.harness.Units;
+import io.bloomgate.bench.scenario.ReadCounts;
+import io.bloomgate.bench.scenario.Scenario;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** The disk-avoidance benchmark. */
+@Command(
+    name = "lookups",
+    description = "Time and disk reads of the same lookups through each contender (the default).")
+final class LookupsCommand extends OwnDataCommand {
+
+  /** With direct reads, a contender that reads the disk for every lookup would take minutes. */
+  private static final Duration COUNTING_LIMIT = Duration.ofSeconds(4);
+
+  /** Where RocksDB's reads go while lookups are timed. */
+  enum ReadMode {
+    CACHED,
+    DIRECT;
+
+    @Override
+    public String toString() {
+      return Printable.name(this);
+    }
+  }
+
+  @Option(names = "--absent", split = ",", paramLabel = "PERCENT", description = "Absent keys.")
+  List<Double> absentPercents = List.of(100.0);
+
+  @Option(names = "--contenders", split = ",", paramLabel = "NAME", description = "Who takes part.")
+  List<EngineKind> contenders = List.of(EngineKind.values());
+
+  @Option(
+      names = "--reads",
+      split = ",",
+      paramLabel = "MODE",
+      description = "Time with the data in the page cache, or without: ${COMPLETION-CANDIDATES}.")
+  List<ReadMode> readModes = List.of(ReadMode.CACHED);
+
+  @Option(names = "--times-only", description = "Skip the pass that counts reads.")
+  boolean timesOnly;
+
+  @Mixin TimingOptions timing = new TimingOptions(11, 200);
+
+  @Override
+  void validate() throws IOException {
+    super.validate();
+    exclude("--lookups-file", "--absent");
+    exclude("--db", "--contenders");
+    require(
+        absentPercents.stream().allMatch(percent -> percent >= 0 && percent <= 100),
+        "--absent must be from 0 to 100");
+  }
+
+  @Override
+  void measure(Harness harness, StoredData data, @Nullable LookupStream own) throws Exception {
+    if (readModes.contains(ReadMode.DIRECT) && !data.supportsDirectReads()) {
+      throw new BenchException(
+          "%s does not support direct reads: leave out --reads direct, or use another disk",
+          location());
+    }
+    if (own != null) {
+      String name =
+          "%s from the file, %s of them absent"
+              .formatted(Units.count(own.size()), Units.count(own.absentBefore(own.size())));
+      compare(harness, data, name, (share, limit) -> own, 0);
+      return;
+    }
+    for (double percent : absentPercents) {
+      compare(
+          harness, data, Units.percent(percent / 100) + " absent", data.lookups(), percent / 100);
+    }
+  }
+
+  private void compare(
+      Harness harness, StoredData data, String name, LookupSource source, double share)
+      throws Exception {
+    List<EngineKind> kinds =
+        database == null ? List.copyOf(EnumSet.copyOf(contenders)) : ExistingDatabase.KINDS;
+    EngineKind peer =
+        Stream.of(EngineKind.BLOOM, EngineKind.SAME_MEMORY)
+            .filter(kinds::contains)
+            .findFirst()
+            .orElse(kinds.get(0));
+    boolean direct = data.supportsDirectReads();
+    Map<String, ReadCounts> counts = new HashMap<>();
+    Map<String, Long> filterBytes = new HashMap<>();
+    if (!timesOnly) {
+      List<LookupStream> stream = List.of(source.make(share, Integer.MAX_VALUE));
+      for (EngineKind kind : kinds) {
+        filterBytes.put(kind.label(), data.filterBytes(kind));
+        counts.put(
+            kind.label(),
+            ReadCounts.of(harness, data, kind, direct, stream, COUNTING_LIMIT).get(0));
+      }
+    }
+    for (ReadMode mode : readModes) {
+      Timings timings =
+          Scenario.gets(name, source, share)
+              .time(harness, timing.schedule(), data, kinds, mode == ReadMode.DIRECT);
+      String reads = mode == ReadMode.DIRECT ? "with direct reads" : "from the page cache";
+      harness.println("Lookups: %s, timed %s; every answer was checked".formatted(name, reads));
+      if (!timesOnly) {
+        harness.println("Counts: " + ReadCounts.provenance(counts.values(), direct));
+      }
+      harness.println(
+          timings.table(
+              peer.label(),
+              (timed, row) -> {
+                ReadCounts counted = counts.get(timed.label());
+                if (counted != null) {
+                  addCounts(row, counted)
+                      .bytes("filter\nmemory", requireNonNull(filterBytes.get(timed.label())));
+                } else if (peer == EngineKind.BLOOM && kinds.contains(EngineKind.SAME_MEMORY)) {
+                  Timing sameMemory = timings.of(EngineKind.SAME_MEMORY.label(), timed.threads());
+                  row.speed("speed vs\nsame memory", timed.speedOver(sameMemory));
+                }
+              }));
+    }
+  }
+
+  private static TextTable addCounts(TextTable row, ReadCounts c) {
+    return row.count("lookups\ncounted", c.lookups())
+        .percent("reached\nRocksDB", c.each((double) c.reachedRocksDb()))
+        .number("blocks\nper 1,000", 1_000 * c.each((double) c.blocks()))
+        .number("bytes each\n(RocksDB)", c.each((double) c.fileBytes()))
+        .number("bytes each\n(OS)", c.each(c.diskBytes()))
+        .percent("false\npositives", c.falsePositiveRate())
+        .figure("segments", c.segments().isEmpty() ? "-" : Units.count(c.segments().size()));
+  }
+}

@@ -1,0 +1,368 @@
+package io.bloomgate.bench.cli;
+
+import com.google.common.collect.Iterables;
+import io.bloomgate.bench.contender.EngineKind;
+import io.bloomgate.bench.contender.EngineOptions;
+import io.bloomgate.bench.contender.LoadedData;
+import io.bloomgate.bench.contender.StoredData;
+import io.bloomgate.bench.data.Dataset;
+import io.bloomgate.bench.data.KeyFile;
+import io.bloomgate.bench.data.KeyOrder;
+import io.bloomgate.bench.data.KeyShape;
+import io.bloomgate.bench.data.KeySpace;
+import io.bloomgate.bench.data.ListedKeys;
+import io.bloomgate.bench.data.RandomKeys;
+import io.bloomgate.bench.data.YcsbKeys;
+import io.bloomgate.bench.harness.Harness;
+import io.bloomgate.bench.harness.PerRound;
+import io.bloomgate.bench.harness.Printable;
+import io.bloomgate.bench.harness.Schedule;
+import io.bloomgate.bench.harness.TextTable;
+import io.bloomgate.bench.harness.Timing;
+import io.bloomgate.bench.harness.Timings;
+import io.bloomgate.bench.scenario.DaoCalls;
+import io.bloomgate.bench.scenario.EmptyStoreLoad;
+import io.bloomgate.bench.scenario.Reads;
+import io.bloomgate.bench.scenario.Reopening;
+import io.bloomgate.bench.scenario.Scenario;
+import io.bloomgate.bench.scenario.StoreCalls;
+import io.bloomgate.bench.scenario.Workloads;
+import io.bloomgate.bench.scenario.YcsbWorkload;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.IModelTransformer;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Option;
+
+/** The presets that time Bloomgate against one peer. Each only chooses cases for the harness. */
+final class SpeedPresets {
+  private SpeedPresets() {}
+
+  /** Times a case against RocksDB with the same memory, and adds a row for each thread count. */
+  private static void addRows(
+      TextTable table, Harness harness, Schedule schedule, StoredData data, Scenario scenario)
+      throws Exception {
+    Timings timings =
+        scenario.time(
+            harness, schedule, data, List.of(EngineKind.SAME_MEMORY, EngineKind.BLOOMGATE), false);
+    addRows(table, schedule, scenario.name(), scenario.detail(), timings);
+  }
+
+  private static void addRows(
+      TextTable table, Schedule schedule, String name, String detail, Timings timings) {
+    List<Timing> all = timings.all();
+    for (Timing gated : all.subList(all.size() / 2, all.size())) {
+      table.row().label("case", name);
+      if (!schedule.threads().equals(List.of(1))) {
+        table.count("threads", gated.threads());
+      }
+      table.pair(timings.of(all.get(0).label(), gated.threads()), gated);
+      table.time("upkeep\nwait", gated.upkeepNanos()).label("operations", detail);
+    }
+  }
+
+  @Command(name = "calls", description = "Each public call, against RocksDB with the same memory.")
+  static final class Calls extends DatasetCommand.OnTree {
+    private static final List<String> DAO_CALLS =
+        List.of(
+            "gate-absent",
+            "gate-present",
+            "gate-write",
+            "proxy-absent",
+            "proxy-present",
+            "proxy-write");
+
+    /** The names of all calls, which picocli's help lists. */
+    static final class CallNames implements Iterable<String> {
+      @Override
+      public Iterator<String> iterator() {
+        List<Scenario> calls =
+            StoreCalls.of(new Dataset(KeyShape.SEQUENTIAL, 2, Dataset.MIN_VALUE_BYTES, 0));
+        return Stream.concat(calls.stream().map(Scenario::name), DAO_CALLS.stream()).iterator();
+      }
+    }
+
+    @Option(
+        names = "--calls",
+        split = ",",
+        paramLabel = "NAME",
+        completionCandidates = CallNames.class,
+        description =
+            "Calls to time, if not all. A first or last word, such as 'scan' or 'absent', stands for every call that has it: ${COMPLETION-CANDIDATES}.")
+    @Nullable List<String> names;
+
+    @Option(
+        names = "--key-bytes",
+        split = ",",
+        paramLabel = "N",
+        description = "Lengths, if not 24.")
+    @Nullable List<Integer> keyLengths;
+
+    @Mixin TimingOptions timing = new TimingOptions(7, 60);
+
+    @Override
+    void validate() {
+      for (String name : names == null ? List.<String>of() : names) {
+        require(
+            Iterables.any(new CallNames(), call -> matches(name, call)),
+            "--calls: there is no call '" + name + "'; see calls --help");
+      }
+      if (keyLengths != null) {
+        require(
+            keyLengths.stream()
+                .allMatch(n -> n >= RandomKeys.MIN_BYTES && n <= RandomKeys.MAX_BYTES),
+            "--key-bytes must be from " + RandomKeys.MIN_BYTES + " to " + RandomKeys.MAX_BYTES);
+        require(shapes.contains(KeyShape.UNIFORM), "--key-bytes needs --shape uniform");
+      }
+    }
+
+    @Override
+    List<KeySpace> keySpaces() {
+      List<KeySpace> spaces = new ArrayList<>(shapes);
+      if (keyLengths != null) {
+        spaces.remove(KeyShape.UNIFORM);
+        keyLengths.forEach(bytes -> spaces.add(new RandomKeys(bytes)));
+      }
+      return spaces;
+    }
+
+    @Override
+    void measure(Harness harness, Dataset data) throws Exception {
+      Schedule schedule = timing.schedule();
+      TextTable store = new TextTable();
+      LoadedData loaded = null;
+      for (Scenario call : StoreCalls.of(data)) {
+        Optional<String> missing = StoreCalls.missingKeys(call, data);
+        if (isChosen(call.name()) && missing.isPresent()) {
+          harness.println("For " + call.name() + ", use " + missing.get());
+        } else if (isChosen(call.name())) {
+          loaded = loaded == null ? load(harness, data) : loaded;
+          addRows(store, harness, schedule, loaded, call);
+        }
+      }
+      harness.println(store);
+      TextTable dao = new TextTable();
+      for (String call : Iterables.filter(DAO_CALLS, this::isChosen)) {
+        String way = call.startsWith("gate") ? DaoCalls.LAMBDAS : DaoCalls.WRAPPED;
+        var operation =
+            DaoCalls.Operation.valueOf(call.replaceFirst(".*-", "").toUpperCase(Locale.ROOT));
+        Timings timings =
+            DaoCalls.withoutDatabase(
+                harness, schedule, operation, List.of(DaoCalls.BARE, way), data.size(), seed);
+        for (int threads : schedule.threads()) {
+          PerRound gated = timings.of(way, threads).nanos();
+          dao.row().label("call", call).count("threads", threads);
+          dao.time("DAO alone", timings.of(DaoCalls.BARE, threads).nanos().median());
+          dao.time("gated", gated.median()).percent("spread", gated.spread());
+        }
+      }
+      harness.println(dao);
+    }
+
+    private boolean isChosen(String call) {
+      return names == null || names.stream().anyMatch(name -> matches(name, call));
+    }
+
+    private static boolean matches(String name, String call) {
+      String word = name.toLowerCase(Locale.ROOT);
+      return call.equals(word) || call.startsWith(word + "-") || call.endsWith("-" + word);
+    }
+  }
+
+  @Command(
+      name = "ycsb",
+      description = "YCSB A to F. --value-bytes is the size of a record.",
+      modelTransformer = Ycsb.WithoutShape.class)
+  static final class Ycsb extends DatasetCommand.OnTree {
+
+    /** YCSB chooses the keys. */
+    static final class WithoutShape implements IModelTransformer {
+      @Override
+      public CommandSpec transform(CommandSpec command) {
+        OptionSpec shape = command.findOption("--shape");
+        return shape == null ? command : command.remove(shape);
+      }
+    }
+
+    @Option(names = "--workloads", split = ",", paramLabel = "NAME", description = "What to run.")
+    List<YcsbWorkload> workloads = List.of(YcsbWorkload.values());
+
+    @Mixin TimingOptions timing = new TimingOptions(9, 250);
+
+    @Override
+    void validate() {
+      require(
+          valueBytes % YcsbWorkload.FIELDS == 0,
+          "--value-bytes must be a multiple of "
+              + YcsbWorkload.FIELDS
+              + ", the fields of a record");
+    }
+
+    @Override
+    List<KeySpace> keySpaces() {
+      return List.of(new YcsbKeys());
+    }
+
+    @Override
+    void measure(Harness harness, Dataset data) throws Exception {
+      LoadedData loaded = load(harness, data);
+      TextTable table = new TextTable();
+      for (YcsbWorkload workload : EnumSet.copyOf(workloads)) {
+        addRows(table, harness, timing.schedule(), loaded, workload.on(data));
+      }
+      harness.println(table);
+    }
+  }
+
+  @Command(
+      name = "workloads",
+      description = "Deduplication, churn, reads while writing, and a spell check.")
+  static final class Applications extends DatasetCommand.OnTree {
+    enum Name {
+      DEDUP,
+      CHURN,
+      READS_WHILE_WRITING,
+      SPELL;
+
+      @Override
+      public String toString() {
+        return Printable.name(this);
+      }
+    }
+
+    @Option(names = "--workloads", split = ",", paramLabel = "NAME", description = "What to run.")
+    List<Name> workloads = List.of(Name.values());
+
+    @Option(
+        names = "--dictionary",
+        paramLabel = "FILE",
+        description = "The words that spell stores.")
+    Path dictionary = Path.of("/usr/share/dict/american-english-insane");
+
+    @Option(names = "--words", paramLabel = "FILE", description = "The words that spell looks up.")
+    Path words = Path.of("/usr/share/dict/ngerman");
+
+    @Mixin TimingOptions timing = new TimingOptions(9, 250);
+
+    @Override
+    void validate() {
+      if (workloads.contains(Name.SPELL)) {
+        String missing =
+            "%s does not exist: install Debian's %s, name a word list with %s, or leave spell out of --workloads";
+        require(
+            Files.exists(dictionary),
+            missing.formatted(dictionary, "wamerican-insane", "--dictionary"));
+        require(Files.exists(words), missing.formatted(words, "wngerman", "--words"));
+      }
+    }
+
+    /** The spell check comes first, so that a bad file does not end the run at its last row. */
+    @Override
+    void measure(Harness harness, Dataset data) throws Exception {
+      TextTable table = new TextTable();
+      Set<Name> chosen = EnumSet.copyOf(workloads);
+      if (chosen.remove(Name.SPELL)) {
+        Dataset stored = ListedKeys.dataset(dictionary, Dataset.MIN_VALUE_BYTES, seed);
+        Scenario spell = Workloads.spellCheck(stored, KeyFile.read(words));
+        addRows(
+            table,
+            harness,
+            timing.schedule(),
+            new LoadedData(stored, layout, options(), harness),
+            spell);
+      }
+      LoadedData loaded = null;
+      for (Name name : chosen) {
+        Scenario workload =
+            switch (name) {
+              case DEDUP -> Workloads.deduplication(data);
+              case CHURN -> Workloads.churn(data);
+              default -> Workloads.readsWhileWriting(data);
+            };
+        loaded = loaded == null ? load(harness, data) : loaded;
+        addRows(table, harness, timing.schedule(), loaded, workload);
+      }
+      harness.println(table);
+    }
+  }
+
+  @Command(name = "cache", description = "Reads of stored keys, against the same cache memory.")
+  static final class Cache extends DatasetCommand.OnTree {
+    @Option(names = "--popularity", split = ",", paramLabel = "NAME", description = "What is read.")
+    List<Reads.Popularity> popularities = List.of(Reads.Popularity.values());
+
+    @Mixin TimingOptions timing = new TimingOptions(11, 200);
+
+    @Override
+    void measure(Harness harness, Dataset data) throws Exception {
+      LoadedData loaded = load(harness, data);
+      List<EngineKind> kinds = List.of(EngineKind.BLOOM, EngineKind.BLOOMGATE);
+      for (Reads.Popularity popularity : popularities) {
+        Timings timings =
+            Reads.cached(data, popularity).time(harness, timing.schedule(), loaded, kinds, false);
+        harness.println("Reads: " + popularity);
+        harness.println(
+            timings.table(
+                EngineKind.BLOOM.label(),
+                (timed, row) ->
+                    row.percent(
+                        "value cache\nhits", new PerRound(timed.details(Double.class)).median())));
+      }
+    }
+  }
+
+  @Command(name = "puts", description = "Single puts into an empty store, with upkeep running.")
+  static final class Puts extends DatasetCommand {
+    @Option(
+        names = "--order",
+        split = ",",
+        paramLabel = "ORDER",
+        description = "Orders of the keys: ${COMPLETION-CANDIDATES}.")
+    List<KeyOrder> orders = List.of(KeyOrder.RANDOM, KeyOrder.ASCENDING);
+
+    @Option(names = "--rounds", paramLabel = "N", description = "Whole loads for each contender.")
+    int rounds = 3;
+
+    @Option(names = "--no-cache", description = "Turn Bloomgate's value cache off.")
+    boolean noCache;
+
+    Puts() {
+      super(100, 2_000_000);
+    }
+
+    @Override
+    void measure(Harness harness, Dataset data) throws Exception {
+      EngineOptions options =
+          options().withCacheBytes(noCache ? 0 : EngineOptions.USUAL_CACHE_BYTES);
+      for (KeyOrder order : orders) {
+        TextTable table = EmptyStoreLoad.measure(harness, data, order, options, rounds);
+        harness.println("Puts: in " + order + " order\n" + table);
+      }
+    }
+  }
+
+  @Command(
+      name = "reopen",
+      description = "Time to reopen fully filtered, against a scan of the keys.")
+  static final class Reopen extends DatasetCommand.OnTree {
+    @Option(names = "--rounds", paramLabel = "N", description = "Timed rounds.")
+    int rounds = 3;
+
+    @Override
+    void measure(Harness harness, Dataset data) throws Exception {
+      harness.println(Reopening.measure(harness, load(harness, data), rounds));
+    }
+  }
+}

@@ -1,0 +1,77 @@
+package io.bloomgate.bench.contender;
+
+import io.bloomgate.Codec;
+import io.bloomgate.store.KeyValueStore;
+import io.bloomgate.store.StoreBuilder;
+import java.nio.file.Path;
+import org.rocksdb.Statistics;
+
+/** Bloomgate's store, through its public calls alone. */
+public final class GateEngine implements Engine {
+  private final StoreBuilder builder;
+  private final String family;
+  private final KeyValueStore<byte[], byte[]> store;
+  private final KeyValueStore<byte[], byte[]> owner;
+  private boolean closed;
+
+  /** Opens or creates a store, without waiting for its filters. */
+  public GateEngine(Path directory, EngineOptions options) {
+    this(builder(directory, options), "default");
+  }
+
+  GateEngine(StoreBuilder builder, String family) {
+    this.builder = builder;
+    this.family = family;
+    this.owner = builder.open();
+    this.store = owner.family(family, Codec.bytes(), Codec.bytes());
+  }
+
+  static StoreBuilder builder(Path directory, EngineOptions options) {
+    var builder =
+        KeyValueStore.builder(directory)
+            .cacheBytes(options.cacheBytes())
+            .blockCacheBytes(EngineOptions.BLOCK_CACHE_BYTES)
+            .directReads(options.directReads());
+    Statistics statistics = options.statistics();
+    if (statistics != null) {
+      builder.dbOptions(db -> db.setStatistics(statistics));
+    }
+    if (options.segmentKeys() != null) {
+      builder.segmentKeys(options.segmentKeys());
+    }
+    if (options.filterBudgetBytes() != null) {
+      builder.filterBudgetBytes(options.filterBudgetBytes());
+    }
+    return builder;
+  }
+
+  public KeyValueStore<byte[], byte[]> store() {
+    return store;
+  }
+
+  @Override
+  public <K> Client<K> client(Codec<K> keys, int valueBytes) {
+    return new GateClient<>(owner.family(family, keys, Codec.bytes()));
+  }
+
+  /** Waits for every column family, since the scan of any would slow what is timed. */
+  @Override
+  public void awaitFilters() {
+    if (!closed) {
+      owner
+          .families()
+          .forEach(name -> owner.family(name, Codec.bytes(), Codec.bytes()).awaitFilters());
+    }
+  }
+
+  @Override
+  public Engine reopen() {
+    return new GateEngine(builder, family);
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    owner.close();
+  }
+}

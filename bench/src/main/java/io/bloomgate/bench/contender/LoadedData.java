@@ -1,0 +1,184 @@
+package io.bloomgate.bench.contender;
+
+import com.google.common.hash.BloomFilter;
+import io.bloomgate.bench.data.Dataset;
+import io.bloomgate.bench.data.LookupSource;
+import io.bloomgate.bench.data.LookupStream;
+import io.bloomgate.bench.harness.Harness;
+import io.bloomgate.bench.harness.Progress;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.RocksDBException;
+
+/**
+ * A dataset that is loaded once, for any number of cases. What only some engines need is built when
+ * the first of them asks for it, and kept.
+ */
+public final class LoadedData implements StoredData {
+  private static final double GUAVA_RATE = 0.01;
+
+  private final Dataset data;
+  private final TreeLayout layout;
+  private final EngineOptions options;
+  private final Harness harness;
+  private final TreeLoader.Loaded plain;
+  private TreeLoader.@Nullable Loaded sameMemory;
+  private @Nullable Tree gated;
+  private long gateBytes;
+  private @Nullable BloomFilter<byte[]> guava;
+
+  public LoadedData(Dataset data, TreeLayout layout, EngineOptions options, Harness harness)
+      throws Exception {
+    this.data = data;
+    this.layout = layout;
+    this.options = options;
+    this.harness = harness;
+    this.plain = new TreeLoader(data, layout, harness).load(EngineKind.USUAL_BLOOM_BITS);
+  }
+
+  public Dataset data() {
+    return data;
+  }
+
+  /** Loads data like this, of another size. */
+  public LoadedData resized(int keys) throws Exception {
+    return new LoadedData(data.resized(keys), layout, options, harness);
+  }
+
+  /** Returns the data as plain RocksDB would have left it after a flush, in the page cache. */
+  public Tree flushed() throws Exception {
+    Path copy = plain.tree().copy(scratch());
+    try (RocksEngine db =
+        plain.tree().fill(RocksEngine.open(copy, EngineKind.USUAL_BLOOM_BITS, options))) {
+      db.flush();
+    }
+    Tree.fillPageCache(copy.toString());
+    return new Tree(copy.toString(), data, 0);
+  }
+
+  @Override
+  public long keys() {
+    return data.size();
+  }
+
+  @Override
+  public TreeShape shape() {
+    return plain.shape();
+  }
+
+  @Override
+  public EngineOptions options() {
+    return options;
+  }
+
+  @Override
+  public LookupSource lookups() {
+    return LookupSource.of(data);
+  }
+
+  @Override
+  public LookupStream lookups(List<byte[]> keys) {
+    return LookupStream.of(data, keys);
+  }
+
+  @Override
+  public Opener opener(EngineKind kind) throws Exception {
+    Tree tree = tree(kind);
+    BloomFilter<byte[]> front = kind == EngineKind.GUAVA ? guava() : null;
+    return (scratch, chosen) -> {
+      Engine engine = tree.open(kind, scratch, chosen);
+      if (engine instanceof RocksEngine rocks) {
+        rocks.guava = front;
+      }
+      return engine;
+    };
+  }
+
+  @Override
+  public long filterBytes(EngineKind kind) throws Exception {
+    tree(kind);
+    return switch (kind) {
+      case DEFAULT -> 0;
+      case BLOOM -> shape().filterBytes();
+      case SAME_MEMORY -> sameMemory().shape().filterBytes();
+      case GUAVA -> shape().filterBytes() + guava().serializedSize();
+      case BLOOMGATE -> shape().filterBytes() + gateBytes;
+    };
+  }
+
+  @Override
+  public void fillPageCache(List<EngineKind> kinds) throws Exception {
+    // All but one of the engines read the files of the plain tree.
+    Tree.fillPageCache(plain.tree().directory());
+    if (kinds.contains(EngineKind.SAME_MEMORY)) {
+      Tree.fillPageCache(sameMemory().tree().directory());
+    }
+  }
+
+  @Override
+  public boolean supportsDirectReads() throws IOException {
+    try {
+      EngineKind.BLOOM.open(plain.tree().copy(scratch()), options.withDirectReads(true)).close();
+      return true;
+    } catch (RocksDBException refused) {
+      return false;
+    }
+  }
+
+  private Tree tree(EngineKind kind) throws Exception {
+    return switch (kind) {
+      case DEFAULT, BLOOM, GUAVA -> plain.tree();
+      case SAME_MEMORY -> sameMemory().tree();
+      case BLOOMGATE -> gated();
+    };
+  }
+
+  /** Returns the plain tree with Bloomgate's filters saved in it, so that copies need no scan. */
+  private Tree gated() throws Exception {
+    if (gated == null) {
+      try (Progress.Stage unused = harness.progress().start("Building Bloomgate's filters", 1)) {
+        Path copy = plain.tree().copy(scratch());
+        Tree.fillPageCache(copy.toString());
+        try (Engine gate = new GateEngine(copy, options)) {
+          gate.awaitFilters();
+        }
+        gated = new Tree(copy.toString(), data, plain.tree().memtableShare());
+        try (GateEngine gate = gated.fill(new GateEngine(gated.copy(scratch()), options))) {
+          gateBytes = gate.store().stats().filterBytes();
+        }
+      }
+    }
+    return gated;
+  }
+
+  private TreeLoader.Loaded sameMemory() throws Exception {
+    if (sameMemory == null) {
+      gated();
+      double extraBits = 8.0 * (double) gateBytes / (data.size() - shape().memtableKeys());
+      sameMemory =
+          new TreeLoader(data, layout, harness).load(EngineKind.USUAL_BLOOM_BITS + extraBits);
+    }
+    return sameMemory;
+  }
+
+  private BloomFilter<byte[]> guava() throws Exception {
+    if (guava == null) {
+      guava =
+          harness
+              .progress()
+              .during("Building Guava's filter", () -> GuavaFilters.of(data, GUAVA_RATE));
+    }
+    return guava;
+  }
+
+  private Path scratch() throws IOException {
+    return harness.workspace().newDirectory("data");
+  }
+
+  @Override
+  public String toString() {
+    return data.toString();
+  }
+}

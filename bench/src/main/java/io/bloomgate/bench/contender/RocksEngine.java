@@ -1,0 +1,176 @@
+package io.bloomgate.bench.contender;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.hash.BloomFilter;
+import io.bloomgate.Codec;
+import io.bloomgate.bench.harness.BenchException;
+import io.bloomgate.bench.harness.Printable;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.BlockBasedTableConfig;
+import org.rocksdb.ColumnFamilyDescriptor;
+import org.rocksdb.ColumnFamilyHandle;
+import org.rocksdb.ColumnFamilyOptions;
+import org.rocksdb.CompressionType;
+import org.rocksdb.DBOptions;
+import org.rocksdb.FlushOptions;
+import org.rocksdb.HyperClockCache;
+import org.rocksdb.Options;
+import org.rocksdb.ReadOptions;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.RocksIterator;
+import org.rocksdb.WriteOptions;
+
+/** Plain RocksJava, with its options made once. */
+public final class RocksEngine implements Engine {
+  private final NativeObjects natives;
+  private final Callable<Engine> again;
+  final RocksDB db;
+  final ColumnFamilyHandle family;
+  final ReadOptions reads;
+  final WriteOptions writes;
+
+  /** The usual home-made gate: one Guava filter, sized in advance, in front of RocksDB. */
+  @Nullable BloomFilter<byte[]> guava;
+
+  private RocksEngine(
+      NativeObjects natives, RocksDB db, ColumnFamilyHandle family, Callable<Engine> again) {
+    this.natives = natives;
+    this.again = again;
+    this.db = natives.own(db);
+    this.family = family;
+    this.reads = natives.own(new ReadOptions());
+    this.writes = natives.own(new WriteOptions());
+  }
+
+  /** Opens or creates a database whose new files get filters of {@code bloomBits} a key. */
+  static RocksEngine open(Path directory, double bloomBits, EngineOptions options)
+      throws RocksDBException {
+    NativeObjects natives = new NativeObjects();
+    try {
+      RocksDB db = RocksDB.open(peerOptions(natives, bloomBits, options), directory.toString());
+      return new RocksEngine(
+          natives, db, db.getDefaultColumnFamily(), () -> open(directory, bloomBits, options));
+    } catch (RocksDBException e) {
+      natives.close();
+      throw e;
+    }
+  }
+
+  /**
+   * Indexes and filters stay outside the block cache, where they are fastest and never evicted.
+   * Without a filter policy RocksDB ignores the filters in its files, so one tree serves both ways.
+   */
+  static Options peerOptions(NativeObjects natives, double bloomBits, EngineOptions settings) {
+    RocksDB.loadLibrary();
+    Options options = natives.own(new Options());
+    long cacheBytes = EngineOptions.BLOCK_CACHE_BYTES + settings.cacheBytes();
+    // RocksDB's recommended cache, sizing itself. It is a little faster than LRUCache on hot reads.
+    HyperClockCache cache = natives.own(new HyperClockCache(cacheBytes, 0, -1, false));
+    BlockBasedTableConfig table = new BlockBasedTableConfig().setBlockCache(cache);
+    if (bloomBits > 0) {
+      table.setFilterPolicy(natives.own(new org.rocksdb.BloomFilter(bloomBits)));
+      options.setMemtableWholeKeyFiltering(true).setMemtablePrefixBloomSizeRatio(0.02);
+    }
+    if (settings.statistics() != null) {
+      options.setStatistics(settings.statistics());
+    }
+    return options
+        .setCreateIfMissing(true)
+        .setCompressionType(CompressionType.LZ4_COMPRESSION)
+        .setTableFormatConfig(table)
+        .setUseDirectReads(settings.directReads());
+  }
+
+  /** Opens one column family of a user's database, read-only and with its stored options. */
+  static RocksEngine openReadOnly(Path directory, String name, EngineOptions settings)
+      throws RocksDBException {
+    NativeObjects natives = new NativeObjects();
+    try {
+      List<DBOptions> options = new ArrayList<>();
+      Map<String, ColumnFamilyOptions> families = new LinkedHashMap<>();
+      // RocksDB's own loader silently drops what it cannot rebuild, so borrow the store's.
+      GateEngine.builder(directory, settings.withCacheBytes(0).withFilterBudgetBytes(0))
+          .readOnly(true)
+          .blockCacheBytes(EngineOptions.BLOCK_CACHE_BYTES + settings.cacheBytes())
+          .dbOptions(restored -> options.add(natives.own(new DBOptions(restored))))
+          .familyOptions(
+              (each, restored) ->
+                  families.put(each, natives.own(new ColumnFamilyOptions(restored))))
+          .open()
+          .close();
+      if (!families.containsKey(name)) {
+        String names = families.keySet().stream().map(Printable::quote).collect(joining(", "));
+        throw new BenchException(
+            "%s has no column family %s; it has %s", directory, Printable.quote(name), names);
+      }
+      List<ColumnFamilyDescriptor> wanted =
+          Stream.of("default", name)
+              .distinct()
+              .map(each -> new ColumnFamilyDescriptor(each.getBytes(UTF_8), families.get(each)))
+              .toList();
+      List<ColumnFamilyHandle> handles = new ArrayList<>();
+      RocksDB db = RocksDB.openReadOnly(options.get(0), directory.toString(), wanted, handles);
+      return new RocksEngine(
+          natives,
+          db,
+          handles.get(handles.size() - 1),
+          () -> openReadOnly(directory, name, settings));
+    } catch (RocksDBException | RuntimeException e) {
+      natives.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public <K> Client<K> client(Codec<K> keys, int valueBytes) {
+    return guava == null
+        ? new RocksClient<>(this, keys, valueBytes)
+        : new RocksClient.BehindGuava<>(this, keys, valueBytes, guava);
+  }
+
+  /** Reads every key and no value, and returns how many there were. */
+  public long scanKeys() throws RocksDBException {
+    byte[] buffer = new byte[256];
+    return scan(entry -> entry.key(buffer));
+  }
+
+  /** Calls {@code visitor} with the iterator on each entry, and returns how many there were. */
+  long scan(Consumer<RocksIterator> visitor) throws RocksDBException {
+    long entries = 0;
+    try (ReadOptions all = new ReadOptions().setTotalOrderSeek(true).setFillCache(false);
+        RocksIterator iterator = db.newIterator(family, all)) {
+      for (iterator.seekToFirst(); iterator.isValid(); iterator.next(), entries++) {
+        visitor.accept(iterator);
+      }
+      iterator.status();
+    }
+    return entries;
+  }
+
+  void flush() throws RocksDBException {
+    try (FlushOptions flush = new FlushOptions().setWaitForFlush(true)) {
+      db.flush(flush);
+    }
+  }
+
+  @Override
+  public Engine reopen() throws Exception {
+    return again.call();
+  }
+
+  @Override
+  public void close() {
+    natives.close();
+  }
+}

@@ -1,0 +1,45 @@
+package io.bloomgate.bench.data;
+
+import io.bloomgate.bench.harness.BenchException;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The answer to a lookup as one number, so that a timed loop checks it in one comparison: the
+ * length of the value and, in the low half, its first four bytes.
+ */
+public final class Answers {
+  public static final long ABSENT = -1;
+
+  private Answers() {}
+
+  /** Returns the answer for a value, or for null. */
+  public static long of(byte @Nullable [] value) {
+    return value == null ? ABSENT : of(value, value.length);
+  }
+
+  /** Returns the answer for a value of {@code length} bytes at the start of {@code buffer}. */
+  public static long of(byte[] buffer, int length) {
+    byte[] start =
+        length < Integer.BYTES
+            ? Arrays.copyOf(Arrays.copyOf(buffer, length), Integer.BYTES)
+            : buffer;
+    return of(length, Dataset.indexIn(start));
+  }
+
+  static long of(int length, int start) {
+    return (long) length << Integer.SIZE | Integer.toUnsignedLong(start);
+  }
+
+  /** Ends the run unless an answer was {@code right}. */
+  public static void require(boolean right, String otherwise) {
+    if (!right) {
+      throw new BenchException("wrong answer: %s", otherwise);
+    }
+  }
+
+  /** Ends the run unless {@code value} belongs to entry {@code index}. */
+  public static void requireEntry(int index, byte @Nullable [] value) {
+    require(value != null && Dataset.indexIn(value) == index, "a key did not give its own value");
+  }
+}

@@ -1,0 +1,83 @@
+package io.bloomgate.bench.harness;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+
+/** Runs a contender's turns in this JVM. This is where the clock is read. */
+final class LocalRunner implements Runner {
+
+  /** What loading a few classes may read from the disk. */
+  private static final int TOLERATED_BYTES = 64 << 10;
+
+  private final Work work;
+  private final Map<Integer, Parallel> helpers = new HashMap<>();
+  private long jitMillis = Machine.jitMillis();
+
+  LocalRunner(Work work) {
+    this.work = work;
+    // Moves the keys now, in their order, rather than in the middle of a turn.
+    System.gc();
+  }
+
+  @Override
+  public Turn run(Request request) throws Exception {
+    int threads = request.threads();
+    long each = Math.max(1, request.operations() / threads);
+    // The first quarter refills the processor's caches, which another contender has taken over.
+    long untimed = request.whole() ? 0 : each / 4;
+    work.beforeTurn.run();
+    double diskBytes = Machine.diskBytesRead();
+    long start = System.nanoTime();
+    time(untimed, threads);
+    double nanos = time(each - untimed, threads);
+    long end = System.nanoTime();
+    boolean readDisk = Machine.diskBytesRead() - diskBytes > TOLERATED_BYTES;
+    long waitStart = System.nanoTime();
+    work.awaitUpkeep.run();
+    long wait = System.nanoTime() - waitStart;
+    long jitBefore = jitMillis;
+    jitMillis = Machine.jitMillis();
+    double operations = (double) each * threads;
+    return new Turn(
+        nanos / (double) (each - untimed),
+        (double) (end - start) / operations,
+        (double) wait / operations,
+        jitMillis - jitBefore,
+        readDisk,
+        work.afterTurn.call());
+  }
+
+  /**
+   * Runs {@code each} operations on every thread, and returns the time divided by the threads. They
+   * go step by step, and start each step together, with their keys made.
+   */
+  private double time(long each, int threads) throws Exception {
+    Parallel parallel = helpers.computeIfAbsent(threads, n -> new Parallel(Math.max(1, n - 1)));
+    double nanos = 0;
+    for (long left = each; left > 0; left -= work.maxStep) {
+      BenchException.throwIfInterrupted();
+      int size = (int) Math.min(left, work.maxStep);
+      List<Callable<ThreadTime>> tasks = new ArrayList<>();
+      for (int thread = 0; thread < threads; thread++) {
+        Work.Step step = work.prepare(size);
+        tasks.add(
+            () -> {
+              long start = System.nanoTime();
+              step.run();
+              return new ThreadTime(start, System.nanoTime(), size);
+            });
+      }
+      nanos += ThreadTime.nanosEach(parallel.run(tasks)) * size;
+    }
+    return nanos;
+  }
+
+  @Override
+  public void close() throws Exception {
+    helpers.values().forEach(Parallel::close);
+    work.close();
+  }
+}

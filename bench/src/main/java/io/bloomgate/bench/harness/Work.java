@@ -1,0 +1,72 @@
+package io.bloomgate.bench.harness;
+
+import java.io.Serializable;
+import java.util.concurrent.Callable;
+
+/** A contender's endless supply of operations, and what it does around each turn. */
+public final class Work implements AutoCloseable {
+
+  /** Something to run. A step of operations may run on any thread, and checks its own answers. */
+  @FunctionalInterface
+  public interface Step {
+    void run() throws Exception;
+  }
+
+  /** Makes the keys and values of the next operations. Only running the step is timed. */
+  @FunctionalInterface
+  public interface Source {
+    Step prepare(int operations) throws Exception;
+  }
+
+  private final Source source;
+
+  /** Few enough for their keys to stay in the processor's cache, as a caller's keys would. */
+  int maxStep = 8_192;
+
+  Step beforeTurn = () -> {};
+  Step awaitUpkeep = () -> {};
+  Callable<? extends Serializable> afterTurn = () -> "";
+  private AutoCloseable resource = () -> {};
+
+  public Work(Source source) {
+    this.source = source;
+  }
+
+  public Step prepare(int operations) throws Exception {
+    return source.prepare(Math.min(operations, maxStep));
+  }
+
+  /** Sets the most operations that are prepared at once. */
+  public Work maxStep(int operations) {
+    maxStep = operations;
+    return this;
+  }
+
+  public Work beforeTurn(Step untimed) {
+    beforeTurn = untimed;
+    return this;
+  }
+
+  /** Sets the wait that keeps background work out of the next contender's turn. */
+  public Work awaitUpkeep(Step wait) {
+    awaitUpkeep = wait;
+    return this;
+  }
+
+  /** Sets the untimed end of a turn, whose results become {@link Timing#details}. */
+  public Work afterTurn(Callable<? extends Serializable> untimed) {
+    afterTurn = untimed;
+    return this;
+  }
+
+  /** Sets what to close when the case is over. */
+  public Work closing(AutoCloseable opened) {
+    resource = opened;
+    return this;
+  }
+
+  @Override
+  public void close() throws Exception {
+    resource.close();
+  }
+}
