@@ -5,6 +5,11 @@ import static java.util.Objects.requireNonNull;
 import io.bloomgate.dao.ChangeFeed;
 import io.bloomgate.dao.GateException;
 import io.bloomgate.dao.JdbcKeys;
+import io.bloomgate.postgres.internal.FeedSettings;
+import io.bloomgate.postgres.internal.FeedSubscription;
+import io.bloomgate.postgres.internal.server.FeedConnector;
+import io.bloomgate.postgres.internal.server.FeedSource;
+import io.bloomgate.postgres.internal.server.Prerequisites;
 import java.time.Duration;
 import java.util.Properties;
 import java.util.UUID;
@@ -27,24 +32,19 @@ import org.jspecify.annotations.Nullable;
  * the same URL, properties and publication share one stream.
  */
 public final class PostgresFeed<K> implements ChangeFeed<K> {
-  final Stream.Source source;
-  final Function<String, K> parser;
+  private final FeedSettings<K> settings;
 
-  /** 0 for a strict feed. */
-  final long leaseNanos;
-
-  final boolean alwaysFence;
-  private final JdbcKeys<K> keys;
-
-  private PostgresFeed(Builder settings, JdbcKeys<K> keys, Function<String, K> parser) {
-    if (settings.alwaysFence && settings.leaseNanos > 0) {
+  private PostgresFeed(Builder builder, JdbcKeys<K> keys, Function<String, K> parser) {
+    if (builder.alwaysFence && builder.leaseNanos > 0) {
       throw new IllegalStateException("A lease has no fence: call lease(...) or alwaysFence()");
     }
-    this.source = new Stream.Source(settings.server, settings.publication);
-    this.parser = parser;
-    this.leaseNanos = settings.leaseNanos;
-    this.alwaysFence = settings.alwaysFence;
-    this.keys = settings.schema == null ? keys : keys.inSchema(settings.schema);
+    this.settings =
+        new FeedSettings<>(
+            new FeedSource(builder.connector, builder.publication),
+            builder.schema == null ? keys : keys.inSchema(builder.schema),
+            parser,
+            builder.leaseNanos,
+            builder.alwaysFence);
   }
 
   /**
@@ -64,12 +64,12 @@ public final class PostgresFeed<K> implements ChangeFeed<K> {
 
   /** As {@link #builder(String, String, String)}, with any properties of the JDBC driver. */
   public static Builder builder(String url, Properties properties) {
-    return new Builder(Server.of(url, properties));
+    return new Builder(FeedConnector.of(url, properties));
   }
 
   /** Returns the scan of the same column. It connects as the feed does, outside any pool. */
   public JdbcKeys<K> keys() {
-    return keys;
+    return settings.keys();
   }
 
   /**
@@ -80,8 +80,8 @@ public final class PostgresFeed<K> implements ChangeFeed<K> {
    */
   @Override
   public Subscription subscribe(Listener<K> listener) {
-    Prerequisites.refuseIfUnmet(source, keys);
-    return Watch.start(this, listener);
+    Prerequisites.refuseIfUnmet(settings.source(), keys());
+    return FeedSubscription.start(settings, listener);
   }
 
   /** The settings of any number of feeds. Not thread-safe. */
@@ -89,14 +89,14 @@ public final class PostgresFeed<K> implements ChangeFeed<K> {
     private static final Duration MIN_LEASE = Duration.ofMillis(10);
     private static final Duration MAX_LEASE = Duration.ofHours(1);
 
-    private final Server server;
+    private final FeedConnector connector;
     private @Nullable String schema;
     private @Nullable String publication;
     private long leaseNanos;
     private boolean alwaysFence;
 
-    private Builder(Server server) {
-      this.server = server;
+    private Builder(FeedConnector connector) {
+      this.connector = connector;
     }
 
     /** Looks for tables in that schema, rather than on the connection's search path. */
@@ -144,18 +144,20 @@ public final class PostgresFeed<K> implements ChangeFeed<K> {
 
     /** Returns the feed of a column of any integer type, for {@code Codec.int64()}. */
     public PostgresFeed<Long> int64(String table, String column) {
-      return new PostgresFeed<>(this, JdbcKeys.int64(server.scans(), table, column), Long::valueOf);
+      return new PostgresFeed<>(
+          this, JdbcKeys.int64(connector.scans(), table, column), Long::valueOf);
     }
 
     /** Returns the feed of a column of a character type, for {@code Codec.utf8()}. */
     public PostgresFeed<String> utf8(String table, String column) {
-      return new PostgresFeed<>(this, JdbcKeys.utf8(server.scans(), table, column), text -> text);
+      return new PostgresFeed<>(
+          this, JdbcKeys.utf8(connector.scans(), table, column), text -> text);
     }
 
     /** Returns the feed of a column of the type {@code uuid}, for {@code Codec.uuid()}. */
     public PostgresFeed<UUID> uuid(String table, String column) {
       return new PostgresFeed<>(
-          this, JdbcKeys.uuid(server.scans(), table, column), UUID::fromString);
+          this, JdbcKeys.uuid(connector.scans(), table, column), UUID::fromString);
     }
   }
 }

@@ -1,4 +1,7 @@
-/** A change feed on PostgreSQL's logical replication. The way in is {@link PostgresFeed}. */
+/**
+ * A change feed on PostgreSQL's logical replication, for gates on tables that have many writers.
+ * Start with {@link io.bloomgate.postgres.PostgresFeed}.
+ */
 @NullMarked
 package io.bloomgate.postgres;
 

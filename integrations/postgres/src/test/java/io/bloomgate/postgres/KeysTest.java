@@ -14,7 +14,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.postgresql.PGConnection;
 
 /** Every way in which a row gets a key. */
-class KeysTest extends Fixture {
+class KeysTest extends FeedFixture {
   @ParameterizedTest
   @ValueSource(strings = {"on", "off"})
   void rowIsFoundRightAfterAnotherConnectionsCommit(String synchronousCommit) throws Exception {

@@ -3,6 +3,8 @@ package io.bloomgate.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bloomgate.internal.background.DaemonThreads;
+import io.bloomgate.testing.ChildJvm;
+import io.bloomgate.testing.Eventually;
 import io.bloomgate.testing.Postgres;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -12,8 +14,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Two application processes and a plain SQL client, through one failure after another. */
-class ManyWritersTest extends Fixture {
-  private final List<Jvm> applications = new ArrayList<>();
+class ManyWritersTest extends FeedFixture {
+  private final List<ChildJvm> applications = new ArrayList<>();
 
   @Override
   Postgres server() throws Exception {
@@ -27,50 +29,47 @@ class ManyWritersTest extends Fixture {
       throws Exception {
     Relay relay = closing(new Relay(source));
     Path file = directory.resolve("ledger");
-    Ledger ledger = new Ledger(file);
-    FutureTask<Void> plainClient = new FutureTask<>(() -> ledger.write(0, source, null));
+    CommitCounts commits = new CommitCounts(file);
+    FutureTask<Void> plainClient = new FutureTask<>(() -> commits.write(0, source, null));
     DaemonThreads.daemon("plain client", plainClient).start();
     closing(() -> plainClient.cancel(true));
     for (String number : List.of("1", "2")) {
       applications.add(
-          closing(
-              new Jvm(
-                  Application.class,
-                  source.getPassword(),
-                  relay.url(),
-                  source.getUrl(),
-                  file.toString(),
-                  number)));
+          startProcess(WritingProcess.class, relay.url(), source.getUrl(), file, number));
     }
-    assertRight(ledger, "the start");
+    assertRight(commits, "the start");
 
     relay.cut();
-    assertRight(ledger, "a cut");
+    assertRight(commits, "a cut");
 
     relay.streamFrozen = true;
-    Thread.sleep(400);
+    // The freeze lasts until the leases have run out several times over, with writes going on.
+    long frozenAt = commits.counts()[0];
+    Eventually.await("writes during the freeze")
+        .pollDelay(WritingProcess.LEASE.multipliedBy(4))
+        .until(() -> commits.counts()[0] > frozenAt);
     relay.streamFrozen = false;
-    assertRight(ledger, "a freeze");
+    assertRight(commits, "a freeze");
 
     server.restart();
-    assertRight(ledger, "a restart");
+    assertRight(commits, "a restart");
 
     server.crash();
-    assertRight(ledger, "a crash");
+    assertRight(commits, "a crash");
 
     client = connect();
     // One for each process, though each has three gates.
     await(() -> count("pg_replication_slots") == 2 && count("pg_publication") == 2);
   }
 
-  private void assertRight(Ledger ledger, String after) throws Exception {
-    long[] before = ledger.counts();
+  private void assertRight(CommitCounts commits, String after) throws Exception {
+    long[] before = commits.counts();
     for (int i = 0; i < before.length; i++) {
       int writer = i;
-      await(() -> ledger.counts()[writer] > before[writer] + 20);
+      await(() -> commits.counts()[writer] > before[writer] + 20);
     }
-    for (Jvm application : applications) {
-      assertThat(application.ask("")).as("after " + after).isEqualTo("0 wrong");
+    for (ChildJvm application : applications) {
+      assertThat(ask(application, "")).as("after " + after).isEqualTo("0 wrong");
     }
   }
 }

@@ -10,7 +10,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Changes that bring a key, here always 150, which the stream does not report. */
-class SchemaChangeTest extends Fixture {
+class SchemaChangeTest extends FeedFixture {
   private static final String ATTACH =
       "ALTER TABLE events ATTACH PARTITION loaded FOR VALUES FROM (100) TO (200)";
 
@@ -54,7 +54,8 @@ class SchemaChangeTest extends Fixture {
   void leaseEndsWithASchemaChange() throws Exception {
     Gate<Long> gate = gate(feeds().lease(Duration.ofMillis(200)).int64("events", "id"));
     sql(ATTACH);
-    Thread.sleep(200);
+    Thread.sleep(200); // Until then, the lease allows either answer.
+
     assertLearns(gate, 150);
   }
 

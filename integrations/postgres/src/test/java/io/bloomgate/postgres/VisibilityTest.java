@@ -8,6 +8,7 @@ import io.bloomgate.Codec;
 import io.bloomgate.dao.Gate;
 import io.bloomgate.dao.Transaction;
 import io.bloomgate.internal.background.DaemonThreads;
+import io.bloomgate.testing.ChildJvm;
 import io.bloomgate.testing.Postgres;
 import java.sql.Connection;
 import java.time.Duration;
@@ -16,7 +17,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 
 /** Rows that some can see and others cannot, on a server that awaits a standby if asked to. */
-class VisibilityTest extends Fixture {
+class VisibilityTest extends FeedFixture {
   /** Time for a scan that should not begin to show that it has. */
   private static final Duration WHILE = Duration.ofMillis(300);
 
@@ -42,6 +43,15 @@ class VisibilityTest extends Fixture {
     await(() -> value("SHOW synchronous_standby_names").equals(names));
   }
 
+  /** Waits until a new feed is polling for the end of the transactions that write to its table. */
+  private void awaitWaitForWriters() {
+    await(
+        () ->
+            count(
+                    "pg_stat_activity WHERE application_name LIKE 'bloomgate%' AND query LIKE '%RowExclusiveLock%'")
+                > 0);
+  }
+
   @Test
   void commitThatIsDecodedBeforeItIsVisibleSurvivesARebuild() throws Exception {
     sql("ALTER SYSTEM SET synchronous_standby_names = 'absent'");
@@ -59,9 +69,10 @@ class VisibilityTest extends Fixture {
     await(() -> gate.mightContain(2L));
     assertThat(count("users WHERE id = 2")).as("visible rows").isZero();
     gate.rescan();
-    gate.awaitFilters(WHILE);
+    assertThat(gate.awaitFilters(WHILE)).as("a scan beside the invisible commit").isFalse();
     Gate<Long> later = build(Codec.int64(), strict().int64("users", "id"));
-    later.awaitFilters(WHILE);
+    awaitWaitForWriters();
+    assertThat(later.awaitFilters(Duration.ZERO)).isFalse();
     setStandbys("");
     commit.get();
     assertLearns(gate, 2);
@@ -77,7 +88,8 @@ class VisibilityTest extends Fixture {
     Gate<Long> orders = build(Codec.int64(), strict().int64("orders", "id"));
     users.rescan();
     awaitFiltering(users, 2L);
-    orders.awaitFilters(WHILE);
+    awaitWaitForWriters();
+    assertThat(orders.awaitFilters(Duration.ZERO)).isFalse();
     sql("COMMIT PREPARED 'x'");
     assertLearns(users, 2);
     assertLearns(orders, 2);
@@ -161,9 +173,9 @@ class VisibilityTest extends Fixture {
 
   @Test
   void millionRowsInOneTransactionFitASmallHeap() throws Exception {
-    Jvm small = closing(new Jvm(Jvm.class, source.getPassword(), source.getUrl()));
-    assertThat(small.ask("1")).isEqualTo("0 missing");
+    ChildJvm small = startProcess(GateProcess.class, source.getUrl());
+    assertThat(ask(small, "1")).isEqualTo("0 missing");
     sql("INSERT INTO users SELECT generate_series(2, 1000000)");
-    assertThat(small.ask("1000000")).isEqualTo("0 missing");
+    assertThat(ask(small, "1000000")).isEqualTo("0 missing");
   }
 }

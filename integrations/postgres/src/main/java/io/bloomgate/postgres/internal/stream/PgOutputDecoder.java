@@ -1,4 +1,4 @@
-package io.bloomgate.postgres;
+package io.bloomgate.postgres.internal.stream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -13,18 +13,19 @@ import java.util.function.Supplier;
  * Takes the keys out of version 1 of the {@code pgoutput} protocol, in which each transaction comes
  * whole, after its commit, in the order of commits. Not thread-safe.
  */
-final class Decoder {
-  private record Target(Tap tap, int column) {}
+final class PgOutputDecoder {
+  /** Says which value of a row is the key of a column stream. */
+  private record KeyPosition(ColumnStream stream, int index) {}
 
-  private final Supplier<List<Tap>> currentTaps;
-  private final Map<Long, List<String>> columns = new HashMap<>();
-  private final Map<Long, List<Target>> targets = new HashMap<>();
-  private List<Tap> taps = List.of();
+  private final Supplier<List<ColumnStream>> currentColumns;
+  private final Map<Long, List<String>> columnNames = new HashMap<>();
+  private final Map<Long, List<KeyPosition>> positions = new HashMap<>();
+  private List<ColumnStream> columns = List.of();
   private int transaction;
 
-  /** {@code currentTaps} gives the same list until the taps change. */
-  Decoder(Supplier<List<Tap>> currentTaps) {
-    this.currentTaps = currentTaps;
+  /** {@code currentColumns} gives the same list until a column is added or removed. */
+  PgOutputDecoder(Supplier<List<ColumnStream>> currentColumns) {
+    this.currentColumns = currentColumns;
   }
 
   /** Reads one message. Returns where a commit ends in the log, or 0 for any other message. */
@@ -35,8 +36,8 @@ final class Decoder {
       case 'C' -> {
         return skip(message, 1 + Long.BYTES).getLong();
       }
-      case 'R' -> describe(message);
-      case 'I', 'U' -> change(message);
+      case 'R' -> readRelation(message);
+      case 'I', 'U' -> readRow(message);
       case 'D', 'T', 'M', 'O', 'Y' -> {
         // Deletes, truncations, messages, origins and types add no key.
       }
@@ -45,7 +46,8 @@ final class Decoder {
     return 0;
   }
 
-  private void describe(ByteBuffer message) {
+  /** Notes the names of a table's columns, which the server sends before its first row. */
+  private void readRelation(ByteBuffer message) {
     long relation = Integer.toUnsignedLong(message.getInt());
     name(message); // The schema.
     name(message); // The table.
@@ -54,48 +56,49 @@ final class Decoder {
       names.add(name(skip(message, 1)));
       skip(message, 2 * Integer.BYTES);
     }
-    columns.put(relation, names);
-    targets.remove(relation);
+    columnNames.put(relation, names);
+    positions.remove(relation);
   }
 
-  private void change(ByteBuffer message) {
-    List<Target> interested = targetsOf(Integer.toUnsignedLong(message.getInt()));
+  /** Reports the keys in the new row of an insert or an update. */
+  private void readRow(ByteBuffer message) {
+    List<KeyPosition> interested = positionsIn(Integer.toUnsignedLong(message.getInt()));
     if (message.get() != 'N') {
       // The old row or its identity comes first.
       skipValues(message, message.getShort());
       message.get();
     }
     int first = skip(message, Short.BYTES).position();
-    for (Target target : interested) {
-      skipValues(message.position(first), target.column);
+    for (KeyPosition position : interested) {
+      skipValues(message.position(first), position.index);
       // Otherwise it is null, or stored out of line and unchanged: neither is a new key.
       if (hasBytes(message.get())) {
         int length = message.getInt();
-        target.tap.report(transaction, text(message, message.position(), length));
+        position.stream.report(transaction, text(message, message.position(), length));
       }
     }
   }
 
-  @SuppressWarnings("ReferenceEquality") // A new list means new taps.
-  private List<Target> targetsOf(long relation) {
-    List<Tap> latest = currentTaps.get();
-    if (latest != taps) {
-      taps = latest;
-      targets.clear();
+  @SuppressWarnings("ReferenceEquality") // A new list means other columns.
+  private List<KeyPosition> positionsIn(long relation) {
+    List<ColumnStream> latest = currentColumns.get();
+    if (latest != columns) {
+      columns = latest;
+      positions.clear();
     }
-    return targets.computeIfAbsent(relation, this::findTargets);
+    return positions.computeIfAbsent(relation, this::findPositions);
   }
 
-  private List<Target> findTargets(long relation) {
-    List<Target> found = new ArrayList<>();
-    for (Tap tap : taps) {
-      if (tap.fingerprint.relations().stream().anyMatch(member -> member.oid() == relation)) {
-        String key = tap.fingerprint.location().column();
-        int column = columns.getOrDefault(relation, List.of()).indexOf(key);
-        if (column < 0) {
-          tap.end("the stream has rows without the column " + key);
+  private List<KeyPosition> findPositions(long relation) {
+    List<KeyPosition> found = new ArrayList<>();
+    for (ColumnStream stream : columns) {
+      if (stream.fingerprint.relations().stream().anyMatch(member -> member.oid() == relation)) {
+        String key = stream.fingerprint.location().column();
+        int index = columnNames.getOrDefault(relation, List.of()).indexOf(key);
+        if (index < 0) {
+          stream.end("the stream has rows without the column " + key);
         } else {
-          found.add(new Target(tap, column));
+          found.add(new KeyPosition(stream, index));
         }
       }
     }

@@ -1,70 +1,71 @@
-package io.bloomgate.postgres;
+package io.bloomgate.postgres.internal.stream;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.bloomgate.dao.GateException;
+import io.bloomgate.internal.background.BackOff;
 import io.bloomgate.internal.background.DaemonThreads;
+import io.bloomgate.postgres.internal.server.FeedSource;
 import java.lang.System.Logger.Level;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps one session running for all of this JVM's feeds from one database, while there are any. */
-final class Stream {
-  static final System.Logger LOG = System.getLogger("io.bloomgate");
+/**
+ * Keeps one session running for all of this JVM's feeds from one source, while there are any. They
+ * share it because a server allows only ten streams by default, and decodes the log once for each.
+ */
+public final class SharedStream {
+  private static final System.Logger LOG = System.getLogger("io.bloomgate");
 
   /** How long a close waits for the server to be left clean. */
   private static final long CLOSE_MILLIS = 5_000;
 
-  /** {@code publication} is null where each session makes its own. */
-  record Source(Server server, @Nullable String publication) {}
+  /** The pauses between a thread's attempts. They start afresh after a time without failures. */
+  public static final class RetryPauses {
+    private static final Duration LONGEST = Duration.ofSeconds(5);
 
-  /** The pauses between attempts: they double, and start afresh after a time without failures. */
-  static final class BackOff {
-    private static final long FIRST_NANOS = MILLISECONDS.toNanos(20);
-    private static final long LAST_NANOS = SECONDS.toNanos(5);
-
-    private long pause;
+    private final BackOff backOff = new BackOff(Duration.ofMillis(20), LONGEST);
     private long failedNanos = System.nanoTime();
 
-    long nextNanos() {
+    public long nextNanos() {
       long now = System.nanoTime();
-      boolean afresh = now - failedNanos > 2 * LAST_NANOS;
-      pause = afresh ? FIRST_NANOS : Math.min(Math.max(FIRST_NANOS, 2 * pause), LAST_NANOS);
+      if (now - failedNanos > 2 * LONGEST.toNanos()) {
+        backOff.reset();
+      }
       failedNanos = now;
-      return pause;
+      return backOff.nextNanos();
     }
   }
 
   /** Its lock also guards {@link #users}. */
-  private static final Map<Source, Stream> SHARED = new HashMap<>();
+  private static final Map<FeedSource, SharedStream> SHARED = new HashMap<>();
 
-  private final Source source;
+  private final FeedSource source;
   private final Thread thread =
       DaemonThreads.daemon(
           "bloomgate-postgres-heartbeat", DaemonThreads.outlastingFullHeap(this::run));
   private int users;
 
   // Guarded by this.
-  private @Nullable Session session;
+  private @Nullable ReplicationSession session;
   private boolean streaming;
   private @Nullable String failure;
   private long changes;
   private boolean closed;
 
-  private Stream(Source source) {
+  private SharedStream(FeedSource source) {
     this.source = source;
   }
 
   /** Returns the stream from a source. Each call needs one of {@link #leave}. */
-  static Stream join(Source source) {
+  public static SharedStream join(FeedSource source) {
     synchronized (SHARED) {
-      Stream stream = SHARED.get(source);
+      SharedStream stream = SHARED.get(source);
       if (stream == null) {
-        stream = new Stream(source);
+        stream = new SharedStream(source);
         stream.thread.start();
         SHARED.put(source, stream);
       }
@@ -73,14 +74,17 @@ final class Stream {
     }
   }
 
-  static String describe(Throwable failure) {
+  /**
+   * Logs a failure, and returns the words in which a gate gives it as its reason to pass through.
+   */
+  public static String describe(Throwable failure) {
     LOG.log(Level.DEBUG, "The change feed has failed", failure);
     boolean worded = failure instanceof SQLException || failure instanceof GateException;
     return worded ? String.valueOf(failure.getMessage()) : failure.toString();
   }
 
   /** Waits a while for a thread that is cleaning up. */
-  static void awaitExit(Thread thread) {
+  public static void awaitExit(Thread thread) {
     try {
       thread.join(CLOSE_MILLIS);
     } catch (InterruptedException e) {
@@ -89,26 +93,26 @@ final class Stream {
   }
 
   private void run() {
-    BackOff backOff = new BackOff();
+    RetryPauses pauses = new RetryPauses();
     try {
-      for (Session next = begin(); next != null; next = begin()) {
+      for (ReplicationSession next = begin(); next != null; next = begin()) {
         String reason = next.run(() -> announce(null));
         announce(reason);
         next.cleanUp();
-        awaitChange(changes(), backOff.nextNanos());
+        awaitChange(changes(), pauses.nextNanos());
       }
     } catch (InterruptedException e) {
       announce("its thread was interrupted");
     }
   }
 
-  private synchronized @Nullable Session begin() {
+  private synchronized @Nullable ReplicationSession begin() {
     if (session != null) {
       // It has ended already, unless the heap was too full for that.
       streaming = false;
       session.end("the heap was full");
     }
-    session = closed ? null : new Session(source);
+    session = closed ? null : new ReplicationSession(source);
     return session;
   }
 
@@ -120,7 +124,7 @@ final class Stream {
   }
 
   /** Returns the session that is streaming. Waits for the first, and throws while there is none. */
-  synchronized Session session() throws SQLException, InterruptedException {
+  public synchronized ReplicationSession session() throws SQLException, InterruptedException {
     while (!streaming && failure == null) {
       wait();
     }
@@ -131,12 +135,12 @@ final class Stream {
   }
 
   /** Returns how often a session has begun or ceased to stream. */
-  synchronized long changes() {
+  public synchronized long changes() {
     return changes;
   }
 
   /** Waits at most that long for {@link #changes} to be more than {@code seen}. */
-  synchronized void awaitChange(long seen, long nanos) throws InterruptedException {
+  public synchronized void awaitChange(long seen, long nanos) throws InterruptedException {
     long deadline = System.nanoTime() + nanos;
     for (long left = nanos; left > 0 && changes == seen && !closed; ) {
       NANOSECONDS.timedWait(this, left);
@@ -144,7 +148,7 @@ final class Stream {
     }
   }
 
-  void leave() {
+  public void leave() {
     synchronized (SHARED) {
       if (--users > 0) {
         return;

@@ -1,11 +1,12 @@
-package io.bloomgate.postgres;
+package io.bloomgate.postgres.internal.server;
 
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import io.bloomgate.dao.GateException;
 import io.bloomgate.dao.JdbcKeys.Location;
-import io.bloomgate.postgres.Fingerprint.Relation;
+import io.bloomgate.dao.internal.jdbc.SqlConnection;
+import io.bloomgate.postgres.internal.server.CatalogFingerprint.Relation;
 import java.lang.System.Logger.Level;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -23,7 +24,12 @@ import java.util.function.Predicate;
  * leaves deletes out, which the gate does not need.
  */
 final class OwnPublication extends Publication {
-  /** A live session has connections that bear its name. Every role may read these columns. */
+  private static final System.Logger LOG = System.getLogger("io.bloomgate");
+
+  /**
+   * Finds the publications of dead sessions. A live session has connections that bear its name, and
+   * every role may read that column of {@code pg_stat_activity}.
+   */
   private static final String ORPHANS =
       """
       SELECT p.pubname FROM pg_catalog.pg_publication p
@@ -42,31 +48,32 @@ final class OwnPublication extends Publication {
 
   // Guarded by this.
   private final Map<Object, Set<Long>> tablesByUser = new HashMap<>();
-  private final Set<Long> settledEntries = new HashSet<>();
-  private boolean untidy;
+  private final Set<Long> readdedEntries = new HashSet<>();
+  private boolean hasUnusedTables;
 
   private volatile boolean created;
 
   OwnPublication(String name) {
     super(name);
-    this.alter = "ALTER PUBLICATION " + Sql.quote(name);
+    this.alter = "ALTER PUBLICATION " + FeedConnector.quote(name);
   }
 
   @Override
-  void requireUsable(Sql sql, Location location) throws SQLException {
+  void requireUsable(SqlConnection sql, Location location) throws SQLException {
     String role = Prerequisites.role(sql);
     String otherwise = ", or name a publication that someone else has made with publication(...)";
-    String database = sql.connection.getCatalog();
+    String database = sql.connection().getCatalog();
     if (!sql.hasRow("SELECT 1 WHERE pg_catalog.has_database_privilege(?, 'CREATE')", database)) {
       throw new GateException(
           "The change feed's role may not create a publication; run GRANT CREATE ON DATABASE "
-              + Sql.quote(database)
+              + FeedConnector.quote(database)
               + " TO "
               + role
               + otherwise);
     }
-    String unpublished = Fingerprint.query(sql.majorVersion(), 0, "''");
-    for (Relation leaf : Fingerprint.take(sql, unpublished, location).requireDecodable().leaves()) {
+    String unpublished = CatalogFingerprint.query(FeedConnector.majorVersion(sql), 0, "''");
+    for (Relation leaf :
+        CatalogFingerprint.take(sql, unpublished, location).requireDecodable().leaves()) {
       if (!sql.hasRow(
           "SELECT 1 FROM pg_catalog.pg_class"
               + " WHERE oid = ?::oid AND pg_catalog.pg_has_role(relowner, 'USAGE')",
@@ -82,10 +89,11 @@ final class OwnPublication extends Publication {
   }
 
   @Override
-  void open(Sql sql) throws SQLException {
-    sweep(sql);
+  public void open(SqlConnection sql) throws SQLException {
+    dropOrphans(sql);
     created = true;
-    sql.execute("CREATE PUBLICATION " + Sql.quote(name) + " WITH (publish = 'insert, update')");
+    sql.execute(
+        "CREATE PUBLICATION " + FeedConnector.quote(name) + " WITH (publish = 'insert, update')");
     super.open(sql);
   }
 
@@ -95,35 +103,43 @@ final class OwnPublication extends Publication {
   }
 
   /**
-   * Servers before the minor releases of May 2025 can remember a table as unpublished for good, if
-   * they decode a transaction that wrote to it both before and after it was added. So once those
-   * have ended, the table is dropped and added again in one transaction, which clears that memory.
+   * Adds the column's tables, and then adds each a second time.
+   *
+   * <p>That works around a fault of servers before the minor releases of May 2025. If such a server
+   * decodes a transaction that wrote to a table both before and after it was added, it can remember
+   * the table as unpublished for good. So this waits for those transactions, and then drops and
+   * adds the table in one transaction, which clears that memory. The loop is for partitions that
+   * appear meanwhile.
    */
   @Override
-  Fingerprint include(Sql sql, Object user, Location location)
+  public CatalogFingerprint include(SqlConnection sql, Object user, Location location)
       throws SQLException, InterruptedException {
-    Fingerprint fingerprint = add(sql, user, location, leaf -> leaf.entry() == 0);
-    while (!isSettled(fingerprint)) {
+    CatalogFingerprint fingerprint = add(sql, user, location, leaf -> leaf.entry() == 0);
+    while (!isReadded(fingerprint)) {
       fingerprint.awaitWriters(sql);
-      fingerprint = settle(sql, user, fingerprint);
+      fingerprint = readd(sql, user, fingerprint);
     }
     return fingerprint;
   }
 
-  private synchronized boolean isSettled(Fingerprint fingerprint) {
-    return fingerprint.leaves().stream().allMatch(leaf -> settledEntries.contains(leaf.entry()));
+  private synchronized boolean isReadded(CatalogFingerprint fingerprint) {
+    return fingerprint.leaves().stream().allMatch(leaf -> readdedEntries.contains(leaf.entry()));
   }
 
-  private synchronized Fingerprint settle(Sql sql, Object user, Fingerprint waitedFor)
-      throws SQLException {
+  /**
+   * Adds again the tables whose writers have been awaited, and adds any new table for the first
+   * time.
+   */
+  private synchronized CatalogFingerprint readd(
+      SqlConnection sql, Object user, CatalogFingerprint waitedFor) throws SQLException {
     Set<Long> entries = waitedFor.leaves().stream().map(Relation::entry).collect(toSet());
-    entries.removeAll(settledEntries);
+    entries.removeAll(readdedEntries);
     Set<Long> ready =
         fingerprint(sql, waitedFor.location()).leaves().stream()
             .filter(leaf -> leaf.entry() != 0 && entries.contains(leaf.entry()))
             .map(Relation::oid)
             .collect(toSet());
-    Fingerprint fingerprint =
+    CatalogFingerprint fingerprint =
         add(
             sql,
             user,
@@ -131,15 +147,16 @@ final class OwnPublication extends Publication {
             leaf -> leaf.entry() == 0 || ready.contains(leaf.oid()));
     for (Relation leaf : fingerprint.leaves()) {
       if (ready.contains(leaf.oid())) {
-        settledEntries.add(leaf.entry());
+        readdedEntries.add(leaf.entry());
       }
     }
     return fingerprint;
   }
 
   /** Gives each chosen table a new entry. After a failure, the connection must be closed. */
-  private synchronized Fingerprint add(
-      Sql sql, Object user, Location location, Predicate<Relation> chosen) throws SQLException {
+  private synchronized CatalogFingerprint add(
+      SqlConnection sql, Object user, Location location, Predicate<Relation> chosen)
+      throws SQLException {
     sql.execute("BEGIN");
     List<Relation> leaves = fingerprint(sql, location).requireDecodable().leaves();
     List<Relation> added = leaves.stream().filter(chosen).toList();
@@ -147,7 +164,7 @@ final class OwnPublication extends Publication {
         sql, "DROP", added.stream().filter(leaf -> leaf.entry() != 0).map(Relation::name).toList());
     change(sql, "ADD", added.stream().map(Relation::name).toList());
     // Checked again under the locks that adding took, which keep schema changes out.
-    Fingerprint fingerprint = fingerprint(sql, location).requireDecodable();
+    CatalogFingerprint fingerprint = fingerprint(sql, location).requireDecodable();
     tablesByUser.put(user, leaves.stream().map(Relation::oid).collect(toSet()));
     sql.execute("COMMIT");
     dropUnused(sql);
@@ -155,16 +172,16 @@ final class OwnPublication extends Publication {
   }
 
   @Override
-  synchronized void exclude(Server server, Object user) throws SQLException {
-    untidy |= tablesByUser.remove(user) != null;
-    if (untidy) {
-      try (Sql sql = server.control(name)) {
+  public synchronized void exclude(FeedConnector connector, Object user) throws SQLException {
+    hasUnusedTables |= tablesByUser.remove(user) != null;
+    if (hasUnusedTables) {
+      try (SqlConnection sql = connector.control(name)) {
         dropUnused(sql);
       }
     }
   }
 
-  private synchronized void dropUnused(Sql sql) throws SQLException {
+  private synchronized void dropUnused(SqlConnection sql) throws SQLException {
     Set<Long> used = tablesByUser.values().stream().flatMap(Set::stream).collect(toSet());
     List<String> unused =
         sql.rows(TABLES, row -> Map.entry(row.getLong(1), row.getString(2)), name).stream()
@@ -172,10 +189,10 @@ final class OwnPublication extends Publication {
             .map(Map.Entry::getValue)
             .toList();
     change(sql, "DROP", unused);
-    untidy = false;
+    hasUnusedTables = false;
   }
 
-  private void change(Sql sql, String verb, List<String> tables) throws SQLException {
+  private void change(SqlConnection sql, String verb, List<String> tables) throws SQLException {
     if (!tables.isEmpty()) {
       sql.execute(
           tables.stream().collect(joining(", ONLY ", alter + " " + verb + " TABLE ONLY ", "")));
@@ -183,26 +200,26 @@ final class OwnPublication extends Publication {
   }
 
   @Override
-  void sweep(Sql sql) throws SQLException {
+  public void dropOrphans(SqlConnection sql) throws SQLException {
     for (String orphan : sql.strings(ORPHANS)) {
       try {
         drop(sql, orphan);
       } catch (SQLException e) {
-        Stream.LOG.log(Level.DEBUG, "Another session may be dropping " + orphan + " too", e);
+        LOG.log(Level.DEBUG, "Another session may be dropping " + orphan + " too", e);
       }
     }
   }
 
   @Override
-  void close(Server server) throws SQLException {
+  public void close(FeedConnector connector) throws SQLException {
     if (created) {
-      try (Sql sql = server.control(name)) {
+      try (SqlConnection sql = connector.control(name)) {
         drop(sql, name);
       }
     }
   }
 
-  private static void drop(Sql sql, String publication) throws SQLException {
-    sql.execute("DROP PUBLICATION IF EXISTS " + Sql.quote(publication));
+  private static void drop(SqlConnection sql, String publication) throws SQLException {
+    sql.execute("DROP PUBLICATION IF EXISTS " + FeedConnector.quote(publication));
   }
 }

@@ -17,18 +17,20 @@ import org.postgresql.ds.PGSimpleDataSource;
  * An instance in {@link ManyWritersTest}. It writes, and looks up what all writers have committed:
  * at once through strict gates, and as soon as the lease allows through a leased one.
  */
-final class Application {
-  private static final Duration LEASE = Duration.ofMillis(100);
+final class WritingProcess {
+  static final Duration LEASE = Duration.ofMillis(100);
 
   private static final AtomicLong checked = new AtomicLong();
   private static final AtomicLong wrong = new AtomicLong();
 
-  private Application() {}
+  private WritingProcess() {}
 
-  /** Takes the feed's URL, the writer's URL, the ledger and its own number in it. */
+  /**
+   * Takes the feed's URL, the writer's URL, the file of commit counts and its own number in that.
+   */
   public static void main(String[] arguments) throws Exception {
     String password = System.getenv("PGPASSWORD");
-    Ledger ledger = new Ledger(Path.of(arguments[2]));
+    CommitCounts commits = new CommitCounts(Path.of(arguments[2]));
     Gate<Long> fenced = gate(PostgresFeed.builder(arguments[0], "admin", password).alwaysFence());
     Gate<Long> strict = gate(PostgresFeed.builder(arguments[0], "admin", password));
     Gate<Long> leased = gate(PostgresFeed.builder(arguments[0], "admin", password).lease(LEASE));
@@ -37,17 +39,17 @@ final class Application {
     source.setUser("admin");
     source.setPassword(password);
 
-    start(() -> ledger.write(Integer.parseInt(arguments[3]), source, leased));
-    start(() -> read(ledger, fenced, Duration.ZERO));
-    start(() -> read(ledger, fenced, Duration.ZERO));
-    start(() -> read(ledger, strict, Duration.ZERO));
-    start(() -> read(ledger, leased, LEASE));
+    start(() -> commits.write(Integer.parseInt(arguments[3]), source, leased));
+    start(() -> read(commits, fenced, Duration.ZERO));
+    start(() -> read(commits, fenced, Duration.ZERO));
+    start(() -> read(commits, strict, Duration.ZERO));
+    start(() -> read(commits, leased, LEASE));
     for (Scanner in = new Scanner(System.in, UTF_8); in.hasNextLine(); in.nextLine()) {
       // Answers once both kinds of gate have been filtering under the checks for a while.
       long fencedBefore = fenced.stats().skipped();
       long leasedBefore = leased.stats().skipped();
       long checkedBefore = checked.get();
-      Fixture.await(
+      FeedFixture.await(
           () ->
               fenced.stats().skipped() > fencedBefore + 200
                   && leased.stats().skipped() > leasedBefore + 5
@@ -74,16 +76,17 @@ final class Application {
     DaemonThreads.daemon("application", task).start();
   }
 
-  private static Void read(Ledger ledger, Gate<Long> gate, Duration staleness) throws Exception {
+  private static Void read(CommitCounts commits, Gate<Long> gate, Duration staleness)
+      throws Exception {
     ThreadLocalRandom random = ThreadLocalRandom.current();
     while (true) {
       Thread.sleep(1);
-      long[] counts = ledger.counts();
+      long[] counts = commits.counts();
       Thread.sleep(staleness.toMillis());
       for (int writer = 0; writer < counts.length; writer++) {
         if (counts[writer] > 0) {
-          check(gate, Ledger.key(writer, counts[writer]));
-          check(gate, Ledger.key(writer, 1 + random.nextLong(counts[writer])));
+          check(gate, CommitCounts.key(writer, counts[writer]));
+          check(gate, CommitCounts.key(writer, 1 + random.nextLong(counts[writer])));
         }
       }
       gate.contains(-1 - random.nextLong(1L << 40), absent -> false);
@@ -92,7 +95,7 @@ final class Application {
 
   private static void check(Gate<Long> gate, long committed) {
     checked.incrementAndGet();
-    if (Fixture.skips(gate, committed)) {
+    if (FeedFixture.skips(gate, committed)) {
       wrong.incrementAndGet();
     }
   }

@@ -1,11 +1,16 @@
-package io.bloomgate.postgres;
+package io.bloomgate.postgres.internal.server;
 
 import io.bloomgate.dao.JdbcKeys.Location;
+import io.bloomgate.dao.internal.jdbc.SqlConnection;
 import java.sql.SQLException;
 
 /** A publication that the user keeps. The feed only checks it. */
 final class GivenPublication extends Publication {
-  /** Goes through JSON, as the view has no row filters or column lists before version 15. */
+  /**
+   * Gives a row if the publication has all inserts and updates of a column, by its table or by a
+   * parent. It reads the view as JSON, because that has no row filters or column lists before
+   * version 15.
+   */
   private static final String CARRIES =
       """
       SELECT 1 FROM pg_catalog.pg_publication p
@@ -32,14 +37,15 @@ final class GivenPublication extends Publication {
   }
 
   @Override
-  void requireUsable(Sql sql, Location location) throws SQLException {
+  void requireUsable(SqlConnection sql, Location location) throws SQLException {
     open(sql);
     include(sql, this, location);
   }
 
   @Override
-  Fingerprint include(Sql sql, Object user, Location location) throws SQLException {
-    Fingerprint fingerprint = fingerprint(sql, location).requireDecodable();
+  public CatalogFingerprint include(SqlConnection sql, Object user, Location location)
+      throws SQLException {
+    CatalogFingerprint fingerprint = fingerprint(sql, location).requireDecodable();
     if (sql.hasRow(
         "SELECT 1 FROM pg_catalog.pg_class WHERE oid = ?::regclass AND relispartition",
         location.table())) {
@@ -47,12 +53,12 @@ final class GivenPublication extends Publication {
           "a publication may report a partition's rows as its parent's; gate the parent, or let the"
               + " feed make its own publication");
     }
-    for (Fingerprint.Relation leaf : fingerprint.leaves()) {
+    for (CatalogFingerprint.Relation leaf : fingerprint.leaves()) {
       if (!sql.hasRow(CARRIES, name, location.column(), leaf.oid(), leaf.oid())) {
         throw location.refusal(
             "its publication must have inserts and updates, of this column, with no row filter; if"
                 + " the table is missing, run ALTER PUBLICATION "
-                + Sql.quote(name)
+                + FeedConnector.quote(name)
                 + " ADD TABLE "
                 + leaf.name());
       }

@@ -18,7 +18,7 @@ import java.util.Arrays;
 import javax.sql.DataSource;
 
 /** How many keys each writer has committed, in shared memory, which is faster than any feed. */
-final class Ledger {
+final class CommitCounts {
   private static final int WRITERS = 3;
   private static final VarHandle COUNT =
       MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.nativeOrder());
@@ -33,7 +33,7 @@ final class Ledger {
 
   private final ByteBuffer counts;
 
-  Ledger(Path file) throws IOException {
+  CommitCounts(Path file) throws IOException {
     try (FileChannel channel = FileChannel.open(file, CREATE, READ, WRITE)) {
       counts = channel.map(FileChannel.MapMode.READ_WRITE, 0, (long) WRITERS * Long.BYTES);
     }
@@ -57,9 +57,9 @@ final class Ledger {
           long key = key(writer, number);
           String sql = WRITES[(int) (number % WRITES.length)].replace("KEY", Long.toString(key));
           if (gate == null) {
-            Fixture.run(connection, sql);
+            FeedFixture.run(connection, sql);
           } else {
-            gate.write(key, () -> Fixture.run(connection, sql));
+            gate.write(key, () -> FeedFixture.run(connection, sql));
           }
           COUNT.setVolatile(counts, writer * Long.BYTES, number);
           Thread.sleep(1);

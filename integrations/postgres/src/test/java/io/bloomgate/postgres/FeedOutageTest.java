@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.bloomgate.Codec;
 import io.bloomgate.dao.ChangeFeed;
 import io.bloomgate.dao.Gate;
+import io.bloomgate.testing.ChildJvm;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
@@ -16,7 +17,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** A feed whose network or process fails, and what it leaves on the server. */
-class OutageTest extends Fixture {
+class FeedOutageTest extends FeedFixture {
   private static final Duration LEASE = Duration.ofMillis(200);
 
   private Relay relay;
@@ -95,12 +96,13 @@ class OutageTest extends Fixture {
   }
 
   @Test
-  void frozenStreamOpensTheGateUntilItHasCaughtUp() throws Exception {
+  void gatePassesThroughUntilAFrozenStreamHasCaughtUp() throws Exception {
     List<Gate<Long>> gates = List.of(strictGate(), leasedGate(LEASE));
     relay.streamFrozen = true;
     sql("INSERT INTO users VALUES (2)");
     assertThat(skips(gates.get(0), 2L)).isFalse();
-    Thread.sleep(LEASE.toMillis());
+    Thread.sleep(LEASE.toMillis()); // Until then, the lease allows either answer.
+
     for (Gate<Long> gate : gates) {
       assertThat(skips(gate, 2L)).isFalse();
     }
@@ -190,13 +192,13 @@ class OutageTest extends Fixture {
 
   @Test
   void killedProcessHoldsNoLogAndItsPublicationIsSweptUp() throws Exception {
-    Jvm other = closing(new Jvm(Jvm.class, source.getPassword(), source.getUrl()));
-    assertThat(other.ask("1")).isEqualTo("0 missing");
+    ChildJvm other = startProcess(GateProcess.class, source.getUrl());
+    assertThat(ask(other, "1")).isEqualTo("0 missing");
     String its =
         "pg_publication WHERE pubname = '" + value("SELECT pubname FROM pg_publication") + "'";
     gate("users").close();
     assertThat(count(its)).as("publications of the live process").isEqualTo(1);
-    other.kill();
+    other.close();
     await(() -> count("pg_replication_slots") == 0);
     await(() -> count("pg_stat_activity WHERE application_name LIKE 'bloomgate%'") == 0);
     gate("users");

@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.postgresql.ds.PGSimpleDataSource;
 
 /** What the feed refuses at the start, and that following its advice is enough. */
-class StartTest extends Fixture {
+class FeedStartTest extends FeedFixture {
   private void assertRefused(PostgresFeed<Long> feed, String advice) {
     assertThatThrownBy(() -> build(Codec.int64(), feed))
         .isInstanceOf(GateException.class)

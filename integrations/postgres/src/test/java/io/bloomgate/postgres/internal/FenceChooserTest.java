@@ -1,4 +1,4 @@
-package io.bloomgate.postgres;
+package io.bloomgate.postgres.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -6,22 +6,22 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class BreakEvenTest {
+class FenceChooserTest {
   private long now;
-  private final BreakEven breakEven = new BreakEven(() -> now);
+  private final FenceChooser chooser = new FenceChooser(() -> now);
 
   /** Plays ten seconds of lookups. Returns their rate, as a share of that of the faster way. */
   private double play(int threads, long fenceMicros, long queryMicros) {
     long start = now;
     long lookups = 0;
     for (; now - start < 10_000_000_000L; lookups++) {
-      boolean fence = breakEven.prefersFence();
+      boolean fence = chooser.prefersFence();
       long nanos = 1000 * (fence ? fenceMicros : queryMicros);
       now += nanos / threads;
       if (fence) {
-        breakEven.fenceTook(nanos);
+        chooser.fenceTook(nanos);
       } else {
-        breakEven.backendTook(nanos);
+        chooser.backendTook(nanos);
       }
     }
     return 1000.0 * lookups * Math.min(fenceMicros, queryMicros) / threads / (now - start);
@@ -47,13 +47,13 @@ class BreakEvenTest {
   void queryIsNotJudgedBeforeItIsCompiled() {
     int queries = 0;
     for (int lookup = 0; lookup < 100_000; lookup++) {
-      if (breakEven.prefersFence()) {
+      if (chooser.prefersFence()) {
         now += 55_000;
-        breakEven.fenceTook(55_000);
+        chooser.fenceTook(55_000);
       } else {
         long nanos = ++queries < 10_000 ? 250_000 : 40_000;
         now += nanos;
-        breakEven.backendTook(nanos);
+        chooser.backendTook(nanos);
       }
     }
     assertThat(queries).isGreaterThan(90_000);

@@ -1,25 +1,33 @@
-package io.bloomgate.postgres;
+package io.bloomgate.postgres.internal.server;
 
 import static java.util.stream.Collectors.joining;
 
 import io.bloomgate.dao.JdbcKeys.Location;
+import io.bloomgate.dao.internal.jdbc.SqlConnection;
+import io.bloomgate.internal.background.BackOff;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 
 /**
- * What the catalogs say of a column, in its table and in every partition and child. A schema change
- * can bring keys that are never decoded, and each such change gives another fingerprint. It holds
- * the {@code xmin} of the catalog rows, so a change that was undone again shows too.
+ * What the catalogs say of a column, in its table and in every partition and child.
+ *
+ * <p>A schema change can bring keys that are never decoded: attaching a loaded partition, rewriting
+ * the column, or swapping two tables by name. Each such change gives another fingerprint. That
+ * includes the {@code xmin} of the catalog rows, so even a change that has been undone again shows.
  */
-record Fingerprint(Location location, List<Relation> relations) {
+public record CatalogFingerprint(Location location, List<Relation> relations) {
   /**
-   * One table of the tree.
+   * The column's table, or one of its partitions or children.
    *
    * @param name quoted for SQL
+   * @param generated whether the key column is generated
+   * @param identified whether it has a replica identity that allows updates while it is published
    * @param entry the oid of its row in {@code pg_publication_rel}, or 0
    * @param publication the version of the publication as a whole
+   * @param version changes with the table's storage, its parent and the key column
    */
-  record Relation(
+  public record Relation(
       long oid,
       String name,
       boolean partitioned,
@@ -64,15 +72,14 @@ record Fingerprint(Location location, List<Relation> relations) {
       WHERE l.mode = 'RowExclusiveLock' AND l.granted AND l.relation = ANY (?::oid[])
       """;
 
-  private static final long LONGEST_PAUSE_MILLIS = 250;
-
   /** Returns the query for {@link #take}. {@code publicationVersion} is a query of one text. */
   static String query(int serverVersion, long publicationOid, String publicationVersion) {
     return QUERY.formatted(serverVersion < 18, publicationOid, publicationVersion);
   }
 
-  static Fingerprint take(Sql sql, String query, Location location) throws SQLException {
-    return new Fingerprint(
+  static CatalogFingerprint take(SqlConnection sql, String query, Location location)
+      throws SQLException {
+    return new CatalogFingerprint(
         location,
         sql.rows(
             query,
@@ -98,7 +105,7 @@ record Fingerprint(Location location, List<Relation> relations) {
   }
 
   /** Refuses a column whose keys are not all decoded, or a table that must not be published. */
-  Fingerprint requireDecodable() throws SQLException {
+  CatalogFingerprint requireDecodable() throws SQLException {
     if (relations.isEmpty()) {
       throw new SQLException("Table " + location.table() + " no longer exists");
     }
@@ -134,11 +141,12 @@ record Fingerprint(Location location, List<Relation> relations) {
    * Waits for the transactions that are writing to these tables now. Each holds its lock until
    * after its commit is visible, and through any wait for a standby or a second phase.
    */
-  void awaitWriters(Sql sql) throws SQLException, InterruptedException {
+  public void awaitWriters(SqlConnection sql) throws SQLException, InterruptedException {
     String oids = relations.stream().map(r -> Long.toString(r.oid)).collect(joining(",", "{", "}"));
     List<String> writers = sql.strings(WRITERS, oids);
-    for (long pause = 1; !writers.isEmpty(); pause = Math.min(2 * pause, LONGEST_PAUSE_MILLIS)) {
-      Thread.sleep(pause);
+    BackOff backOff = new BackOff(Duration.ofMillis(1), Duration.ofMillis(250));
+    while (!writers.isEmpty()) {
+      backOff.sleep();
       writers.retainAll(sql.strings(WRITERS, oids));
     }
   }

@@ -1,16 +1,23 @@
-package io.bloomgate.postgres;
+package io.bloomgate.postgres.internal.stream;
 
 import java.util.Arrays;
 
 /**
- * The transactions whose keys have been reported, but which a scan may not see yet. A commit is
- * decoded once it is in the log, and becomes visible only later: much later, if it waits for a
- * standby. Keeping ids rather than keys makes a transaction of any size cost one entry.
+ * The transactions whose keys have been reported, but which a scan may not see yet. Thread-safe.
+ *
+ * <p>A commit is decoded as soon as it is in the log, and becomes visible only afterwards: much
+ * later, if it waits for a standby. If the gate rebuilt its filter in between, the key would be in
+ * the old filter only, and the scan would not find it either. So a scan first takes a {@link
+ * #mark}, and waits until the snapshots of later heartbeats have shown every transaction before
+ * that mark.
+ *
+ * <p>This keeps ids rather than keys, so a transaction of any size costs one entry.
  */
-final class Unseen {
+final class InvisibleCommits {
   private static final int MIN_ROOM = 16;
 
-  // Guarded by this. Entries stay in the order of their serial numbers.
+  // Guarded by this. Each entry has a serial number, which counts the additions before it, so the
+  // first entry is always the oldest.
   private int[] transactions = new int[MIN_ROOM];
   private long[] serials = new long[MIN_ROOM];
   private int size;
@@ -27,7 +34,7 @@ final class Unseen {
     serials[size++] = added++;
   }
 
-  synchronized void forgetVisible(Snapshot snapshot) {
+  synchronized void forgetVisible(TransactionSnapshot snapshot) {
     int kept = 0;
     for (int i = 0; i < size; i++) {
       if (!snapshot.hasEnded(transactions[i])) {

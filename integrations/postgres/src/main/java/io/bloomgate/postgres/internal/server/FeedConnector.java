@@ -1,8 +1,9 @@
-package io.bloomgate.postgres;
+package io.bloomgate.postgres.internal.server;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toUnmodifiableMap;
 
+import io.bloomgate.dao.internal.jdbc.SqlConnection;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
@@ -11,8 +12,10 @@ import javax.sql.DataSource;
 import org.postgresql.Driver;
 import org.postgresql.ds.PGSimpleDataSource;
 
-/** How to reach a database. No connection is pooled, so none can wait for a caller's. */
-record Server(String url, Map<String, String> properties) {
+/**
+ * Opens a feed's connections, all in autocommit. None is pooled, so none can wait for a caller's.
+ */
+public record FeedConnector(String url, Map<String, String> properties) {
   /** After this much silence, either end gives up on the other. */
   private static final int SILENCE_SECONDS = 20;
 
@@ -28,9 +31,9 @@ record Server(String url, Map<String, String> properties) {
       """;
 
   /**
-   * A local commit is flushed, as decoding needs, and waits for no standby. The planner misjudges a
-   * walk of the catalogs, and would scan them whole. A lock wait outlasts that of autovacuum, which
-   * yields after a second.
+   * A local commit is flushed, as decoding needs, and waits for no standby. The lock time-out is
+   * longer than the second after which autovacuum gives way. The planner's settings are for the
+   * fingerprint: it misjudges that recursive query, and would scan the catalogs whole.
    */
   private static final String CONTROL_SETTINGS =
       """
@@ -39,7 +42,7 @@ record Server(String url, Map<String, String> properties) {
       SET jit = off; SET plan_cache_mode = force_generic_plan
       """;
 
-  static Server of(String url, Properties properties) {
+  public static FeedConnector of(String url, Properties properties) {
     requireNonNull(url, "The URL cannot be null");
     requireNonNull(properties, "The properties cannot be null");
     if (Driver.parseURL(url, properties) == null) {
@@ -47,33 +50,55 @@ record Server(String url, Map<String, String> properties) {
       throw new IllegalArgumentException(
           "The URL must have the form jdbc:postgresql://host:port/database");
     }
-    return new Server(
+    return new FeedConnector(
         url,
         properties.stringPropertyNames().stream()
             .collect(toUnmodifiableMap(name -> name, properties::getProperty)));
   }
 
   /** Connects for heartbeats, the catalogs and the publication. */
-  Sql control(String name) throws SQLException {
-    return new Sql(connect(name, "extended", "")).prepared(SETTINGS + CONTROL_SETTINGS);
+  public SqlConnection control(String name) throws SQLException {
+    return configure(connect(name, "extended", ""), SETTINGS + CONTROL_SETTINGS);
   }
 
-  Sql replication(String name) throws SQLException {
-    return new Sql(connect(name, "simple", "&replication=database"))
-        .prepared(
-            SETTINGS + "SET lock_timeout = 0; SET wal_sender_timeout = '" + SILENCE_SECONDS + "s'");
+  public SqlConnection replication(String name) throws SQLException {
+    return configure(
+        connect(name, "simple", "&replication=database"),
+        SETTINGS + "SET lock_timeout = 0; SET wal_sender_timeout = '" + SILENCE_SECONDS + "s'");
   }
 
-  DataSource scans() {
+  public DataSource scans() {
     return new PGSimpleDataSource() {
       @Override
       public Connection getConnection() throws SQLException {
-        String patience = "&socketTimeout=" + SCAN_SILENCE_SECONDS;
-        return new Sql(connect("bloomgate scan", "extended", patience))
-            .prepared(SETTINGS)
-            .connection;
+        String timeout = "&socketTimeout=" + SCAN_SILENCE_SECONDS;
+        return configure(connect("bloomgate scan", "extended", timeout), SETTINGS).connection();
       }
     };
+  }
+
+  /** Runs the first statements of a connection, and cuts it if they fail. */
+  private static SqlConnection configure(Connection connection, String settings)
+      throws SQLException {
+    SqlConnection sql = new SqlConnection(connection);
+    try {
+      // Older servers lack some of the settings, and would not say why.
+      Prerequisites.requireVersion(majorVersion(sql));
+      sql.execute(settings);
+      return sql;
+    } catch (SQLException | RuntimeException e) {
+      sql.abort();
+      throw e;
+    }
+  }
+
+  static int majorVersion(SqlConnection sql) throws SQLException {
+    return sql.connection().getMetaData().getDatabaseMajorVersion();
+  }
+
+  /** Returns a name as SQL must spell it. */
+  public static String quote(String name) {
+    return '"' + name.replace("\"", "\"\"") + '"';
   }
 
   private Connection connect(String name, String queryMode, String more) throws SQLException {

@@ -1,4 +1,4 @@
-package io.bloomgate.postgres;
+package io.bloomgate.postgres.internal;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
@@ -8,16 +8,19 @@ import java.util.function.LongSupplier;
  * Decides whether a strict lookup waits for the fence or asks the database, by which is faster.
  *
  * <p>That depends on the query, the network, the disk and how many lookups share a fence, so it is
- * measured. All threads try the other way together, as one that tried it alone would neither share
- * a fence nor queue for the database. For the same reason, lookups just after a switch do not
- * count. A trial that loses time is followed by a rest fifty times that long, which bounds the cost
- * of trials however slow the other way is.
+ * measured. Lookups go the usual way for a while, and then the other way for a short trial. If the
+ * trial's mean time is lower, its way becomes the usual one.
+ *
+ * <p>All threads take part in a trial together, because one that tried alone would neither share a
+ * fence nor queue for the database. For the same reason, the first window of lookups after a switch
+ * is not counted. After a trial that lost time, the usual way runs for fifty times that loss, which
+ * bounds the cost of trials however slow the other way is.
  */
-final class BreakEven {
+final class FenceChooser {
   private static final int TURNS = 4;
   private static final long MIN_WINDOW_NANOS = MILLISECONDS.toNanos(8);
   private static final long MAX_WINDOW_NANOS = MILLISECONDS.toNanos(20);
-  private static final int REST = 50;
+  private static final int REST_PER_LOSS = 50;
 
   /**
    * The database answers until one of these is reached. Judged before the JIT has compiled it, the
@@ -58,7 +61,7 @@ final class BreakEven {
 
   private volatile boolean fencing;
 
-  BreakEven(LongSupplier clock) {
+  FenceChooser(LongSupplier clock) {
     this.clock = clock;
     this.sampledNanos = clock.getAsLong();
   }
@@ -89,7 +92,7 @@ final class BreakEven {
     warm |= window.samples >= WARM_UP_LOOKUPS || window.busyNanos >= WARM_UP_NANOS;
     if (warm && window.isFull()) {
       if (settled) {
-        judge(window.mean());
+        compareWays(window.mean());
       } else {
         settled = true;
         window = new Window();
@@ -97,7 +100,7 @@ final class BreakEven {
     }
   }
 
-  private synchronized void judge(long mean) {
+  private synchronized void compareWays(long mean) {
     if (trying) {
       if (mean < otherMeanNanos) {
         // This is the usual way now. The loser is soon tried again, in case it lost to a pause.
@@ -109,7 +112,7 @@ final class BreakEven {
       return;
     }
     double loss = trialNanos * (1 - (double) mean / otherMeanNanos);
-    if (window.busyNanos >= Math.max(REST * loss, (double) TURNS * MIN_WINDOW_NANOS)) {
+    if (window.busyNanos >= Math.max(REST_PER_LOSS * loss, (double) TURNS * MIN_WINDOW_NANOS)) {
       trying = true;
       trialNanos = 0;
       switchWays(mean);

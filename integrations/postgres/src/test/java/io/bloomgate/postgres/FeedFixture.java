@@ -4,7 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bloomgate.Codec;
 import io.bloomgate.dao.Gate;
+import io.bloomgate.testing.ChildJvm;
+import io.bloomgate.testing.Eventually;
 import io.bloomgate.testing.Postgres;
+import java.io.IOException;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -12,14 +15,14 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.concurrent.Callable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.postgresql.ds.PGSimpleDataSource;
 
 /** A new schema with the table {@code users}, and a plain SQL client that no gate knows of. */
-abstract class Fixture {
-  static final Duration PATIENCE = Duration.ofSeconds(60);
+abstract class FeedFixture {
 
   private final Deque<AutoCloseable> open = new ArrayDeque<>();
   Postgres server;
@@ -129,9 +132,12 @@ abstract class Fixture {
   }
 
   static <K> void awaitFiltering(Gate<K> gate, K absent) throws Exception {
-    await(
-        () -> gate.awaitFilters(Duration.ofMillis(100)) && skips(gate, absent),
-        gate::whyPassingThrough);
+    Eventually.await("a skipped lookup")
+        .untilAsserted(
+            () ->
+                assertThat(gate.awaitFilters(Duration.ofMillis(100)) && skips(gate, absent))
+                    .as("%s", gate.whyPassingThrough())
+                    .isTrue());
   }
 
   /** Checks that no key is called absent: not now, and not once the gate is known to filter. */
@@ -145,20 +151,26 @@ abstract class Fixture {
   }
 
   static void awaitReason(Gate<?> gate, String part) throws Exception {
-    await(() -> gate.whyPassingThrough().orElse("").contains(part), gate::whyPassingThrough);
+    Eventually.await("a reason to pass through")
+        .until(() -> gate.whyPassingThrough().orElse(""), reason -> reason.contains(part));
   }
 
-  static void await(Callable<Boolean> condition) throws Exception {
-    await(condition, () -> "the condition never held");
+  static void await(Callable<Boolean> condition) {
+    Eventually.await("the condition", condition);
   }
 
-  private static void await(Callable<Boolean> condition, Callable<?> why) throws Exception {
-    long start = System.nanoTime();
-    while (!condition.call()) {
-      if (System.nanoTime() - start > PATIENCE.toNanos()) {
-        throw new AssertionError("Timed out: " + why.call());
-      }
-      Thread.sleep(5);
-    }
+  /** Starts a JVM with a heap so small that keeping many keys would end it. */
+  ChildJvm startProcess(Class<?> main, Object... arguments) throws IOException {
+    ProcessBuilder command =
+        ChildJvm.command(List.of("-Xmx24m", "-XX:+ExitOnOutOfMemoryError"), main, arguments);
+    command.environment().put("PGPASSWORD", source.getPassword());
+    return closing(new ChildJvm(command));
+  }
+
+  static String ask(ChildJvm process, String question) throws InterruptedException {
+    process.send(question);
+    String answer = process.readLine();
+    assertThat(answer).as("the answer after:%n%s", process.output()).isNotNull();
+    return answer;
   }
 }

@@ -1,7 +1,8 @@
-package io.bloomgate.postgres;
+package io.bloomgate.postgres.internal.server;
 
 import io.bloomgate.dao.GateException;
 import io.bloomgate.dao.JdbcKeys;
+import io.bloomgate.dao.internal.jdbc.SqlConnection;
 import io.bloomgate.internal.background.DaemonThreads;
 import io.bloomgate.internal.background.StartCheck;
 import java.lang.System.Logger.Level;
@@ -9,9 +10,11 @@ import java.sql.SQLException;
 import java.util.concurrent.Executors;
 
 /** What the feed needs of the server and of its role. Each refusal gives the fix. */
-final class Prerequisites {
+public final class Prerequisites {
+  private static final System.Logger LOG = System.getLogger("io.bloomgate");
+
   /** True if the server would take any stream, and so this one, for a synchronous standby. */
-  static final String ANY_STANDBY_COUNTS =
+  public static final String ANY_STANDBY_COUNTS =
       "pg_catalog.strpos(pg_catalog.current_setting('synchronous_standby_names'), '*') > 0";
 
   private static final String FORBIDDEN = "42501";
@@ -21,23 +24,23 @@ final class Prerequisites {
   private Prerequisites() {}
 
   /** Throws only for what is known to be wrong. Other trouble is the running feed's to report. */
-  static void refuseIfUnmet(Stream.Source source, JdbcKeys<?> keys) {
+  public static void refuseIfUnmet(FeedSource source, JdbcKeys<?> keys) {
     StartCheck.run(
         DaemonThreads.dedicated(),
         GateException.class,
         Executors.callable(() -> check(source, keys)));
   }
 
-  private static void check(Stream.Source source, JdbcKeys<?> keys) {
-    try (Sql sql = source.server().control(NAME)) {
+  private static void check(FeedSource source, JdbcKeys<?> keys) {
+    try (SqlConnection sql = source.connector().control(NAME)) {
       requireSettings(sql);
-      requireReplication(source.server(), sql);
+      requireReplication(source.connector(), sql);
       Publication.of(source, NAME).requireUsable(sql, locate(keys));
     } catch (SQLException e) {
       if (String.valueOf(e.getSQLState()).startsWith(BAD_LOGIN)) {
         throw new GateException("The change feed cannot log in: " + e.getMessage(), e);
       }
-      Stream.LOG.log(Level.DEBUG, "The change feed will check its server later", e);
+      LOG.log(Level.DEBUG, "The change feed will check its server later", e);
     }
   }
 
@@ -47,11 +50,11 @@ final class Prerequisites {
     }
   }
 
-  static void requireSettings(Sql sql) throws SQLException {
+  public static void requireSettings(SqlConnection sql) throws SQLException {
     if (sql.hasRow("SELECT 1 WHERE pg_catalog.pg_is_in_recovery()")) {
       throw new GateException("The change feed's server is a replica; give it the primary's URL");
     }
-    String level = sql.strings("SHOW wal_level").get(0);
+    String level = sql.string("SHOW wal_level");
     if (!level.equals("logical")) {
       throw new GateException(
           "The change feed needs wal_level = logical, but it is "
@@ -59,7 +62,7 @@ final class Prerequisites {
               + "; run ALTER SYSTEM SET wal_level = logical, and restart the server");
     }
     for (String limit : new String[] {"max_wal_senders", "max_replication_slots"}) {
-      if (sql.strings("SHOW " + limit).get(0).equals("0")) {
+      if (sql.string("SHOW " + limit).equals("0")) {
         throw new GateException(
             "The change feed cannot run with " + limit + " = 0; raise it, and restart the server");
       }
@@ -73,16 +76,20 @@ final class Prerequisites {
     }
   }
 
-  static GateException anyStandbyCounts() {
+  public static GateException anyStandbyCounts() {
     return new GateException(
         "The server would count the change feed as a synchronous standby, though it stores nothing;"
             + " replace the * in synchronous_standby_names with the names of the real standbys");
   }
 
-  /** Tries it, as hosted servers grant replication in ways of their own. */
-  private static void requireReplication(Server server, Sql sql) throws SQLException {
+  /**
+   * Opens a replication connection to find out, as hosted servers grant that right in ways of their
+   * own.
+   */
+  private static void requireReplication(FeedConnector connector, SqlConnection sql)
+      throws SQLException {
     try {
-      server.replication(NAME).close();
+      connector.replication(NAME).close();
     } catch (SQLException e) {
       if (FORBIDDEN.equals(e.getSQLState())) {
         throw new GateException(
@@ -95,11 +102,11 @@ final class Prerequisites {
     }
   }
 
-  static String role(Sql sql) throws SQLException {
-    return Sql.quote(sql.strings("SELECT current_user").get(0));
+  static String role(SqlConnection sql) throws SQLException {
+    return FeedConnector.quote(sql.string("SELECT current_user"));
   }
 
-  static JdbcKeys.Location locate(JdbcKeys<?> keys) throws SQLException {
+  public static JdbcKeys.Location locate(JdbcKeys<?> keys) throws SQLException {
     try {
       return keys.locate();
     } catch (SQLException e) {
