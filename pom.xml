@@ -21,6 +21,7 @@
     <module>integrations/kafka-streams</module>
     <module>integrations/postgres</module>
     <module>integrations/spring-boot</module>
+    <module>integrations/programs</module>
   </modules>
 
   <properties>
@@ -28,6 +29,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2027-01-03T00:00:00Z</project.build.outputTimestamp>
     <guava.version>33.8.0-jre</guava.version>
+    <kafka.version>4.4.0</kafka.version>
     <errorprone.checks>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*</errorprone.checks>
     <argLine>-Xmx1g</argLine>
     <lincheck.phase>none</lincheck.phase>

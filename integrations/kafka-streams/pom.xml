@@ -17,7 +17,6 @@
 
   <properties>
     <module.name>io.bloomgate.kafka</module.name>
-    <kafka.version>4.4.0</kafka.version>
   </properties>
 
   <dependencies>
@@ -110,37 +109,24 @@
     </dependency>
   </dependencies>
 
-  <profiles>
-    <!-- -Dkafka.run=CLASS runs the example or the benchmark, which are among the test classes. -->
-    <profile>
-      <id>run</id>
-      <activation>
-        <property>
-          <name>kafka.run</name>
-        </property>
-      </activation>
-      <build>
-        <plugins>
-          <plugin>
-            <groupId>org.codehaus.mojo</groupId>
-            <artifactId>exec-maven-plugin</artifactId>
-            <version>3.6.4</version>
-            <executions>
-              <execution>
-                <phase>test-compile</phase>
-                <goals>
-                  <goal>exec</goal>
-                </goals>
-                <configuration>
-                  <executable>${java.home}/bin/java</executable>
-                  <classpathScope>test</classpathScope>
-                  <commandlineArgs>-Xms2g -Xmx2g -classpath %classpath io.bloomgate.kafka.${kafka.run}</commandlineArgs>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
-  </profiles>
+  <build>
+    <plugins>
+      <!-- The example and the benchmark run on the tests' broker. -->
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+            <configuration>
+              <includes>
+                <include>io/bloomgate/kafka/support/**</include>
+              </includes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

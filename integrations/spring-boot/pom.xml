@@ -162,38 +162,4 @@
       </plugin>
     </plugins>
   </build>
-
-  <profiles>
-    <!-- -Dspring.run=CLASS runs the example or the benchmark, which are among the test classes. -->
-    <profile>
-      <id>run</id>
-      <activation>
-        <property>
-          <name>spring.run</name>
-        </property>
-      </activation>
-      <build>
-        <plugins>
-          <plugin>
-            <groupId>org.codehaus.mojo</groupId>
-            <artifactId>exec-maven-plugin</artifactId>
-            <version>3.6.4</version>
-            <executions>
-              <execution>
-                <phase>test-compile</phase>
-                <goals>
-                  <goal>exec</goal>
-                </goals>
-                <configuration>
-                  <executable>${java.home}/bin/java</executable>
-                  <classpathScope>test</classpathScope>
-                  <commandlineArgs>-Xms2g -Xmx2g -classpath %classpath io.bloomgate.spring.${spring.run}</commandlineArgs>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
-  </profiles>
 </project>

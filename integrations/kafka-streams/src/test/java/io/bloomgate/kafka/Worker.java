@@ -1,6 +1,5 @@
 package io.bloomgate.kafka;
 
-import io.bloomgate.kafka.example.FirstOfEachKey;
 import io.bloomgate.kafka.support.Metrics;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -17,7 +16,11 @@ import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.ThreadMetadata;
 import org.apache.kafka.streams.errors.InvalidStateStoreException;
 import org.apache.kafka.streams.kstream.KStream;
+import org.apache.kafka.streams.processor.api.ContextualFixedKeyProcessor;
+import org.apache.kafka.streams.processor.api.FixedKeyRecord;
+import org.apache.kafka.streams.state.KeyValueStore;
 import org.apache.kafka.streams.state.QueryableStoreTypes;
+import org.apache.kafka.streams.state.Stores;
 
 /**
  * One process of {@link FailoverTest}. It deduplicates the input twice, exactly once: with
@@ -62,7 +65,7 @@ final class Worker {
       streams
           .store(
               StoreQueryParameters.fromNameAndType(
-                      FirstOfEachKey.STORE, QueryableStoreTypes.<String, Long>keyValueStore())
+                      "seen", QueryableStoreTypes.<String, Long>keyValueStore())
                   .enableStaleStores())
           .get("absent");
     } catch (InvalidStateStoreException rebalancing) {
@@ -76,8 +79,11 @@ final class Worker {
 
   private static KafkaStreams application(String name, String broker, Path directory) {
     StreamsBuilder builder = new StreamsBuilder();
+    builder.addStateStore(
+        Stores.keyValueStoreBuilder(
+            GatedStores.persistentKeyValueStore("seen"), Serdes.String(), Serdes.Long()));
     KStream<String, String> unique =
-        builder.<String, String>stream(INPUT).processValues(new FirstOfEachKey());
+        builder.<String, String>stream(INPUT).processValues(DropRepeats::new, "seen");
     unique.to(name);
     // Runs after the sink above has the record, and before Kafka can commit it.
     unique.foreach(
@@ -100,5 +106,17 @@ final class Worker {
     config.put(StreamsConfig.consumerPrefix("session.timeout.ms"), 6000);
     config.put(StreamsConfig.consumerPrefix("heartbeat.interval.ms"), 300);
     return new KafkaStreams(builder.build(), config);
+  }
+
+  private static final class DropRepeats
+      extends ContextualFixedKeyProcessor<String, String, String> {
+    @Override
+    public void process(FixedKeyRecord<String, String> record) {
+      KeyValueStore<String, Long> seen = context().getStateStore("seen");
+      if (seen.get(record.key()) == null) {
+        seen.put(record.key(), record.timestamp());
+        context().forward(record);
+      }
+    }
   }
 }

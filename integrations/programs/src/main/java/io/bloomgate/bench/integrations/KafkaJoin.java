@@ -1,0 +1,164 @@
+package io.bloomgate.bench.integrations;
+
+import io.bloomgate.bench.data.Answers;
+import io.bloomgate.bench.harness.BenchException;
+import io.bloomgate.bench.harness.Harness;
+import io.bloomgate.bench.harness.Schedule;
+import io.bloomgate.bench.harness.Timings;
+import io.bloomgate.bench.harness.Work;
+import io.bloomgate.kafka.GatedDslStoreSuppliers;
+import io.bloomgate.kafka.support.LocalBroker;
+import io.bloomgate.kafka.support.Metrics;
+import io.bloomgate.kafka.support.Sender;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Properties;
+import java.util.SplittableRandom;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.streams.KafkaStreams;
+import org.apache.kafka.streams.StreamsBuilder;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.kstream.KTable;
+import org.apache.kafka.streams.kstream.Materialized;
+
+/**
+ * A stream-table join with 90% misses, from topic to topic through a real broker. The two sides are
+ * one application, restarted for each turn on the same state, with and without the configuration
+ * line.
+ *
+ * <p>The stream thread does the work, so the harness times the wait for it. That thread stops after
+ * some events that warm it up, and the timed step lets it go on until the last event.
+ */
+final class KafkaJoin {
+  private static final long LIMIT_MINUTES = 10;
+
+  private final KafkaBenchmark data;
+  private final LocalBroker broker;
+  private final Path state;
+  private final SplittableRandom random = new SplittableRandom(2);
+  private final AtomicInteger rows = new AtomicInteger();
+  private final AtomicInteger events = new AtomicInteger();
+  private final AtomicInteger joined = new AtomicInteger();
+  private final Semaphore reached = new Semaphore(0);
+  private final Semaphore proceed = new Semaphore(0);
+  private final int warmUpEvents;
+  private final int allEvents;
+
+  private KafkaJoin(KafkaBenchmark data, LocalBroker broker, Path state) {
+    this.data = data;
+    this.broker = broker;
+    this.state = state;
+    this.warmUpEvents = data.keys() / 25;
+    this.allEvents = warmUpEvents + data.keys() / 10;
+  }
+
+  static Timings measure(Harness harness, KafkaBenchmark data, int rounds) throws Exception {
+    try (LocalBroker broker = new LocalBroker(harness.workspace().newDirectory("broker"))) {
+      broker.createTopics(1, "table", "events", "joined");
+      KafkaJoin join = new KafkaJoin(data, broker, harness.workspace().newDirectory("state"));
+      join.loadTable();
+      return harness
+          .compare("join", Schedule.whole(rounds, data.keys() / 10).withWarmUps(1))
+          .inThisJvm(true)
+          .add(KafkaBenchmark.KAFKA, scratch -> join.work(false))
+          .add("gated", scratch -> join.work(true))
+          .run();
+    }
+  }
+
+  private void loadTable() throws InterruptedException {
+    try (Sender sender = broker.sender()) {
+      for (int i = 0; i < data.keys(); i++) {
+        sender.send(new ProducerRecord<>("table", KafkaBenchmark.key(i), KafkaBenchmark.VALUE));
+      }
+    }
+    try (KafkaStreams streams = application(false)) {
+      streams.start();
+      awaitStreamThread();
+    }
+  }
+
+  private Work work(boolean gated) {
+    Deque<KafkaStreams> running = new ArrayDeque<>();
+    return new Work(
+            all ->
+                () -> {
+                  proceed.release();
+                  awaitStreamThread();
+                })
+        .maxStep(allEvents)
+        .beforeTurn(
+            () -> {
+              sendEvents();
+              KafkaStreams streams = application(gated);
+              running.add(streams);
+              streams.start();
+              awaitStreamThread();
+              new Metrics(streams::metrics).awaitFilters();
+            })
+        .afterTurn(
+            () -> {
+              running.remove().close();
+              Answers.require(
+                  joined.get() == (allEvents + 9) / 10, "the join lost or gained events");
+              return "";
+            });
+  }
+
+  private void sendEvents() {
+    try (Sender sender = broker.sender()) {
+      for (int i = 1; i <= allEvents; i++) {
+        sender.send(new ProducerRecord<>("events", data.anyKey(random, i % 10 == 1), "event"));
+      }
+    }
+    events.set(0);
+    joined.set(0);
+  }
+
+  private void awaitStreamThread() throws InterruptedException {
+    if (!reached.tryAcquire(LIMIT_MINUTES, TimeUnit.MINUTES)) {
+      throw new BenchException("the application has stalled");
+    }
+  }
+
+  private void countEvent() {
+    int count = events.incrementAndGet();
+    if (count == warmUpEvents || count == allEvents) {
+      reached.release();
+    }
+    if (count == warmUpEvents) {
+      proceed.acquireUninterruptibly();
+    }
+  }
+
+  private KafkaStreams application(boolean gated) {
+    StreamsBuilder builder = new StreamsBuilder();
+    KTable<String, String> table = builder.table("table", Materialized.as("rows"));
+    table
+        .toStream()
+        .filter((key, row) -> rows.incrementAndGet() == data.keys())
+        .foreach((key, last) -> reached.release());
+    builder.<String, String>stream("events")
+        .peek((key, value) -> countEvent())
+        .join(table, (event, row) -> row)
+        .peek((key, value) -> joined.incrementAndGet())
+        .to("joined");
+
+    Properties config = data.tuning().config("join", state);
+    config.put(StreamsConfig.BOOTSTRAP_SERVERS_CONFIG, broker.address());
+    config.put(StreamsConfig.TOPOLOGY_OPTIMIZATION_CONFIG, StreamsConfig.OPTIMIZE);
+    config.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 5000);
+    // The table's topic is idle, and a join would otherwise keep asking the broker whether it is.
+    config.put(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, StreamsConfig.MAX_TASK_IDLE_MS_DISABLED);
+    // A static member gets its task back at once after a restart.
+    config.put(StreamsConfig.mainConsumerPrefix("group.instance.id"), "bench");
+    if (gated) {
+      config.put(StreamsConfig.DSL_STORE_SUPPLIERS_CLASS_CONFIG, GatedDslStoreSuppliers.class);
+    }
+    return new KafkaStreams(builder.build(config), config);
+  }
+}

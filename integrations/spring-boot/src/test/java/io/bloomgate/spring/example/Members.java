@@ -1,9 +1,0 @@
-package io.bloomgate.spring.example;
-
-import io.bloomgate.spring.Gated;
-import org.springframework.data.jpa.repository.JpaRepository;
-
-@Gated
-public interface Members extends JpaRepository<Member, Long> {
-  boolean existsByEmail(String email);
-}
