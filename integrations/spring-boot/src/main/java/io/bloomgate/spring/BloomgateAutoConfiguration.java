@@ -1,6 +1,8 @@
 package io.bloomgate.spring;
 
 import io.bloomgate.micrometer.BloomgateMetrics;
+import io.bloomgate.spring.internal.BeanHooks;
+import io.bloomgate.spring.internal.GateRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -28,7 +30,7 @@ public final class BloomgateAutoConfiguration {
   @Bean
   RepositoryGates repositoryGates(
       BloomgateProperties properties, BeanHooks hooks, ListableBeanFactory beans) {
-    return new RepositoryGates(properties, hooks, beans);
+    return new RepositoryGates(new GateRegistry(properties, hooks, beans));
   }
 
   @Configuration(proxyBeanMethods = false)

@@ -14,6 +14,7 @@ import io.bloomgate.spring.office.Office.Papers;
 import io.bloomgate.spring.office.Office.Printer;
 import io.bloomgate.spring.office.Office.Printers;
 import io.bloomgate.spring.support.App;
+import io.bloomgate.testing.Eventually;
 import io.micrometer.core.instrument.MeterRegistry;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.ParameterMode;
@@ -63,7 +64,7 @@ class ComparisonTest {
       // A scan that is waiting for a connection outlives the pool until its time-out.
       app.awaitFilters();
     }
-    App.await(
+    Eventually.await(
         "the end of the threads",
         () ->
             Thread.getAllStackTraces().keySet().stream()
@@ -72,7 +73,8 @@ class ComparisonTest {
     String leftovers =
         "SELECT pubname FROM pg_publication UNION ALL"
             + " SELECT slot_name FROM pg_replication_slots WHERE database = current_database()";
-    App.await("a clean server", () -> new JdbcTemplate(database).queryForList(leftovers).isEmpty());
+    Eventually.await(
+        "a clean server", () -> new JdbcTemplate(database).queryForList(leftovers).isEmpty());
   }
 
   private static App start(PGSimpleDataSource database, String properties) {
@@ -253,14 +255,8 @@ class ComparisonTest {
           "busy",
           () -> app.bean(MeterRegistry.class).get("jdbc.connections.active").gauge().value() > 0);
       pool.evictConnection(connection);
-      see("evicted", () -> awaitInvalid(connection));
-    }
-
-    private static boolean awaitInvalid(Connection connection) throws Exception {
-      for (int i = 0; i < 2000 && connection.isValid(5); i++) {
-        Thread.sleep(5);
-      }
-      return !connection.isValid(5);
+      Eventually.await("the eviction", () -> !connection.isValid(5));
+      see("evicted", () -> !connection.isValid(5));
     }
   }
 }

@@ -11,6 +11,7 @@ import io.bloomgate.spring.small.Small;
 import io.bloomgate.spring.small.Small.Item;
 import io.bloomgate.spring.small.Small.Items;
 import io.bloomgate.spring.support.App;
+import io.bloomgate.testing.Eventually;
 import io.bloomgate.testing.Postgres;
 import java.io.StringReader;
 import java.sql.Connection;
@@ -329,7 +330,8 @@ class DataSourcesTest {
         Statement sql = lingering.createStatement()) {
       try (App other = App.start(Small.class, database, SOLE)) {
         assertPassesThrough(other, "another application");
-        App.await("the notice", () -> survivor.gates().whyPassingThrough("item.id").isPresent());
+        Eventually.await(
+            "the notice", () -> survivor.gates().whyPassingThrough("item.id").isPresent());
         assertPassesThrough(survivor, "strict or lease");
         other.bean(Items.class).save(new Item(3));
         assertThat(survivor.bean(Items.class).existsById(3L)).isTrue();
@@ -337,7 +339,7 @@ class DataSourcesTest {
         sql.execute("INSERT INTO item VALUES (1)");
       }
       JdbcTemplate server = new JdbcTemplate(database);
-      App.await(
+      Eventually.await(
           "the survivor's wait for transactions",
           () ->
               !server

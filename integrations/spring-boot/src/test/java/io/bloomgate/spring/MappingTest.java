@@ -3,6 +3,8 @@ package io.bloomgate.spring;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.bloomgate.spring.internal.repository.MappedColumn;
+import io.bloomgate.spring.internal.repository.MappedEntity;
 import io.bloomgate.spring.support.App;
 import io.bloomgate.spring.zoo.Zoo;
 import jakarta.persistence.EntityManager;

@@ -8,7 +8,7 @@ import static org.springframework.transaction.TransactionDefinition.ISOLATION_RE
 import static org.springframework.transaction.TransactionDefinition.ISOLATION_SERIALIZABLE;
 import static org.springframework.transaction.TransactionDefinition.PROPAGATION_REQUIRES_NEW;
 
-import io.bloomgate.spring.internal.jdbc.WatchedSource;
+import io.bloomgate.spring.internal.jdbc.WatchedDataSource;
 import io.bloomgate.spring.shop.Shop;
 import io.bloomgate.spring.shop.Shop.Address;
 import io.bloomgate.spring.shop.Shop.Addresses;
@@ -21,6 +21,7 @@ import io.bloomgate.spring.shop.Shop.Tickets;
 import io.bloomgate.spring.shop.Shop.Voucher;
 import io.bloomgate.spring.shop.Shop.Vouchers;
 import io.bloomgate.spring.support.App;
+import io.bloomgate.testing.Eventually;
 import io.micrometer.core.instrument.MeterRegistry;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.EntityManagerFactory;
@@ -135,7 +136,7 @@ abstract class RepositoryContract {
     List<Object[]> ids =
         Stream.iterate(first, n -> n + 1).limit(rows).map(n -> new Object[] {n}).toList();
     onAnotherThread(() -> app.jdbc().batchUpdate("INSERT INTO customer (id) VALUES (?)", ids));
-    App.await("a rebuild", () -> app.gates().stats().get("customer.id").rebuilds() > before);
+    Eventually.await("a rebuild", () -> app.gates().stats().get("customer.id").rebuilds() > before);
     app.awaitFilters();
   }
 
@@ -570,7 +571,7 @@ abstract class RepositoryContract {
   void connectionUnwrapsToWhatThePoolWouldGive() throws Exception {
     DataSource watched = app.bean(DataSource.class);
     Class<?> ungated;
-    try (Connection plain = WatchedSource.unwatched(watched).getConnection()) {
+    try (Connection plain = WatchedDataSource.unwrapWatched(watched).getConnection()) {
       ungated = plain.unwrap(Connection.class).getClass();
     }
     try (Connection connection = watched.getConnection()) {
@@ -655,7 +656,7 @@ abstract class RepositoryContract {
 
     HealthIndicator indicator =
         app.context().getBean("bloomgateHealthIndicator", HealthIndicator.class);
-    App.await(
+    Eventually.await(
         "health", () -> "filtering".equals(indicator.health().getDetails().get("customer.email")));
     app.inTransaction(
         () -> {

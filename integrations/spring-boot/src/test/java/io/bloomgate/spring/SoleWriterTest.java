@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.bloomgate.spring.shop.Shop.Customer;
 import io.bloomgate.spring.shop.Shop.Ticket;
-import io.bloomgate.spring.support.App;
+import io.bloomgate.testing.Eventually;
 import io.bloomgate.testing.Postgres;
 import java.sql.Array;
 import java.sql.CallableStatement;
@@ -161,10 +161,10 @@ class SoleWriterTest extends RepositoryContract {
         assertThatThrownBy(() -> sql.execute("SELECT pg_advisory_xact_lock(1), enrol(" + id + ")"))
             .isInstanceOf(SQLException.class);
       }
-      App.await("the statement", () -> count("pg_locks WHERE NOT granted") == 1);
+      Eventually.await("the statement", () -> count("pg_locks WHERE NOT granted") == 1);
       assertThat(app.gates().awaitFilters(Duration.ofMillis(300))).isFalse();
     }
-    App.await("its commit", () -> count("customer WHERE id = " + id) == 1);
+    Eventually.await("its commit", () -> count("customer WHERE id = " + id) == 1);
     assertStaysFound(id);
   }
 

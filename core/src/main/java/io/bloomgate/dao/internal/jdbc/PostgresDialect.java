@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 
 /** PostgreSQL 12 and later. */
-public final class PostgresDialect implements Dialect {
+final class PostgresDialect implements Dialect {
   private static final String FORBIDDEN = "42501";
 
   /** Distributed databases that borrow the name either begin otherwise, or add their own. */
@@ -63,18 +63,14 @@ public final class PostgresDialect implements Dialect {
     return OLD_SNAPSHOTS;
   }
 
-  @Override
-  public void endEarlierTransaction(SqlConnection sql) throws SQLException {
-    commitEarlierTransaction(sql);
-  }
-
   /**
    * Ends the transaction that a pool's initial SQL leaves open. It is committed, since a rollback
    * would undo its {@code SET}s, such as the search path.
    *
    * @throws SQLException if it has written, and so is somebody else's to end
    */
-  public static void commitEarlierTransaction(SqlConnection sql) throws SQLException {
+  @Override
+  public void endEarlierTransaction(SqlConnection sql) throws SQLException {
     if (sql.hasRow("SELECT 1 WHERE pg_catalog.txid_current_if_assigned() IS NOT NULL")) {
       throw new SQLException(
           "The data source gave out a connection with uncommitted writes; have the pool commit its"

@@ -3,16 +3,15 @@ package io.bloomgate.spring.support;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bloomgate.GateStats;
+import io.bloomgate.internal.background.DaemonThreads;
 import io.bloomgate.spring.RepositoryGates;
+import io.bloomgate.testing.Eventually;
 import io.bloomgate.testing.Postgres;
 import java.io.IOException;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
 import javax.sql.DataSource;
 import org.postgresql.ds.PGSimpleDataSource;
 import org.springframework.boot.Banner;
@@ -24,7 +23,6 @@ import org.springframework.transaction.support.TransactionTemplate;
 
 /** A running application. */
 public record App(ConfigurableApplicationContext context) implements AutoCloseable {
-  private static final Duration PATIENCE = Duration.ofSeconds(60);
 
   public static PGSimpleDataSource newDatabase(String... statements)
       throws IOException, SQLException {
@@ -90,7 +88,9 @@ public record App(ConfigurableApplicationContext context) implements AutoCloseab
   }
 
   public App awaitFilters() {
-    assertThat(gates().awaitFilters(PATIENCE)).as("filters of %s", gates().stats()).isTrue();
+    assertThat(gates().awaitFilters(Eventually.LIMIT))
+        .as("filters of %s", gates().stats())
+        .isTrue();
     return this;
   }
 
@@ -104,7 +104,7 @@ public record App(ConfigurableApplicationContext context) implements AutoCloseab
 
   /** Repeats the lookup until a gate answers it, since a feed may decline any one of them. */
   public void awaitSkip(Runnable absentLookup) {
-    await(
+    Eventually.await(
         "a skipped lookup",
         () -> {
           long before = skipped();
@@ -113,20 +113,9 @@ public record App(ConfigurableApplicationContext context) implements AutoCloseab
         });
   }
 
-  public static void await(String what, BooleanSupplier condition) {
-    long start = System.nanoTime();
-    while (!condition.getAsBoolean()) {
-      assertThat(Duration.ofNanos(System.nanoTime() - start))
-          .as("the wait for " + what)
-          .isLessThan(PATIENCE);
-      assertThat(Thread.currentThread().isInterrupted()).as("an interrupt").isFalse();
-      LockSupport.parkNanos(2_000_000);
-    }
-  }
-
   public static <T> FutureTask<T> inBackground(Callable<T> work) {
     FutureTask<T> task = new FutureTask<>(work);
-    new Thread(task).start();
+    DaemonThreads.daemon("background", task).start();
     return task;
   }
 

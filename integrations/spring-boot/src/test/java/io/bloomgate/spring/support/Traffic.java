@@ -3,6 +3,7 @@ package io.bloomgate.spring.support;
 import io.bloomgate.spring.small.Small;
 import io.bloomgate.spring.small.Small.Item;
 import io.bloomgate.spring.small.Small.Items;
+import io.bloomgate.testing.Eventually;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -121,7 +122,7 @@ public final class Traffic implements AutoCloseable {
     long writes = written.get();
     long reads = checked.get();
     long skips = app.skipped();
-    App.await(
+    Eventually.await(
         "traffic",
         () ->
             threads.stream().anyMatch(FutureTask::isDone)

@@ -1,12 +1,14 @@
 package io.bloomgate.spring.internal.jdbc;
 
-import io.bloomgate.spring.internal.jdbc.Transaction.ColumnWrite;
+import io.bloomgate.spring.internal.jdbc.TransactionWrites.ColumnWrite;
 import java.lang.reflect.Method;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,8 +17,11 @@ import org.jspecify.annotations.Nullable;
  * column or may not have been read whole, the keys are unknown.
  */
 final class ReturnedKeys {
-  private static final Facade<ResultSet> FACADE =
-      new Facade<>(ResultSet.class, Facade.named("next", "close").or(Derived::mayLeadBack));
+  private static final Log LOG = LogFactory.getLog("io.bloomgate.spring");
+
+  private static final ProxyClass<ResultSet> PROXIES =
+      new ProxyClass<>(
+          ResultSet.class, ProxyClass.named("next", "close").or(WatchedObject::mayExposeDriver));
 
   private final WatchedConnection owner;
   private final List<ColumnWrite<?>> columns;
@@ -57,15 +62,15 @@ final class ReturnedKeys {
   ResultSet observe(ResultSet result, Statement statement) throws SQLException {
     // A second handle on the cursor could move it past a row.
     if (rows != null || result.getType() != ResultSet.TYPE_FORWARD_ONLY) {
-      owner.keysSettled(this, false);
-      return Results.of(owner, statement, result);
+      owner.finishReturnedKeys(this, false);
+      return WatchedResultSet.of(owner, statement, result);
     }
     int[] positions = new int[columns.size()];
     for (int i = 0; i < positions.length; i++) {
       positions[i] = positionOf(columns.get(i).column().target.column(), result.getMetaData());
     }
     rows = new Rows(result, statement, positions);
-    return FACADE.of(rows);
+    return PROXIES.of(rows);
   }
 
   private static int positionOf(String column, ResultSetMetaData result) throws SQLException {
@@ -84,13 +89,13 @@ final class ReturnedKeys {
         more = rows.next();
       }
     } catch (SQLException e) {
-      Watch.LOG.debug("The rest of a write's result could not be read", e);
+      LOG.debug("The rest of a write's result could not be read", e);
     } finally {
-      owner.keysSettled(this, false);
+      owner.finishReturnedKeys(this, false);
     }
   }
 
-  private final class Rows extends Results {
+  private final class Rows extends WatchedResultSet {
 
     /** Zero for a column that the result lacks. */
     private final int[] positions;
@@ -125,7 +130,7 @@ final class ReturnedKeys {
         }
       }
       if (!found) {
-        owner.keysSettled(ReturnedKeys.this, true);
+        owner.finishReturnedKeys(ReturnedKeys.this, true);
       }
       return found;
     }

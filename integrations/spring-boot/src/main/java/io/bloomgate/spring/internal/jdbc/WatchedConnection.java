@@ -2,9 +2,9 @@ package io.bloomgate.spring.internal.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
-import io.bloomgate.spring.internal.jdbc.Transaction.ColumnWrite;
-import io.bloomgate.spring.internal.sql.Effects;
-import io.bloomgate.spring.internal.sql.Effects.Trait;
+import io.bloomgate.spring.internal.jdbc.TransactionWrites.ColumnWrite;
+import io.bloomgate.spring.internal.sql.SqlEffects;
+import io.bloomgate.spring.internal.sql.SqlEffects.Trait;
 import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -19,14 +19,19 @@ import org.postgresql.core.BaseConnection;
 import org.postgresql.core.TransactionState;
 
 /**
- * Follows the transactions of one borrowed connection. A transaction has ended when the server says
- * that the session is idle, so {@code BEGIN} and {@code COMMIT} may also be sent as SQL.
+ * Follows the transactions of one borrowed connection.
+ *
+ * <p>Each statement calls {@link #beforeExecute}, which analyses its SQL and gives the keys to the
+ * {@link TransactionWrites} of the current transaction. That transaction begins with its first
+ * statement. It has ended when the driver reports that the server's session is idle, which is
+ * checked after each statement, commit and rollback. So autocommit needs no special case, and
+ * {@code BEGIN} and {@code COMMIT} may also be sent as SQL.
  *
  * <p>The lock covers the bookkeeping, and is not held while a statement runs.
  */
-final class WatchedConnection extends Forwarder<Connection> {
+final class WatchedConnection extends ProxyHandler<Connection> {
   private static final Predicate<Method> HANDLED =
-      Facade.named(
+      ProxyClass.named(
           "createStatement",
           "prepareStatement",
           "prepareCall",
@@ -40,51 +45,62 @@ final class WatchedConnection extends Forwarder<Connection> {
           "setSchema",
           "setTransactionIsolation");
 
-  private static final Facade<Connection> FACADE = new Facade<>(Connection.class, HANDLED);
+  private static final ProxyClass<Connection> PROXIES = new ProxyClass<>(Connection.class, HANDLED);
 
   /** Without a pool, applications cast their connections to the driver's interfaces. */
-  private static final Facade<BaseConnection> DRIVERS_FACADE =
-      new Facade<>(BaseConnection.class, HANDLED.or(WatchedConnection::isDriversOwn));
+  private static final ProxyClass<BaseConnection> DRIVERS_PROXIES =
+      new ProxyClass<>(BaseConnection.class, HANDLED.or(WatchedConnection::isDriversOwn));
 
   /** What the application holds. */
-  final Connection facade = (target instanceof BaseConnection ? DRIVERS_FACADE : FACADE).of(this);
+  final Connection proxy = (target instanceof BaseConnection ? DRIVERS_PROXIES : PROXIES).of(this);
 
-  private final Watch watch;
+  private final WriteInterceptor interceptor;
   private final DataSource source;
   private final BaseConnection driver;
 
   // Guarded by this.
-  private final List<Thread> threads = new ArrayList<>(0);
-  private boolean snapshot;
-  private boolean keepsLevel;
-
-  /** Whether the transaction has a view of its own for another reason than its snapshot. */
-  private boolean ownView;
-
+  private @Nullable TransactionWrites transaction;
   private boolean closed;
-  private @Nullable Transaction transaction;
-  private @Nullable ReturnedKeys awaited;
+
+  /** The number of statements that are being executed. */
   private int running;
-  private boolean escaped;
+
+  /** Reads the keys from the result of the last statement, until it has them all. */
+  private @Nullable ReturnedKeys awaited;
+
+  /** Whether the application has got hold of something through which it can write unwatched. */
+  private boolean hasUnwatchedAccess;
+
+  /** Whether the isolation level is above {@code READ COMMITTED}. */
+  private boolean snapshot;
+
+  private boolean snapshotSetByJdbc;
+
+  /** Whether the transaction has one of the other reasons that {@link IsolatedThreads} gives. */
+  private boolean isolatedOtherwise;
+
+  /** The threads that this connection has added to {@link IsolatedThreads}. */
+  private final List<Thread> threads = new ArrayList<>(0);
 
   /** One string of SQL with its values. */
-  record Command(String sql, Parameters parameters) {}
+  record Command(String sql, BoundParameters parameters) {}
 
-  private WatchedConnection(Watch watch, DataSource source, Connection target) throws SQLException {
+  private WatchedConnection(WriteInterceptor interceptor, DataSource source, Connection target)
+      throws SQLException {
     super(target);
-    this.watch = watch;
+    this.interceptor = interceptor;
     this.source = source;
     this.driver = target.unwrap(BaseConnection.class);
   }
 
   /** Returns null unless the connection is PostgreSQL's driver's, or wraps one. */
-  static @Nullable Connection of(Watch watch, DataSource source, Connection target)
+  static @Nullable Connection of(WriteInterceptor interceptor, DataSource source, Connection target)
       throws SQLException {
     if (target.isWrapperFor(WatchedConnection.class)) {
       return target;
     }
     return target.isWrapperFor(BaseConnection.class)
-        ? new WatchedConnection(watch, source, target).facade
+        ? new WatchedConnection(interceptor, source, target).proxy
         : null;
   }
 
@@ -93,19 +109,19 @@ final class WatchedConnection extends Forwarder<Connection> {
   }
 
   @Override
-  @Nullable Object handle(Object proxy, Method method, Object[] arguments) throws Throwable {
+  @Nullable Object handle(Object unused, Method method, Object[] arguments) throws Throwable {
     switch (method.getName()) {
       case "createStatement", "prepareStatement", "prepareCall" -> {
         return newStatement(method, arguments);
       }
       case "commit", "setAutoCommit" -> {
-        return mayEnd(method, arguments, false);
+        return forwardPossibleEnd(method, arguments, false);
       }
       case "rollback" -> {
-        return mayEnd(method, arguments, arguments.length == 0);
+        return forwardPossibleEnd(method, arguments, arguments.length == 0);
       }
       case "getMetaData", "createArrayOf" -> {
-        return Derived.watched(this, forward(method, arguments));
+        return WatchedObject.watched(this, forward(method, arguments));
       }
       case "close", "abort" -> close();
       case "setSchema" -> {
@@ -120,7 +136,7 @@ final class WatchedConnection extends Forwarder<Connection> {
       }
       default -> {
         if (isDriversOwn(method)) {
-          escape();
+          beforeUnwatchedAccess();
         }
       }
     }
@@ -130,53 +146,54 @@ final class WatchedConnection extends Forwarder<Connection> {
   private Object newStatement(Method method, Object[] arguments) throws Throwable {
     Statement statement = (Statement) requireNonNull(forward(method, arguments));
     if (arguments.length > 1 && statement.getResultSetConcurrency() == ResultSet.CONCUR_UPDATABLE) {
-      escape();
+      beforeUnwatchedAccess();
     }
     String sql = arguments.length > 0 && arguments[0] instanceof String text ? text : null;
     return new WatchedStatement(this, statement, sql).as(method.getReturnType());
   }
 
-  private @Nullable Object mayEnd(Method method, Object[] arguments, boolean rollback)
+  private @Nullable Object forwardPossibleEnd(Method method, Object[] arguments, boolean rollback)
       throws Throwable {
-    giveUpOnKeys();
+    giveUpOnReturnedKeys();
     boolean rolledBack = false;
     try {
       Object result = forward(method, arguments);
       rolledBack = rollback;
       return result;
     } finally {
-      settle(rolledBack);
+      endTransactionIfOver(rolledBack);
     }
   }
 
   /**
-   * Call before the commands are sent, and {@link #executed} afterwards. Returns what is to read
-   * the keys that only their result can show, if there are any.
+   * Call before the commands are sent, and {@link #afterExecute} afterwards. Returns what is to
+   * read the keys that only their result can show, if there are any.
    */
-  synchronized @Nullable ReturnedKeys executing(List<Command> commands) throws SQLException {
-    giveUpOnKeys();
+  synchronized @Nullable ReturnedKeys beforeExecute(List<Command> commands) throws SQLException {
+    giveUpOnReturnedKeys();
     if (!closed && transaction == null) {
-      transaction = new Transaction(watch);
+      transaction = new TransactionWrites(interceptor.columns);
     }
-    Transaction current = transaction;
+    TransactionWrites current = transaction;
     List<ColumnWrite<?>> columns = new ArrayList<>(0);
-    if (!watch.awaitedProbes.isEmpty()) {
-      commands.forEach(command -> watch.awaitedProbes.removeIf(command.sql::contains));
+    for (Command command : commands) {
+      interceptor.saw(command.sql);
     }
     try {
-      if (current != null && watch.concerns(source, driver)) {
+      if (current != null && interceptor.mayBeGatedDatabase(source, driver)) {
         current.mayHaveCommitted |= driver.getAutoCommit();
         for (Command command : commands) {
-          Effects effects =
+          // The lexer reads backslashes only as the standard does.
+          SqlEffects effects =
               driver.getStandardConformingStrings() || command.sql.indexOf('\\') < 0
                   ? current.effectsOf(command.sql)
-                  : Effects.ANYTHING;
+                  : SqlEffects.ANYTHING;
           current.announce(effects, command.parameters, columns);
-          noteView(effects);
+          noteIsolation(effects);
         }
       }
     } catch (SQLException | RuntimeException | Error e) {
-      settle(false);
+      endTransactionIfOver(false);
       throw e;
     }
     running++;
@@ -186,84 +203,90 @@ final class WatchedConnection extends Forwarder<Connection> {
     return awaited;
   }
 
-  synchronized void executed() {
+  synchronized void afterExecute() {
     running--;
-    settle(false);
+    endTransactionIfOver(false);
   }
 
-  private void noteView(Effects effects) {
+  private void noteIsolation(SqlEffects effects) {
     if (effects.has(Trait.SETS_DEFAULT_SNAPSHOT)) {
-      watch.ownViews.snapshotsByDefault();
+      interceptor.isolatedThreads.snapshotsByDefault();
     }
     if (effects.has(Trait.SETS_SNAPSHOT)) {
       snapshot = true;
     }
-    ownView |=
+    isolatedOtherwise |=
         effects.has(Trait.SETS_SEARCH_PATH_LOCALLY)
-            || (effects.has(Trait.WRITES) && watch.hasOtherWriters());
+            || (effects.has(Trait.WRITES) && interceptor.hasOtherWriters());
     updateThreads();
   }
 
   private synchronized void isolationSet(int level) {
     snapshot = level > Connection.TRANSACTION_READ_COMMITTED;
-    keepsLevel = snapshot;
+    snapshotSetByJdbc = snapshot;
     updateThreads();
   }
 
-  /** Keeps the threads that use this connection from the gates while it has a view of its own. */
+  /** Keeps the threads that use this connection away from the gates while it is isolated. */
   private synchronized void updateThreads() {
     Thread current = Thread.currentThread();
-    if (closed || !(snapshot || ownView)) {
+    if (closed || !(snapshot || isolatedOtherwise)) {
       while (!threads.isEmpty()) {
-        watch.ownViews.remove(threads.remove(threads.size() - 1), this);
+        interceptor.isolatedThreads.remove(threads.remove(threads.size() - 1), this);
       }
     } else if (!threads.contains(current)) {
-      watch.ownViews.add(current, this);
+      interceptor.isolatedThreads.add(current, this);
       threads.add(current);
     }
   }
 
   /** Treats a call of the JDBC API as this SQL. */
   private void announce(String sql) throws SQLException {
-    executing(List.of(new Command(sql, Parameters.NONE)));
-    executed();
+    beforeExecute(List.of(new Command(sql, BoundParameters.NONE)));
+    afterExecute();
   }
 
   @Override
-  synchronized void escape() throws SQLException {
-    escaped = true;
+  synchronized void beforeUnwatchedAccess() throws SQLException {
+    hasUnwatchedAccess = true;
+    // A DO block may do anything, and so may the application from now until the close.
     announce("DO ''");
   }
 
-  synchronized void keysSettled(ReturnedKeys keys, boolean complete) {
+  synchronized void finishReturnedKeys(ReturnedKeys keys, boolean complete) {
     if (keys.equals(awaited)) {
       awaited = null;
       keys.finish(complete);
-      settle(false);
+      endTransactionIfOver(false);
     }
   }
 
-  private synchronized void giveUpOnKeys() {
+  /** The application has moved on without reading a write's result, so its keys are unknown. */
+  private synchronized void giveUpOnReturnedKeys() {
     if (awaited != null) {
-      keysSettled(awaited, false);
+      finishReturnedKeys(awaited, false);
     }
   }
 
-  private synchronized void settle(boolean rolledBack) {
-    Transaction current = transaction;
-    if (current == null || running > 0 || awaited != null || (escaped && !closed)) {
+  /**
+   * Ends the transaction's writes if no more keys can come. They stay open while a statement runs,
+   * while its returned keys are being read, and from an unwatched access until the close.
+   */
+  private synchronized void endTransactionIfOver(boolean rolledBack) {
+    TransactionWrites current = transaction;
+    if (current == null || running > 0 || awaited != null || (hasUnwatchedAccess && !closed)) {
       return;
     }
     boolean alive = !driver.getQueryExecutor().isClosed();
     boolean idle = alive && driver.getTransactionState() == TransactionState.IDLE;
     if (idle || !alive || closed) {
       transaction = null;
-      ownView = false;
+      isolatedOtherwise = false;
       updateThreads();
       if (idle) {
         current.end(rolledBack);
       } else {
-        current.endUnseen();
+        current.endOnceServerHas();
       }
     }
   }
@@ -271,15 +294,15 @@ final class WatchedConnection extends Forwarder<Connection> {
   /** Runs before the pool has the connection back, and may lend it to another thread. */
   private synchronized void close() {
     // Tomcat's pool, for one, lends the connection again with the level that it was given.
-    if (keepsLevel && !target.getClass().getName().startsWith("com.zaxxer.hikari.")) {
-      watch.ownViews.snapshotsByDefault();
+    if (snapshotSetByJdbc && !target.getClass().getName().startsWith("com.zaxxer.hikari.")) {
+      interceptor.isolatedThreads.snapshotsByDefault();
     }
     closed = true;
     updateThreads();
-    giveUpOnKeys();
-    settle(false);
+    giveUpOnReturnedKeys();
+    endTransactionIfOver(false);
     if (transaction != null) {
-      transaction.endUnseen();
+      transaction.endOnceServerHas();
       transaction = null;
     }
   }

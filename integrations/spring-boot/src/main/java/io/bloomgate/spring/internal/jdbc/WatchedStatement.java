@@ -14,11 +14,11 @@ import org.jspecify.annotations.Nullable;
 import org.postgresql.util.PSQLException;
 
 /** Tells its connection of each command before the driver sends it. Not thread-safe. */
-final class WatchedStatement extends Derived<Statement> {
-  private static final Map<Class<?>, Facade<?>> FACADES = new ConcurrentHashMap<>();
+final class WatchedStatement extends WatchedObject<Statement> {
+  private static final Map<Class<?>, ProxyClass<?>> PROXIES = new ConcurrentHashMap<>();
 
   private final @Nullable String prepared;
-  private final Parameters parameters = new Parameters();
+  private final BoundParameters parameters = new BoundParameters();
   private final List<Command> batch = new ArrayList<>();
   private @Nullable ReturnedKeys keys;
 
@@ -28,14 +28,14 @@ final class WatchedStatement extends Derived<Statement> {
   }
 
   Object as(Class<?> type) {
-    return FACADES
-        .computeIfAbsent(type, kind -> new Facade<>(kind, WatchedStatement::handles))
+    return PROXIES
+        .computeIfAbsent(type, kind -> new ProxyClass<>(kind, WatchedStatement::handles))
         .of(this);
   }
 
   private static boolean handles(Method method) {
     return method.getDeclaringClass() == PreparedStatement.class
-        || mayLeadBack(method)
+        || mayExposeDriver(method)
         || method.getName().matches("execute.*|.*Batch|close");
   }
 
@@ -52,7 +52,7 @@ final class WatchedStatement extends Derived<Statement> {
         return execute(proxy, method, arguments, commands, true);
       }
       case "getConnection" -> {
-        return owner.facade;
+        return owner.proxy;
       }
       case "close" -> {
         if (keys != null) {
@@ -76,16 +76,16 @@ final class WatchedStatement extends Derived<Statement> {
         : watched(owner, result);
   }
 
-  private Command command(Object[] arguments, Parameters bound) {
+  private Command command(Object[] arguments, BoundParameters bound) {
     return arguments.length == 0 && prepared != null
         ? new Command(prepared, bound)
-        : new Command(String.valueOf(arguments[0]), Parameters.NONE);
+        : new Command(String.valueOf(arguments[0]), BoundParameters.NONE);
   }
 
   private @Nullable Object execute(
       Object proxy, Method method, Object[] arguments, List<Command> commands, boolean isBatch)
       throws Throwable {
-    ReturnedKeys awaited = owner.executing(commands);
+    ReturnedKeys awaited = owner.beforeExecute(commands);
     keys = awaited;
     try {
       Object result = forward(method, arguments);
@@ -96,17 +96,17 @@ final class WatchedStatement extends Derived<Statement> {
         if (target.getMaxRows() != 0
             || target.getMaxFieldSize() != 0
             || (isBatch && prepared == null)) {
-          owner.keysSettled(awaited, false);
+          owner.finishReturnedKeys(awaited, false);
         }
       }
       return observed(proxy, result);
     } catch (Throwable failure) {
       if (awaited != null) {
-        owner.keysSettled(awaited, !isBatch && wasRefused(failure));
+        owner.finishReturnedKeys(awaited, !isBatch && wasRefused(failure));
       }
       throw failure;
     } finally {
-      owner.executed();
+      owner.afterExecute();
     }
   }
 
@@ -123,6 +123,6 @@ final class WatchedStatement extends Derived<Statement> {
     }
     return keys != null
         ? keys.observe(rows, (Statement) proxy)
-        : Results.of(owner, (Statement) proxy, rows);
+        : WatchedResultSet.of(owner, (Statement) proxy, rows);
   }
 }

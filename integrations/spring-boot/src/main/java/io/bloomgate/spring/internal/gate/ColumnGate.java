@@ -1,0 +1,101 @@
+package io.bloomgate.spring.internal.gate;
+
+import io.bloomgate.dao.Gate;
+import io.bloomgate.dao.OpenWrite;
+import io.bloomgate.spring.internal.sql.TableColumn;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The gate of one column, with the reasons to pass through that only the starter knows.
+ * Thread-safe.
+ */
+public final class ColumnGate<K> {
+  private static final Log LOG = LogFactory.getLog("io.bloomgate.spring");
+
+  public final Gate<K> gate;
+  public final KeyMapping<K> type;
+  final String schema;
+  public final TableColumn target;
+
+  /** Whether Hibernate's SQL names the schema, so that no search path can lead elsewhere. */
+  final boolean qualified;
+
+  /** Why lookups pass through, besides what the gate itself knows. */
+  enum Cause {
+    /** Something may be written at any time from now on. */
+    UNSEEN_WRITES,
+    /** A second application also claims to be the sole writer. */
+    OTHER_WRITER,
+    /** Several schemas have a table of this name. */
+    AMBIGUOUS_NAME,
+    /** A connection has changed its search path, and the name has not been checked since. */
+    SEARCH_PATH
+  }
+
+  // Guarded by this.
+  private final Map<Cause, String> reasons = new EnumMap<>(Cause.class);
+
+  /**
+   * Open while there is a reason. It makes the gate itself pass through, so that its meters agree.
+   */
+  private @Nullable OpenWrite<K> unknownWrite;
+
+  public ColumnGate(
+      Gate<K> gate, KeyMapping<K> type, String schema, TableColumn target, boolean qualified) {
+    this.gate = gate;
+    this.type = type;
+    this.schema = schema;
+    this.target = target;
+    this.qualified = qualified;
+  }
+
+  /** Says why lookups by a table's bare name may not read the scanned table. */
+  public static String ambiguityOf(String table) {
+    return "several schemas have a table "
+        + table
+        + ", and the search path decides between them; if the entity has only one of them, name its"
+        + " schema in @Table or in hibernate.default_schema";
+  }
+
+  public synchronized Optional<String> whyPassingThrough() {
+    return reasons.values().stream().findFirst().or(gate::whyPassingThrough);
+  }
+
+  /** While its name is unique, any search path finds the scanned table or none. */
+  void checkName(boolean ambiguous) {
+    String reason = !qualified && ambiguous ? ambiguityOf(target.table()) : null;
+    if (passThrough(Cause.AMBIGUOUS_NAME, reason) && reason != null) {
+      LOG.warn(
+          "Lookups of " + target.table() + "." + target.column() + " pass through, as " + reason);
+    }
+  }
+
+  /** Sets a reason to pass through, or clears it with null. Returns whether that is a change. */
+  synchronized boolean passThrough(Cause cause, @Nullable String reason) {
+    if (reason != null) {
+      unknownWrite = unknownWrite != null ? unknownWrite : beginUnknownWrite();
+      return reasons.putIfAbsent(cause, reason) == null;
+    }
+    boolean changed = reasons.remove(cause) != null;
+    if (reasons.isEmpty() && unknownWrite != null) {
+      unknownWrite.abandon();
+      unknownWrite = null;
+    }
+    return changed;
+  }
+
+  /**
+   * Begins a write of unknown keys, which makes the gate pass through. Abandoning it ends that at
+   * once. Closing it ends that once a scan or the feed has found the keys.
+   */
+  OpenWrite<K> beginUnknownWrite() {
+    OpenWrite<K> write = gate.beginWrite();
+    write.addUnknownKeys();
+    return write;
+  }
+}

@@ -1,0 +1,133 @@
+package io.bloomgate.spring.internal.gate;
+
+import io.bloomgate.dao.internal.jdbc.BorrowedConnection;
+import io.bloomgate.dao.internal.jdbc.SqlConnection;
+import io.bloomgate.spring.internal.sql.Catalog;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Properties;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+import javax.sql.DataSource;
+
+/** The starter's own queries of the database. They go through the pool, beneath its proxy. */
+public final class GatedDatabase {
+  private static final String BUSY =
+      """
+      SELECT l.virtualtransaction FROM pg_locks l JOIN pg_stat_activity a ON a.pid = l.pid
+      WHERE l.locktype = 'virtualxid' AND a.pid <> pg_backend_pid()
+        AND a.datname = current_database() AND a.usename = session_user
+        AND a.backend_type = 'client backend' AND (a.state = 'active' OR a.backend_xid IS NOT NULL)
+      """;
+
+  static final String TRANSACTIONS = "SELECT virtualtransaction FROM pg_locks";
+
+  private static final String NAMESAKES =
+      """
+      SELECT oid FROM pg_class WHERE relname = ?::name AND relkind IN ('r', 'p', 'v', 'm', 'f')
+      """;
+
+  private static final String UNIQUE =
+      """
+      SELECT a.attname FROM pg_index i
+      JOIN pg_attribute a ON a.attrelid = i.indrelid AND a.attnum = i.indkey[0]
+      WHERE i.indrelid = to_regclass(?) AND i.indisunique AND i.indnkeyatts = 1
+      """;
+
+  private static final String SCHEMA =
+      """
+      SELECT n.nspname FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+      WHERE c.oid = to_regclass(?)
+      """;
+
+  public final DataSource source;
+
+  /** What a connection says of itself. */
+  public record Facts(
+      String product, int version, String url, String user, String database, int isolation) {}
+
+  public GatedDatabase(DataSource source) {
+    this.source = source;
+  }
+
+  public Facts facts() throws SQLException {
+    try (Connection connection = source.getConnection()) {
+      return new Facts(
+          connection.getMetaData().getDatabaseProductName(),
+          connection.getMetaData().getDatabaseMajorVersion(),
+          connection.getMetaData().getURL(),
+          connection.getMetaData().getUserName(),
+          connection.getCatalog(),
+          connection.getTransactionIsolation());
+    }
+  }
+
+  public Catalog catalog() throws SQLException {
+    return query(Catalog::read);
+  }
+
+  /** Returns the schema in which SQL finds a table so spelled, or none. */
+  public List<String> schemaOf(String table) throws SQLException {
+    return strings(SCHEMA, table);
+  }
+
+  public List<String> uniqueColumnsOf(String table) throws SQLException {
+    return strings(UNIQUE, table);
+  }
+
+  /**
+   * Returns whether a URL leads to this very database, and not to another with the same tables. A
+   * copy has the same identifiers, so the proof is a lock that only the one server can know of.
+   */
+  public boolean isReachedBy(String url, Properties login) throws SQLException {
+    String lock = "SELECT 1 WHERE pg_try_advisory_xact_lock(?)";
+    long key = ThreadLocalRandom.current().nextLong();
+    try (SqlConnection direct =
+        new SqlConnection(DriverManager.getConnection(url, withTimeouts(login)))) {
+      return query(pooled -> pooled.hasRow(lock, key) && !direct.hasRow(lock, key));
+    }
+  }
+
+  /** Returns a copy of a login, for a direct connection that must not wait for good. */
+  static Properties withTimeouts(Properties login) {
+    Properties bounded = new Properties();
+    bounded.setProperty("loginTimeout", "2");
+    bounded.putAll(login);
+    bounded.setProperty("socketTimeout", "10");
+    return bounded;
+  }
+
+  boolean isAmbiguous(String table) throws SQLException {
+    return strings(NAMESAKES, table).size() > 1;
+  }
+
+  /** Returns the transactions of the application's role that are running or have written. */
+  Set<String> busyTransactions() throws SQLException {
+    return new HashSet<>(strings(BUSY));
+  }
+
+  /** Removes the transactions that have ended, and returns whether none is left. */
+  boolean haveEnded(Set<String> transactions) throws SQLException {
+    if (!transactions.isEmpty()) {
+      transactions.retainAll(strings(TRANSACTIONS));
+    }
+    return transactions.isEmpty();
+  }
+
+  private List<String> strings(String sql, Object... parameters) throws SQLException {
+    return query(connection -> connection.strings(sql, parameters));
+  }
+
+  private <T> T query(BorrowedConnection.Work<T> work) throws SQLException {
+    return BorrowedConnection.use(
+        source,
+        sql -> {
+          // Reading the catalog locks tables, and a migration's lock must not hold up the start.
+          sql.string("SELECT set_config('lock_timeout', '2s', true)");
+          return work.run(sql);
+        });
+  }
+}

@@ -1,0 +1,96 @@
+package io.bloomgate.spring.internal.repository;
+
+import io.bloomgate.spring.internal.gate.KeyMapping;
+import io.bloomgate.spring.internal.sql.TableColumn;
+import java.sql.Types;
+import java.util.List;
+import org.hibernate.loader.ast.internal.SingleIdEntityLoaderProvidedQueryImpl;
+import org.hibernate.metamodel.mapping.BasicValuedModelPart;
+import org.hibernate.metamodel.mapping.JdbcMapping;
+import org.hibernate.metamodel.mapping.ModelPart;
+import org.hibernate.persister.entity.AbstractEntityPersister;
+import org.hibernate.persister.entity.EntityPersister;
+import org.hibernate.persister.entity.UnionSubclassEntityPersister;
+import org.hibernate.sql.Template;
+import org.hibernate.type.CustomType;
+import org.hibernate.type.SqlTypes;
+import org.hibernate.type.descriptor.jdbc.JdbcType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The column that holds an attribute just as the entity has it.
+ *
+ * @param tableSql the table as Hibernate's SQL spells it
+ * @param qualified whether that names a schema
+ */
+public record MappedColumn(
+    String tableSql, boolean qualified, TableColumn target, Class<?> keyClass, KeyMapping<?> type) {
+
+  /** Returns the column of an attribute, or of the id if that is null. */
+  public static MappedColumn of(EntityPersister entity, @Nullable String attribute)
+      throws NotGated {
+    requirePlain(entity);
+    ModelPart part =
+        attribute == null ? entity.getIdentifierMapping() : entity.findSubPart(attribute, null);
+    BasicValuedModelPart basic = part == null ? null : part.asBasicValuedModelPart();
+    if (basic == null) {
+      throw new NotGated(
+          attribute == null ? "the id is composite" : attribute + " is not a basic attribute");
+    }
+    String name = attribute == null ? "the id" : attribute;
+    List<String> table = TableColumn.partsOf(basic.getContainingTableExpression());
+    List<String> column = TableColumn.partsOf(basic.getSelectionExpression());
+    if (table.isEmpty() || column.size() != 1 || basic.isFormula()) {
+      throw new NotGated(name + " is not a column of a table");
+    }
+    JdbcMapping mapping = basic.getJdbcMapping();
+    String read = basic.getCustomReadExpression();
+    String write = basic.getCustomWriteExpression();
+    if (mapping.getValueConverter() != null
+        || mapping instanceof CustomType
+        || !isHibernates(mapping.getJavaTypeDescriptor())
+        || !isHibernates(mapping.getJdbcType())
+        || (read != null && !read.equals(Template.TEMPLATE + "." + basic.getSelectionExpression()))
+        || (write != null && !write.equals("?"))) {
+      throw new NotGated(name + " is converted on its way to the database");
+    }
+    Class<?> keyClass = mapping.getJavaTypeDescriptor().getJavaTypeClass();
+    KeyMapping<?> type = KeyMapping.of(keyClass);
+    if (type == null || !KeyMapping.isSentUnchanged(keyClass, sqlType(mapping.getJdbcType()))) {
+      throw new NotGated(
+          name
+              + " is a "
+              + keyClass.getSimpleName()
+              + " sent as "
+              + mapping.getJdbcType().getFriendlyName()
+              + ", but only integers, text and UUIDs that are sent as such can be gated");
+    }
+    TableColumn target = new TableColumn(table.get(table.size() - 1), column.get(0));
+    return new MappedColumn(
+        basic.getContainingTableExpression(), table.size() > 1, target, keyClass, type);
+  }
+
+  private static void requirePlain(EntityPersister entity) throws NotGated {
+    if (entity instanceof UnionSubclassEntityPersister && entity.hasSubclasses()) {
+      throw new NotGated("its subclasses have a table each");
+    }
+    if (!(entity instanceof AbstractEntityPersister standard)
+        || !isHibernates(entity)
+        || standard.getSingleIdLoader() instanceof SingleIdEntityLoaderProvidedQueryImpl) {
+      throw new NotGated("the entity is loaded by a query of its own");
+    }
+    if (entity.getTemporalMapping() != null || entity.getAuditMapping() != null) {
+      throw new NotGated("the entity can be read as of an earlier time");
+    }
+  }
+
+  private static int sqlType(JdbcType type) {
+    return type.getDefaultSqlTypeCode() == SqlTypes.UUID
+        ? Types.OTHER
+        : type.getJdbcTypeCode() == Types.OTHER ? Types.JAVA_OBJECT : type.getJdbcTypeCode();
+  }
+
+  private static boolean isHibernates(Object object) {
+    return object.getClass().getName().startsWith("org.hibernate.");
+  }
+}
