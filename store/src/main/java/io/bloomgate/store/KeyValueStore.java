@@ -5,16 +5,18 @@ import static java.util.Objects.requireNonNull;
 import io.bloomgate.Codec;
 import io.bloomgate.GateStats;
 import io.bloomgate.SegmentInfo;
-import io.bloomgate.store.Change.Kind;
+import io.bloomgate.store.internal.GatedDatabase;
+import io.bloomgate.store.internal.GatedFamily;
+import io.bloomgate.store.internal.KeyChange;
+import io.bloomgate.store.internal.KeyChange.Kind;
+import io.bloomgate.store.internal.rocks.ReadView;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentMap;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
@@ -37,13 +39,18 @@ import org.jspecify.annotations.Nullable;
  * not null. {@link StoreReader} has the reads and the exceptions.
  */
 public final class KeyValueStore<K, V> extends StoreReader<K, V> implements AutoCloseable {
-  private final Database database;
+
   private final boolean sync;
   private final boolean ownsDatabase;
 
-  KeyValueStore(Family family, Codec<K> keys, Codec<V> values, boolean sync, boolean ownsDatabase) {
-    super(family, keys, values, Moment.now(family.column.rocks));
-    this.database = family.database;
+  KeyValueStore(
+      GatedDatabase database,
+      GatedFamily family,
+      Codec<K> keys,
+      Codec<V> values,
+      boolean sync,
+      boolean ownsDatabase) {
+    super(database, family, keys, values, ReadView.LATEST);
     this.sync = sync;
     this.ownsDatabase = ownsDatabase;
   }
@@ -64,18 +71,18 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
 
   /** Sets the key's value. */
   public void put(K key, V value) {
-    family.write(Change.of(family, Kind.PUT, encodeKey(key), encodeValue(value)), sync);
+    family.write(family.change(Kind.PUT, encodeKey(key), encodeValue(value)), sync);
   }
 
   /** Sets the key's value if it has none, atomically. Returns whether it did. */
   public boolean putIfAbsent(K key, V value) {
-    Change put = Change.of(family, Kind.PUT, encodeKey(key), encodeValue(value));
-    return family.putIfAbsent(put, moment, sync);
+    KeyChange put = family.change(Kind.PUT, encodeKey(key), encodeValue(value));
+    return family.putIfAbsent(put, sync);
   }
 
   /** Removes the key, if it is there. */
   public void delete(K key) {
-    family.write(Change.of(family, Kind.DELETE, encodeKey(key), Change.NO_VALUE), sync);
+    family.write(family.change(Kind.DELETE, encodeKey(key), KeyChange.NO_VALUE), sync);
   }
 
   /**
@@ -84,12 +91,12 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
    * @throws StoreException if the family has none, or a built-in one that does not fit the codec
    */
   public void merge(K key, V operand) {
-    family.write(Change.of(family, Kind.MERGE, encodeKey(key), encodeOperand(operand)), sync);
+    family.write(family.change(Kind.MERGE, encodeKey(key), encodeOperand(operand)), sync);
   }
 
   byte[] encodeOperand(V operand) {
     byte[] bytes = encodeValue(operand);
-    family.column.traits.merge().requireMergeable(family.column.name(), values, operand, bytes);
+    family.backend().requireMergeable(values, operand, bytes);
     return bytes;
   }
 
@@ -113,7 +120,7 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
   }
 
   byte @Nullable [] update(K key, UnaryOperator<byte @Nullable []> function) {
-    return family.update(encodeKey(key), function, moment, sync);
+    return family.update(encodeKey(key), function, sync);
   }
 
   /**
@@ -126,10 +133,7 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
     byte[] low = encodeKey(from);
     byte[] high = encodeKey(to);
     requireOrdered(low, high);
-    database.rocks.requireWritable();
-    if (!Arrays.equals(low, high)) {
-      family.deleteRange(low, high, sync);
-    }
+    family.deleteRange(low, high, sync);
   }
 
   /** Returns an empty batch, for {@link #write}. */
@@ -149,20 +153,18 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
    * @throws IllegalArgumentException if a key repeats or is out of order; nothing is loaded then
    */
   public long bulkLoad(Iterator<? extends Map.Entry<? extends K, ? extends V>> entries) {
-    return new BulkLoad<>(this, requireNonNull(entries, "entries is null")).run();
+    return family.<K, V>bulkLoad(
+        requireNonNull(entries, "entries is null"), this::encodeKey, this::encodeValue);
   }
 
   /** Copies in files that RocksDB's {@code SstFileWriter} made, atomically. */
   public void ingest(List<Path> sstFiles) {
-    database.rocks.requireWritable();
-    if (!requireNonNull(sstFiles, "sstFiles is null").isEmpty()) {
-      family.ingest(new SstFiles(family.column, List.copyOf(sstFiles), false));
-    }
+    family.ingest(List.copyOf(requireNonNull(sstFiles, "sstFiles is null")));
   }
 
   /** Returns a view of this column family whose writes are on disk before they return. */
   public KeyValueStore<K, V> synced() {
-    return new KeyValueStore<>(family, keys, values, true, false);
+    return new KeyValueStore<>(database, family, keys, values, true, false);
   }
 
   /**
@@ -178,7 +180,7 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
    * byte appears as the character U+DC00 plus that byte.
    */
   public List<String> families() {
-    database.rocks.guard.checkOpen();
+
     return database.familyNames();
   }
 
@@ -189,6 +191,7 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
    */
   public <K2, V2> KeyValueStore<K2, V2> family(String name, Codec<K2> keys, Codec<V2> values) {
     return new KeyValueStore<>(
+        database,
         database.family(name, requireNonNull(values, "value codec is null")),
         keys,
         values,
@@ -201,12 +204,13 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
       String name, Codec<K2> keys, Codec<V2> values) {
     requireNonNull(keys, "key codec is null");
     requireNonNull(values, "value codec is null");
-    return new KeyValueStore<>(database.createFamily(name, values), keys, values, sync, false);
+    return new KeyValueStore<>(
+        database, database.createFamily(name, values), keys, values, sync, false);
   }
 
   /** Returns the store as it is now, for the caller to close. */
   public Snapshot<K, V> snapshot() {
-    return new Snapshot<>(family, keys, values, PinnedState.of(database));
+    return new Snapshot<>(this, database.snapshot());
   }
 
   /**
@@ -216,7 +220,7 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
    * @param directory must not exist yet
    */
   public void checkpoint(Path directory) {
-    Checkpoints.create(database, requireNonNull(directory, "directory is null"));
+    database.checkpoint(requireNonNull(directory, "directory is null"));
   }
 
   /** Writes the memtables of all column families to disk, so every write so far is durable. */
@@ -226,7 +230,7 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
 
   /** Compacts this column family fully, and waits for it. */
   public void compact() {
-    family.column.compact();
+    family.backend().compact();
   }
 
   /**
@@ -235,39 +239,22 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
    * @throws StoreException if a rebuild fails, or the thread is interrupted
    */
   public void awaitFilters() {
-    database.rocks.guard.checkOpen();
-    try {
-      family.segments.await();
-    } catch (ExecutionException e) {
-      throw database.rocks.failure("build the filters of", requireNonNull(e.getCause()));
-    } catch (InterruptedException e) {
-      throw interrupted(e);
-    }
+    family.awaitFilters();
   }
 
   /** As {@link #awaitFilters()}, but waits through retries, and returns false on a time-out. */
   public boolean awaitFilters(Duration timeout) {
-    database.rocks.guard.checkOpen();
-    try {
-      return family.segments.await(requireNonNull(timeout, "timeout is null"));
-    } catch (InterruptedException e) {
-      throw interrupted(e);
-    }
-  }
-
-  private StoreException interrupted(InterruptedException cause) {
-    Thread.currentThread().interrupt();
-    return database.rocks.failure("wait for the filters of", cause);
+    return family.awaitFilters(requireNonNull(timeout, "timeout is null"));
   }
 
   /** Returns this column family's statistics. Works after close too. */
   public GateStats stats() {
-    return family.segments.stats();
+    return family.segments().stats();
   }
 
   /** Returns this column family's segments, in key order. */
   public List<SegmentInfo> segments() {
-    return family.segments.describe();
+    return family.segments().describe();
   }
 
   /**

@@ -2,6 +2,7 @@ package io.bloomgate.store;
 
 import static java.util.Objects.requireNonNull;
 
+import io.bloomgate.store.internal.KeyChange;
 import java.util.AbstractCollection;
 import java.util.AbstractMap;
 import java.util.AbstractSet;
@@ -85,7 +86,7 @@ final class MapView<K, V> extends AbstractMap<K, V> implements ConcurrentMap<K, 
   /** Stores {@code value}, or deletes for null, if the old one passes. Returns the old one. */
   private byte @Nullable [] exchange(
       K key, Predicate<byte @Nullable []> test, byte @Nullable [] value) {
-    return store.update(key, old -> test.test(old) ? value : Change.NO_VALUE);
+    return store.update(key, old -> test.test(old) ? value : KeyChange.NO_VALUE);
   }
 
   @Override
@@ -160,7 +161,7 @@ final class MapView<K, V> extends AbstractMap<K, V> implements ConcurrentMap<K, 
     return new View<>() {
       @Override
       public Iterator<K> iterator() {
-        return Pages.ofKeys(store);
+        return PagedIterator.ofKeys(store);
       }
 
       @Override
@@ -180,7 +181,7 @@ final class MapView<K, V> extends AbstractMap<K, V> implements ConcurrentMap<K, 
     return new View<>() {
       @Override
       public Iterator<Entry<K, V>> iterator() {
-        return Pages.ofEntries(store, LiveEntry::new);
+        return PagedIterator.ofEntries(store, LiveEntry::new);
       }
 
       @Override
@@ -211,7 +212,7 @@ final class MapView<K, V> extends AbstractMap<K, V> implements ConcurrentMap<K, 
     return new AbstractCollection<>() {
       @Override
       public Iterator<V> iterator() {
-        return Pages.ofEntries(store, (key, value) -> value);
+        return PagedIterator.ofEntries(store, (key, value) -> value);
       }
 
       @Override

@@ -1,23 +1,23 @@
 package io.bloomgate.store;
 
-import io.bloomgate.Codec;
+import io.bloomgate.store.internal.rocks.RocksSnapshot;
 
 /**
  * A store as it was at one moment. Thread-safe. RocksDB keeps old values for it until it is closed;
  * closing the store closes it too.
  */
 public final class Snapshot<K, V> extends StoreReader<K, V> implements AutoCloseable {
-  private final PinnedState state;
+  private final RocksSnapshot state;
 
-  Snapshot(Family family, Codec<K> keys, Codec<V> values, PinnedState state) {
-    super(family, keys, values, state.momentOf(family));
+  Snapshot(StoreReader<K, V> store, RocksSnapshot state) {
+    super(store, state);
     this.state = state;
   }
 
   /** Returns another column family of the same store at the same moment, until this is closed. */
   public <K2, V2> StoreReader<K2, V2> of(KeyValueStore<K2, V2> other) {
-    other.requireIn(family.database);
-    return new StoreReader<>(other.family, other.keys, other.values, state.momentOf(other.family));
+    other.requireIn(database);
+    return new StoreReader<>(other, state);
   }
 
   /** Releases the snapshot. Cursors that are already open go on. Closing twice is harmless. */

@@ -6,6 +6,9 @@ import io.bloomgate.Codec;
 import io.bloomgate.internal.upkeep.FilterBudget;
 import io.bloomgate.internal.upkeep.GateConfig;
 import io.bloomgate.internal.upkeep.UpkeepEnvironment;
+import io.bloomgate.store.internal.GatedDatabase;
+import io.bloomgate.store.internal.base.StoreSettings;
+import io.bloomgate.store.internal.open.RocksLibrary;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -22,7 +25,7 @@ public final class StoreBuilder {
 
   private final Path path;
   private long cacheBytes = Math.min(64L << 20, Runtime.getRuntime().maxMemory() / 8);
-  private long blockCacheBytes = RocksOptions.DEFAULT_BLOCK_CACHE_BYTES;
+  private long blockCacheBytes = StoreSettings.DEFAULT_BLOCK_CACHE_BYTES;
   private @Nullable Boolean directReads;
   private long segmentKeys = GateConfig.DEFAULT_SEGMENT_KEYS;
   private long filterBudgetBytes = -1;
@@ -115,7 +118,7 @@ public final class StoreBuilder {
 
   /** Sets the merge operator of the default column family. */
   public StoreBuilder mergeOperator(MergeOperator operator) {
-    return mergeOperator(Database.DEFAULT_FAMILY, operator);
+    return mergeOperator(StoreSettings.DEFAULT_FAMILY, operator);
   }
 
   /**
@@ -164,9 +167,9 @@ public final class StoreBuilder {
   public <K, V> KeyValueStore<K, V> open(Codec<K> keys, Codec<V> values) {
     requireNonNull(keys, "key codec is null");
     requireNonNull(values, "value codec is null");
-    Database database =
-        Database.open(
-            new Settings(
+    GatedDatabase database =
+        GatedDatabase.open(
+            new StoreSettings(
                 path,
                 cacheBytes,
                 blockCacheBytes,
@@ -178,11 +181,16 @@ public final class StoreBuilder {
                 allowUpgrade,
                 Map.copyOf(mergeOperators),
                 dbOptions,
-                familyOptions,
-                environment),
+                familyOptions),
+            environment,
             values);
     return new KeyValueStore<>(
-        database.family(Database.DEFAULT_FAMILY, values), keys, values, syncWrites, true);
+        database,
+        database.family(StoreSettings.DEFAULT_FAMILY, values),
+        keys,
+        values,
+        syncWrites,
+        true);
   }
 
   private static long notNegative(long value, String name) {

@@ -4,14 +4,19 @@ import static java.util.Objects.requireNonNull;
 
 import io.bloomgate.Codec;
 import io.bloomgate.internal.Segments;
+import io.bloomgate.internal.cache.ReadCache;
 import io.bloomgate.internal.segment.Probe;
-import io.bloomgate.store.Family.Need;
-import io.bloomgate.store.Traits.Order;
+import io.bloomgate.store.internal.GatedDatabase;
+import io.bloomgate.store.internal.GatedFamily;
+import io.bloomgate.store.internal.GatedFamily.Need;
+import io.bloomgate.store.internal.base.StoreErrors;
+import io.bloomgate.store.internal.rocks.FamilyTraits.Order;
+import io.bloomgate.store.internal.rocks.ReadView;
+import io.bloomgate.store.internal.rocks.RocksSnapshot;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.rocksdb.ReadOptions;
 
 /**
  * The reads of a {@link KeyValueStore} or a {@link Snapshot}.
@@ -21,45 +26,68 @@ import org.rocksdb.ReadOptions;
  * StoreException}, and use after close an {@link IllegalStateException}.
  */
 public sealed class StoreReader<K, V> permits KeyValueStore, Snapshot {
-  final Family family;
+  final GatedDatabase database;
+  final GatedFamily family;
   final Codec<K> keys;
   final Codec<V> values;
-  final Moment moment;
+  private final ReadView view;
 
-  // Copies, which keep the path of a skipped lookup short.
+  // Copies from the family and the view, so that a skipped lookup loads nothing through those.
   private final Segments segments;
   private final long version;
 
-  StoreReader(Family family, Codec<K> keys, Codec<V> values, Moment moment) {
+  StoreReader(
+      GatedDatabase database, GatedFamily family, Codec<K> keys, Codec<V> values, ReadView view) {
+    this.database = database;
     this.family = family;
     this.keys = requireNonNull(keys, "key codec is null");
     this.values = requireNonNull(values, "value codec is null");
-    this.moment = moment;
-    this.segments = family.segments;
-    this.version = moment.version();
+    this.view = view;
+    this.segments = family.segments();
+    this.version = view.version();
+  }
+
+  /** Creates a reader of the same column family as {@code store}, in a snapshot. */
+  StoreReader(StoreReader<K, V> store, RocksSnapshot snapshot) {
+    this(
+        store.database,
+        store.family,
+        store.keys,
+        store.values,
+        snapshot.viewOf(store.family.backend()));
   }
 
   /** Returns the key's value, or null if it is absent. */
   public final @Nullable V get(K key) {
-    byte[] bytes = encodeKey(key);
-    long hash = segments.hash(bytes);
-    Probe probe = probe(bytes, hash);
-    return probe.isAbsent() ? null : decode(family.load(bytes, hash, probe, moment, Need.VALUE));
+    return decode(lookUp(key, Need.VALUE));
   }
 
   /** Returns whether the key is there. */
   public final boolean contains(K key) {
-    byte[] bytes = encodeKey(key);
-    long hash = segments.hash(bytes);
-    Probe probe = probe(bytes, hash);
-    return !probe.isAbsent() && family.load(bytes, hash, probe, moment, Need.PRESENCE) != null;
+    return lookUp(key, Need.PRESENCE) != null;
   }
 
-  private Probe probe(byte[] key, long hash) {
+  /**
+   * The whole of a lookup: encode, ask the filter, ask the cache, ask RocksDB, count.
+   *
+   * <p>Most absent keys end at the filter, which counts them itself. Up to there the path takes no
+   * lock and allocates only the encoded key. Its speed depends on inlining and on few dependent
+   * loads, which is why the method is here and not behind {@code family}.
+   */
+  private byte @Nullable [] lookUp(K key, Need need) {
+    byte[] bytes = encodeKey(key);
+    long hash = segments.hash(bytes);
     if (version != Segments.NOW) {
-      moment.check();
+      view.checkOpen();
     }
-    return segments.probe(key, hash, version);
+    Probe probe = segments.probe(bytes, hash, version);
+    if (probe.isAbsent()) {
+      return null;
+    }
+    ReadCache.Entry<byte[]> hit = family.cached(bytes, hash, view);
+    byte[] value = hit != null ? need.fromCache(hit) : family.load(bytes, hash, view, need);
+    segments.answered(probe, value != null, hit != null);
+    return value;
   }
 
   /**
@@ -67,7 +95,7 @@ public sealed class StoreReader<K, V> permits KeyValueStore, Snapshot {
    * Each is as by {@link #get}; to read them all at one moment, use a snapshot.
    */
   public final List<@Nullable V> getAll(Collection<? extends K> wanted) {
-    moment.check();
+    view.checkOpen();
     // One call, as the collection may be a concurrent one whose size changes.
     Object[] given = requireNonNull(wanted, "the collection of keys is null").toArray();
     int count = given.length;
@@ -79,7 +107,7 @@ public sealed class StoreReader<K, V> permits KeyValueStore, Snapshot {
     }
     @SuppressWarnings("unchecked") // It is only seen through the list.
     List<@Nullable V> result = Arrays.asList((V[]) new Object[count]);
-    family.getAll(encoded, moment, (value, index) -> result.set(index, values.decode(value)));
+    family.getAll(encoded, view, (value, index) -> result.set(index, values.decode(value)));
     return result;
   }
 
@@ -105,8 +133,8 @@ public sealed class StoreReader<K, V> permits KeyValueStore, Snapshot {
 
   /** Scans the entries whose encoded key starts with the encoded {@code prefix}. */
   public final Cursor<K, V> scanPrefix(K prefix) {
-    if (family.column.traits.order() == Order.CUSTOM) {
-      throw StoreException.refused("Under a custom comparator a prefix is not a range");
+    if (family.order() == Order.CUSTOM) {
+      throw StoreErrors.refused("Under a custom comparator a prefix is not a range");
     }
     byte[] from = encodeKey(prefix).clone();
     int length = from.length;
@@ -122,25 +150,17 @@ public sealed class StoreReader<K, V> permits KeyValueStore, Snapshot {
   }
 
   final Cursor<K, V> scanBytes(byte @Nullable [] from, byte @Nullable [] to) {
-    Rocks rocks = moment.rocks();
-    return rocks.call(
-        "scan",
-        () -> {
-          RangeIterator range =
-              moment.read(
-                  read -> new RangeIterator(family.column, new ReadOptions(read), from, to, false));
-          return new Cursor<>(rocks, range, keys, values);
-        });
+    return new Cursor<>(family.backend().scan(view, from, to), keys, values);
   }
 
   final void requireOrdered(byte[] from, byte[] to) {
-    if (family.column.traits.order() != Order.CUSTOM && Arrays.compareUnsigned(from, to) > 0) {
+    if (family.order() != Order.CUSTOM && Arrays.compareUnsigned(from, to) > 0) {
       throw new IllegalArgumentException("The range's start is above its end, in encoded order");
     }
   }
 
-  final void requireIn(Database database) {
-    if (family.database != database) {
+  final void requireIn(GatedDatabase expected) {
+    if (database != expected) {
       throw new IllegalArgumentException("The column family belongs to another store");
     }
   }

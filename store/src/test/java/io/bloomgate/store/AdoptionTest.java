@@ -1,6 +1,6 @@
 package io.bloomgate.store;
 
-import static io.bloomgate.store.Plain.bytes;
+import static io.bloomgate.store.PlainRocksDb.bytes;
 import static io.bloomgate.store.StoreException.Reason.REFUSED;
 import static io.bloomgate.store.TextStores.assertFails;
 import static io.bloomgate.store.TextStores.assertFilters;
@@ -17,6 +17,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bloomgate.Codec;
 import io.bloomgate.SegmentInfo;
+import io.bloomgate.testing.Eventually;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -161,14 +162,14 @@ class AdoptionTest extends StoreFixture {
   @MethodSource("owners")
   void ownerKeepsItsDataAndEveryOption(Owner owner) throws Exception {
     write(owner);
-    Map<String, String> options = Plain.storedOptions(directory);
+    Map<String, String> options = PlainRocksDb.storedOptions(directory);
 
-    Map<Path, String> before = Disk.contents(root);
+    Map<Path, String> before = TestFiles.contents(root);
     try (var store = open(builder().segmentKeys(100).readOnly(true))) {
       store.awaitFilters();
       assertHolds(store, 0, 600);
     }
-    assertThat(Disk.contents(root)).isEqualTo(before);
+    assertThat(TestFiles.contents(root)).isEqualTo(before);
 
     try (var store = open(builder().segmentKeys(100))) {
       for (var family : List.of(store, family(store, "other"))) {
@@ -183,13 +184,15 @@ class AdoptionTest extends StoreFixture {
         }
       }
     }
-    assertThat(Plain.storedOptions(directory)).containsAllEntriesOf(options).hasSameSizeAs(options);
+    assertThat(PlainRocksDb.storedOptions(directory))
+        .containsAllEntriesOf(options)
+        .hasSameSizeAs(options);
 
     try (var store = open(builder().segmentKeys(100))) {
       assertHolds(store, 1, 900);
       assertThat(store.stats().passedThrough()).isEqualTo(owner.gated ? 0 : 899);
     }
-    try (Plain plain = new Plain(directory, owner.db, owner.family, "other")) {
+    try (PlainRocksDb plain = new PlainRocksDb(directory, owner.db, owner.family, "other")) {
       assertThat(plain.get(key(0))).isNull();
       for (int i = 1; i < 900; i++) {
         assertThat(plain.get(key(i))).isEqualTo(value(i));
@@ -200,7 +203,7 @@ class AdoptionTest extends StoreFixture {
 
   /** Leaves half the entries in files and half in the WAL. */
   private void write(Owner owner) throws RocksDBException {
-    try (Plain plain = new Plain(directory, owner.db, owner.family, "other")) {
+    try (PlainRocksDb plain = new PlainRocksDb(directory, owner.db, owner.family, "other")) {
       for (int i = 0; i < 600; i++) {
         for (ColumnFamilyHandle family : plain.families) {
           plain.db.put(family, bytes(key(i)), bytes(value(i)));
@@ -216,15 +219,16 @@ class AdoptionTest extends StoreFixture {
   @ParameterizedTest
   @ValueSource(strings = {"a b", "a#b", "a:b\\c", "a]b[", "a\nb", "é😀", "a=b;c", "a\"b"})
   void familyWithAnOddNameKeepsItsOptions(String name) throws Exception {
-    try (Plain plain = new Plain(directory, db -> {}, o -> o.setMergeOperatorName("max"), name)) {
+    try (PlainRocksDb plain =
+        new PlainRocksDb(directory, db -> {}, o -> o.setMergeOperatorName("max"), name)) {
       plain.db.merge(plain.families.get(1), bytes("k"), bytes("v"));
     }
-    Map<String, String> options = Plain.storedOptions(directory);
+    Map<String, String> options = PlainRocksDb.storedOptions(directory);
     try (var store = open(directory)) {
       assertThat(store.families()).containsExactly("default", name);
       assertThat(family(store, name).get("k")).isEqualTo("v");
     }
-    assertThat(Plain.storedOptions(directory)).isEqualTo(options);
+    assertThat(PlainRocksDb.storedOptions(directory)).isEqualTo(options);
   }
 
   static Stream<Owner> ownersThatHashPrefixes() {
@@ -262,8 +266,9 @@ class AdoptionTest extends StoreFixture {
 
   @Test
   void walIsReplayedAfterAnOpenWithBestEffortsRecovery() throws Exception {
-    new Plain(directory).close();
-    try (Plain owner = new Plain(directory, db -> db.setBestEffortsRecovery(true), o -> {})) {
+    new PlainRocksDb(directory).close();
+    try (PlainRocksDb owner =
+        new PlainRocksDb(directory, db -> db.setBestEffortsRecovery(true), o -> {})) {
       owner.put("only in the WAL", "v");
     }
     assertThat(own(open(directory)).get("only in the WAL")).isEqualTo("v");
@@ -336,7 +341,7 @@ class AdoptionTest extends StoreFixture {
   void keyThatACompactionFilterDropsIsNotServedFromTheCache() throws Exception {
     var filter = own(new RemoveEmptyValueCompactionFilter());
     write(gated("filter", o -> o.setCompactionFilter(filter)));
-    Map<String, String> options = Plain.storedOptions(directory);
+    Map<String, String> options = PlainRocksDb.storedOptions(directory);
     try (var store = open(directory)) {
       store.put("empty", "");
       for (int i = 0; i < 5; i++) {
@@ -345,13 +350,13 @@ class AdoptionTest extends StoreFixture {
       store.compact();
       assertThat(store.get("empty")).isNull();
     }
-    assertThat(Plain.storedOptions(directory)).isEqualTo(options);
+    assertThat(PlainRocksDb.storedOptions(directory)).isEqualTo(options);
   }
 
   @Test
   void keyThatFifoCompactionDropsIsNotServedFromTheCache() throws Exception {
     var fifo = own(new CompactionOptionsFIFO()).setMaxTableFilesSize(1);
-    new Plain(
+    new PlainRocksDb(
             directory,
             db -> {},
             o -> o.setCompactionStyle(CompactionStyle.FIFO).setCompactionOptionsFIFO(fifo))
@@ -362,9 +367,12 @@ class AdoptionTest extends StoreFixture {
         assertThat(store.get("old")).isEqualTo("v");
       }
       // A background compaction may take the file first, and then this does not wait for it.
-      while (!store.asMap().isEmpty()) {
-        store.compact();
-      }
+      Eventually.await(
+          "the file to be dropped",
+          () -> {
+            store.compact();
+            return store.asMap().isEmpty();
+          });
       assertThat(store.get("old")).isNull();
     }
   }
@@ -407,8 +415,8 @@ class AdoptionTest extends StoreFixture {
       store.bulkLoad(entries(100, 200).iterator());
       fill(store, 200, 300);
     }
-    Disk.replace(
-        Disk.newest(directory, "OPTIONS-\\d+"),
+    TestFiles.replace(
+        TestFiles.newest(directory, "OPTIONS-\\d+"),
         "compaction_filter=.*",
         "compaction_filter=nullptr");
     try (var store = open(directory)) {
@@ -448,7 +456,7 @@ class AdoptionTest extends StoreFixture {
       transaction.setName("pending");
       transaction.put(bytes("k"), bytes("v"));
       transaction.prepare();
-      Disk.copy(directory, crashed);
+      TestFiles.copy(directory, crashed);
     }
     try (var store = open(crashed)) {
       fill(store, 0, 10);
@@ -464,7 +472,7 @@ class AdoptionTest extends StoreFixture {
   @Test
   void tuningChangesOnlyWhatItNamesAndIsStored() throws Exception {
     write(table("tuned", t -> t.setBlockSize(1234)));
-    Map<String, String> expected = Plain.storedOptions(directory);
+    Map<String, String> expected = PlainRocksDb.storedOptions(directory);
     expected.put("[DBOptions]  max_background_jobs", "5");
     expected.put("[CFOptions \"other\"]  write_buffer_size", "1048576");
     open(builder()
@@ -474,7 +482,7 @@ class AdoptionTest extends StoreFixture {
                     o.setWriteBufferSize(name.equals("other") ? 1 << 20 : o.writeBufferSize())))
         .close();
     open(directory).close();
-    assertThat(Plain.storedOptions(directory)).isEqualTo(expected);
+    assertThat(PlainRocksDb.storedOptions(directory)).isEqualTo(expected);
   }
 
   @Test
@@ -493,7 +501,7 @@ class AdoptionTest extends StoreFixture {
   @Test
   void newDatabaseHasRocksDbsOwnFiltersOn() throws Exception {
     open(directory).close();
-    assertThat(Plain.storedOptions(directory))
+    assertThat(PlainRocksDb.storedOptions(directory))
         .containsEntry(
             "[TableOptions/BlockBasedTable \"default\"]  filter_policy", "bloomfilter:10:false")
         .containsEntry("[CFOptions \"default\"]  memtable_whole_key_filtering", "true");
@@ -501,7 +509,7 @@ class AdoptionTest extends StoreFixture {
 
   @Test
   void readOnlyStoreSeesOneMomentOfADatabaseThatItsOwnerHasOpen() throws Exception {
-    Plain plain = own(new Plain(directory));
+    PlainRocksDb plain = own(new PlainRocksDb(directory));
     plain.put("early", "v");
     var store = own(open(builder().readOnly(true)));
     plain.put("late", "v");
@@ -512,14 +520,14 @@ class AdoptionTest extends StoreFixture {
 
   @Test
   void familiesWhoseNamesAreNotTextAreListedApartAndReachable() throws Exception {
-    try (Plain plain = new Plain(directory)) {
+    try (PlainRocksDb plain = new PlainRocksDb(directory)) {
       for (byte[] name : new byte[][] {{(byte) 0x80}, {(byte) 0x81}, bytes("\uFFFD"), {'a', 0}}) {
         try (var added = plain.db.createColumnFamily(new ColumnFamilyDescriptor(name))) {
           plain.db.put(added, bytes("name"), name);
         }
       }
     }
-    var store = own(KeyValueStore.open(directory));
+    var store = own(TestStores.builder(directory).open());
     assertThat(store.families()).containsExactly("default", "\uDC80", "\uDC81", "\uFFFD", "a\0");
     assertThat(store.family("\uDC81", Codec.utf8(), Codec.bytes()).get("name"))
         .containsExactly(0x81);
@@ -530,13 +538,13 @@ class AdoptionTest extends StoreFixture {
   @Test
   void fileWithAKeyThatAHashIndexWouldNotFindIsRefused() throws Exception {
 
-    new Plain(
+    new PlainRocksDb(
             directory,
             db -> {},
             o -> o.useFixedLengthPrefixExtractor(4).setTableFormatConfig(hashIndex()))
         .close();
     Path file =
-        Plain.sstFile(
+        PlainRocksDb.sstFile(
             root.resolve("short.sst"),
             records -> {
               records.put(bytes("1000"), bytes("v"));
@@ -554,7 +562,7 @@ class AdoptionTest extends StoreFixture {
   @Test
   void fileWithAHashIndexOfItsOwnIsCheckedToo() throws Exception {
     Path file =
-        Plain.sstFile(
+        PlainRocksDb.sstFile(
             root.resolve("short.sst"),
             o -> o.useFixedLengthPrefixExtractor(4).setTableFormatConfig(hashIndex()),
             records -> records.put(bytes("999"), bytes("v")));
@@ -591,13 +599,13 @@ class AdoptionTest extends StoreFixture {
   void ownerOpensANewFamilyWithItsOwnNumberOfLevels(int levels) throws Exception {
     Consumer<ColumnFamilyOptions> owners =
         o -> o.setCompactionStyle(CompactionStyle.UNIVERSAL).setNumLevels(levels);
-    new Plain(directory, db -> {}, owners).close();
+    new PlainRocksDb(directory, db -> {}, owners).close();
     try (var store = open(directory)) {
       var added = family(store, "added");
       added.put("key", "v");
       added.compact();
     }
-    Plain owner = own(new Plain(directory, db -> {}, owners, "added"));
+    PlainRocksDb owner = own(new PlainRocksDb(directory, db -> {}, owners, "added"));
     assertThat(owner.db.get(owner.families.get(1), bytes("key"))).isEqualTo(bytes("v"));
   }
 }

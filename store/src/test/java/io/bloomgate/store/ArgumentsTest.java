@@ -1,6 +1,6 @@
 package io.bloomgate.store;
 
-import static io.bloomgate.store.Plain.bytes;
+import static io.bloomgate.store.PlainRocksDb.bytes;
 import static io.bloomgate.store.TextStores.entries;
 import static io.bloomgate.store.TextStores.family;
 import static io.bloomgate.store.TextStores.key;
@@ -94,7 +94,7 @@ class ArgumentsTest extends StoreFixture {
 
   @Test
   void callerMayReuseEveryArray() {
-    var store = own(KeyValueStore.open(directory));
+    var store = own(builder().open());
     store.awaitFilters();
     byte[] key = {0};
     byte[] value = {0};
@@ -153,7 +153,7 @@ class ArgumentsTest extends StoreFixture {
 
   @Test
   void cursorOnNoEntrySaysSo() {
-    var store = own(KeyValueStore.open(directory));
+    var store = own(builder().open());
     store.put(bytes("k"), bytes("v"));
     var cursor = own(store.scan());
     assertThatIllegalStateException().isThrownBy(cursor::key).withMessageContaining("no entry");

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bloomgate.Codec;
 import io.bloomgate.GateStats;
+import io.bloomgate.store.internal.rocks.RocksInternals;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,7 +19,7 @@ class CacheTest {
 
   private KeyValueStore<Long, byte[]> open(long cacheBytes) {
     KeyValueStore<Long, byte[]> store =
-        KeyValueStore.builder(directory).cacheBytes(cacheBytes).open(Codec.int64(), Codec.bytes());
+        TestStores.builder(directory).cacheBytes(cacheBytes).open(Codec.int64(), Codec.bytes());
     LongStream.range(0, 2000).forEach(key -> store.put(key, new byte[1000]));
     store.awaitFilters();
     return store;
@@ -26,7 +27,7 @@ class CacheTest {
 
   @Test
   void callersCannotCorruptTheCacheThroughAnArray() {
-    try (KeyValueStore<byte[], byte[]> store = KeyValueStore.open(directory)) {
+    try (KeyValueStore<byte[], byte[]> store = TestStores.builder(directory).open()) {
       store.put(new byte[] {1}, new byte[] {7});
       store.put(new byte[] {2}, new byte[] {8});
       for (int i = 0; i < 5; i++) {
@@ -73,16 +74,16 @@ class CacheTest {
   @Test
   void blockCacheIsSparedByScatteredReadsAndFilledByNearbyOnes() {
     try (KeyValueStore<Long, byte[]> store =
-        KeyValueStore.builder(directory)
+        TestStores.builder(directory)
             .cacheBytes(0)
             .blockCacheBytes(512 << 10)
             .open(Codec.int64(), Codec.bytes())) {
       store.bulkLoad(
           LongStream.range(0, 200_000).mapToObj(key -> Map.entry(key, new byte[100])).iterator());
       new Random(1).longs(8000, 0, 200_000).forEach(store::get);
-      assertThat(store.family.column.blocks.isSparing()).isTrue();
+      assertThat(RocksInternals.sparesBlockCache(store.family.backend())).isTrue();
       LongStream.range(0, 8000).forEach(store::get);
-      assertThat(store.family.column.blocks.isSparing()).isFalse();
+      assertThat(RocksInternals.sparesBlockCache(store.family.backend())).isFalse();
     }
   }
 

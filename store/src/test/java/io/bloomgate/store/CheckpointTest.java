@@ -12,6 +12,7 @@ import static io.bloomgate.store.TextStores.open;
 import static io.bloomgate.store.TextStores.value;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.bloomgate.store.internal.base.DatabaseFiles;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
@@ -42,7 +43,7 @@ class CheckpointTest extends StoreFixture {
         int acknowledged = oldest.get();
         Path target = root.resolve("checkpoints").resolve("number " + round);
         store.checkpoint(target);
-        try (var checkpoint = open(KeyValueStore.builder(target).segmentKeys(200))) {
+        try (var checkpoint = open(TestStores.builder(target).segmentKeys(200))) {
           int first = Integer.parseInt(checkpoint.asMap().values().iterator().next().substring(1));
           assertThat(first).isGreaterThanOrEqualTo(acknowledged);
           assertHolds(checkpoint, first, first + WINDOW);
@@ -54,7 +55,7 @@ class CheckpointTest extends StoreFixture {
       stop.set(true);
       writer.get();
     }
-    assertThat(Disk.list(root.resolve("checkpoints"), ".*")).hasSize(20);
+    assertThat(TestFiles.list(root.resolve("checkpoints"), ".*")).hasSize(20);
   }
 
   @Test
@@ -66,12 +67,12 @@ class CheckpointTest extends StoreFixture {
       family(store, "other").awaitFilters();
       store.checkpoint(target);
     }
-    Directory.delete(directory);
-    try (var checkpoint = open(KeyValueStore.builder(target).readOnly(true))) {
+    DatabaseFiles.delete(directory);
+    try (var checkpoint = open(TestStores.builder(target).readOnly(true))) {
       assertFilters(family(checkpoint, "other"), 0, 100);
       assertHolds(family(checkpoint, "other"), 0, 100);
     }
-    assertThat(own(new Plain(target, db -> {}, o -> {}, "other")).get("k")).isEqualTo("v");
+    assertThat(own(new PlainRocksDb(target, db -> {}, o -> {}, "other")).get("k")).isEqualTo("v");
   }
 
   @Test

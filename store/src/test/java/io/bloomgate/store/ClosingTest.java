@@ -62,7 +62,8 @@ class ClosingTest extends StoreFixture {
   }
 
   private List<Runnable> writes(KeyValueStore<String, String> store) throws RocksDBException {
-    Path file = Plain.sstFile(root.resolve("file.sst"), sst -> sst.put(new byte[1], new byte[1]));
+    Path file =
+        PlainRocksDb.sstFile(root.resolve("file.sst"), sst -> sst.put(new byte[1], new byte[1]));
     AtomicInteger names = new AtomicInteger();
     return List.of(
         () -> store.put("w", "v"),
@@ -163,12 +164,12 @@ class ClosingTest extends StoreFixture {
   @Test
   void readOnlyStoreRefusesEveryWrite() throws Exception {
     openFilled().close();
-    Map<Path, String> before = Disk.contents(directory);
+    Map<Path, String> before = TestFiles.contents(directory);
     try (var store = open(builder().readOnly(true))) {
       writes(store).forEach(write -> assertFails(REFUSED, "read-only", write::run));
       reads(store.snapshot()).forEach(Runnable::run);
     }
-    assertThat(Disk.contents(directory)).isEqualTo(before);
+    assertThat(TestFiles.contents(directory)).isEqualTo(before);
   }
 
   @Test
@@ -253,7 +254,7 @@ class ClosingTest extends StoreFixture {
             .iterator();
     assertAllSayClosed(List.of(() -> store.bulkLoad(entries)));
     assertThat(taken).hasValueLessThan(20);
-    assertThat(Disk.list(directory, "BLOOMGATE-LOAD.*")).isEmpty();
+    assertThat(TestFiles.list(directory, "BLOOMGATE-LOAD.*")).isEmpty();
     assertThat(keysOf(own(open(directory)).scan())).isEqualTo(keys(0, 1000));
   }
 

@@ -11,6 +11,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import io.bloomgate.SegmentInfo;
+import io.bloomgate.store.internal.saved.FilterFile;
+import io.bloomgate.testing.Eventually;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -32,8 +34,8 @@ class CorruptDataTest extends StoreFixture {
       }
       store.awaitFilters();
     }
-    damaged = Disk.list(directory, ".*\\.sst").get(1);
-    Disk.flipByte(damaged, 100);
+    damaged = TestFiles.list(directory, ".*\\.sst").get(1);
+    TestFiles.flipByte(damaged, 100);
   }
 
   private static void assertCorrupt(Runnable call) {
@@ -75,9 +77,12 @@ class CorruptDataTest extends StoreFixture {
     Files.delete(directory.resolve(FilterFile.NAME));
     try (var store = open(builder().segmentKeys(2500))) {
       assertCorrupt(store::awaitFilters);
-      while (store.stats().filteredSegments() < store.stats().segments() - 1) {
-        assertThat(store.awaitFilters(Duration.ofMillis(10))).isFalse();
-      }
+      Eventually.await(
+          "all segments but one to be built",
+          () -> {
+            assertThat(store.awaitFilters(Duration.ofMillis(10))).isFalse();
+            return store.stats().filteredSegments() >= store.stats().segments() - 1;
+          });
       assertNeverAbsent(store);
       assertFilters(store, 0, 2000);
       assertFilters(store, 4000, 6000);
@@ -90,7 +95,7 @@ class CorruptDataTest extends StoreFixture {
       assertNeverAbsent(store);
     }
 
-    Disk.flipByte(damaged, 100);
+    TestFiles.flipByte(damaged, 100);
     var store = own(open(builder().segmentKeys(2500)));
     store.awaitFilters();
     assertHolds(store, 0, 6000);

@@ -9,9 +9,15 @@ import io.bloomgate.Codec;
 import io.bloomgate.store.CrashVictim.Activity;
 import io.bloomgate.store.CrashVictim.Progress;
 import io.bloomgate.store.CrashVictim.Write;
+import io.bloomgate.store.internal.base.DatabaseFiles;
+import io.bloomgate.store.internal.damage.DurableState;
+import io.bloomgate.store.internal.saved.FilterFile;
+import io.bloomgate.testing.ChildJvm;
+import io.bloomgate.testing.Eventually;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -54,12 +60,12 @@ class CrashTest {
     }
   }
 
-  @RegisterExtension final Warnings warnings = new Warnings();
+  @RegisterExtension final LoggedWarnings warnings = new LoggedWarnings();
   @TempDir Path root;
 
   private final long seed = Long.getLong("bloomgate.seed", 1);
   private final Random random = new Random(seed);
-  private ChildJvm jvm;
+  private RocksJvms jvms;
   private Path directory;
   private Progress progress;
   private boolean creating;
@@ -68,7 +74,7 @@ class CrashTest {
   @Test
   @Timeout(value = 12, unit = HOURS)
   void everyAcknowledgedWriteSurvivesAKill() throws Exception {
-    jvm = new ChildJvm(root.resolve("jvm"));
+    jvms = new RocksJvms(root.resolve("jvm"));
     directory = root.resolve("db");
     progress = new Progress(root.resolve("progress"));
     Map<Phase, Integer> kills = new EnumMap<>(Phase.class);
@@ -92,7 +98,7 @@ class CrashTest {
   /** Returns the phase in which the child really died. */
   private Phase killDuring(Phase target) throws Exception {
     if (target == Phase.CREATING) {
-      Directory.delete(directory);
+      DatabaseFiles.delete(directory);
       progress.set(Progress.ACKNOWLEDGED, 0);
     }
     creating = !Files.exists(directory);
@@ -101,15 +107,16 @@ class CrashTest {
     progress.set(Progress.REBUILDING, 0);
     progress.set(Progress.CLOSES, 0);
     int closesFirst = target == Phase.CREATING ? 0 : random.nextInt(2);
-    Process child = jvm.start(CrashVictim.class, directory, root.resolve("progress"), seed);
-    try {
-      while (child.isAlive() && !reached(target, closesFirst)) {
-        LockSupport.parkNanos(MICROSECONDS.toNanos(progress.is(Activity.CLOSING) ? 50 : 500));
-      }
+    try (ChildJvm child =
+        jvms.start(CrashVictim.class, directory, root.resolve("progress"), seed)) {
+      Process process = child.process();
+      // Some phases last well under a millisecond.
+      Eventually.await("the phase " + target)
+          .pollInterval(
+              (count, last) -> Duration.ofNanos(progress.is(Activity.CLOSING) ? 50_000 : 500_000))
+          .until(() -> !process.isAlive() || reached(target, closesFirst));
       LockSupport.parkNanos(MICROSECONDS.toNanos(random.nextInt(target.micros)));
-      assertThat(child.isAlive()).as(jvm.output()).isTrue();
-    } finally {
-      child.destroyForcibly().waitFor();
+      assertThat(process.isAlive()).as(child.output()).isTrue();
     }
     return phase();
   }
@@ -145,7 +152,7 @@ class CrashTest {
 
     Path copy = root.resolve("copy");
     if (Files.exists(directory)) {
-      Disk.copy(directory, copy);
+      TestFiles.copy(directory, copy);
     }
     try (KeyValueStore<Long, Long> first =
         CrashVictim.builder(copy).open(Codec.int64(), Codec.int64())) {
@@ -160,9 +167,9 @@ class CrashTest {
       assertThat(lookUp(families, acknowledged)).isEqualTo(atOnce);
     }
     assertThat(warnings.take()).allMatch(warning -> warning.contains("it is stale"));
-    assertThat(Disk.list(copy, "BLOOMGATE.*"))
+    assertThat(TestFiles.list(copy, "BLOOMGATE.*"))
         .containsExactly(copy.resolve(DurableState.FILE), copy.resolve(FilterFile.NAME));
-    Directory.delete(copy);
+    DatabaseFiles.delete(copy);
   }
 
   private void replay(long steps, List<Map<Long, Long>> model) {

@@ -89,7 +89,7 @@ final class CrashVictim {
   }
 
   static StoreBuilder builder(Path directory) {
-    return KeyValueStore.builder(directory).segmentKeys(100);
+    return TestStores.builder(directory).segmentKeys(100);
   }
 
   public static void main(String[] arguments) throws IOException {

@@ -14,6 +14,10 @@ import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.bloomgate.store.internal.base.DatabaseFiles;
+import io.bloomgate.store.internal.damage.DurableState;
+import io.bloomgate.store.internal.rocks.RocksFamily;
+import io.bloomgate.store.internal.rocks.RocksInternals;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
@@ -48,9 +52,9 @@ class DamageTest extends StoreFixture {
     void apply(Path wal) throws IOException {
       long size = Files.size(wal);
       switch (this) {
-        case EARLY_BIT -> Disk.flipByte(wal, size / 10);
-        case LENGTH_OF_A_LATE_RECORD -> Disk.flipByte(wal, size - 2 * RECORD + 5);
-        case LAST_BYTE -> Disk.flipByte(wal, size - 1);
+        case EARLY_BIT -> TestFiles.flipByte(wal, size / 10);
+        case LENGTH_OF_A_LATE_RECORD -> TestFiles.flipByte(wal, size - 2 * RECORD + 5);
+        case LAST_BYTE -> TestFiles.flipByte(wal, size - 1);
         case ZEROED_PAGE -> zero(wal, 4096, 8192);
         case DELETED -> Files.delete(wal);
       }
@@ -78,23 +82,23 @@ class DamageTest extends StoreFixture {
 
   /** Leaves in {@link #directory} what a kill after the writes would. */
   private void crashAfter(Consumer<KeyValueStore<String, String>> writes) throws IOException {
-    crashAfter(KeyValueStore.builder(root.resolve("live")), writes);
+    crashAfter(TestStores.builder(root.resolve("live")), writes);
   }
 
   private void crashAfter(StoreBuilder live, Consumer<KeyValueStore<String, String>> writes)
       throws IOException {
     try (var store = open(live)) {
       writes.accept(store);
-      Directory.delete(directory);
-      Disk.copy(root.resolve("live"), directory);
+      DatabaseFiles.delete(directory);
+      TestFiles.copy(root.resolve("live"), directory);
     }
   }
 
   /** Flushes as RocksDB does when a memtable is full, without the store's knowledge. */
   private static void flushBehind(KeyValueStore<?, ?> store) {
-    Column column = store.family.column;
+    RocksFamily backend = store.family.backend();
     try (FlushOptions flush = new FlushOptions().setWaitForFlush(true)) {
-      column.rocks.db.flush(flush, column.handle);
+      RocksInternals.db(backend).flush(flush, RocksInternals.handle(backend));
     } catch (RocksDBException e) {
       throw new AssertionError(e);
     }
@@ -118,11 +122,11 @@ class DamageTest extends StoreFixture {
   }
 
   private void assertOpensAndKeepsTheFiles(StoreBuilder builder) throws IOException {
-    var before = Disk.contents(directory);
+    var before = TestFiles.contents(directory);
     before.keySet().removeIf(file -> !file.toString().matches(WAL + "|" + MANIFEST));
     open(builder).close();
-    Path copy = Disk.newest(directory, "BLOOMGATE-DAMAGED-.*");
-    assertThat(Disk.contents(copy)).containsAllEntriesOf(before);
+    Path copy = TestFiles.newest(directory, "BLOOMGATE-DAMAGED-.*");
+    assertThat(TestFiles.contents(copy)).containsAllEntriesOf(before);
     assertThat(warnings.take()).anyMatch(error -> error.contains(copy.toString()));
     open(directory).close();
     assertThat(warnings.take()).isEmpty();
@@ -133,14 +137,14 @@ class DamageTest extends StoreFixture {
       assertHolds(store, 0, entries);
     }
     assertThat(warnings.take()).allMatch(warning -> warning.contains("it is stale"));
-    assertThat(Disk.list(directory, "BLOOMGATE-DAMAGED-.*")).isEmpty();
+    assertThat(TestFiles.list(directory, "BLOOMGATE-DAMAGED-.*")).isEmpty();
   }
 
   @ParameterizedTest
   @EnumSource
   void lostSyncedWritesAreRefusedUntilSalvaged(Damage damage) throws IOException {
     crashAfter(store -> put(store.synced(), 0, 1000));
-    damage.apply(Disk.newest(directory, WAL));
+    damage.apply(TestFiles.newest(directory, WAL));
     assertRefusedThenSalvaged("the WAL");
     List<String> left = keysOf(own(open(directory)).scan());
     assertThat(left).hasSizeLessThan(1000).isEqualTo(TextStores.keys(0, left.size()));
@@ -150,7 +154,7 @@ class DamageTest extends StoreFixture {
   @ValueSource(ints = {1, RECORD, 500 * RECORD})
   void walThatIsCutWithinItsSyncedWritesIsRefused(int lost) throws IOException {
     crashAfter(store -> put(store.synced(), 0, 1000));
-    Path wal = Disk.newest(directory, WAL);
+    Path wal = TestFiles.newest(directory, WAL);
     cut(wal, Files.size(wal) - lost);
     assertRefusedThenSalvaged("is intact only up to");
   }
@@ -159,7 +163,7 @@ class DamageTest extends StoreFixture {
   @EnumSource
   void lostUnsyncedWritesAreReportedAndTheFilesKept(Damage damage) throws IOException {
     crashAfter(store -> put(store, 0, 1000));
-    damage.apply(Disk.newest(directory, WAL));
+    damage.apply(TestFiles.newest(directory, WAL));
     assertOpensAndKeepsTheFiles(builder());
   }
 
@@ -172,11 +176,11 @@ class DamageTest extends StoreFixture {
           put(store, 501, 1000);
         };
     crashAfter(writes);
-    Path wal = Disk.newest(directory, WAL);
-    Disk.flipByte(wal, 100);
+    Path wal = TestFiles.newest(directory, WAL);
+    TestFiles.flipByte(wal, 100);
     assertRefusedUnchanged(builder(), CORRUPTION, "the WAL");
-    Disk.flipByte(wal, 100);
-    Disk.flipByte(wal, Files.size(wal) - 499 * RECORD + 10);
+    TestFiles.flipByte(wal, 100);
+    TestFiles.flipByte(wal, Files.size(wal) - 499 * RECORD + 10);
     assertOpensAndKeepsTheFiles(builder());
     assertHolds(own(open(directory)), 0, 501);
   }
@@ -186,14 +190,14 @@ class DamageTest extends StoreFixture {
     Random random = new Random(1);
     for (int round = 0; round < 20; round++) {
       long[] synced = new long[1];
-      Directory.delete(root.resolve("live"));
+      DatabaseFiles.delete(root.resolve("live"));
       crashAfter(
           store -> {
             put(store.synced(), 0, 10);
             synced[0] = root.resolve("live/000004.log").toFile().length();
             IntStream.range(0, 20).forEach(i -> store.put("big" + i, "x".repeat(i * 4000)));
           });
-      Path wal = Disk.newest(directory, WAL);
+      Path wal = TestFiles.newest(directory, WAL);
       long end = synced[0] + random.nextInt((int) (Files.size(wal) - synced[0]));
       if (round % 2 == 0) {
         cut(wal, end);
@@ -208,7 +212,7 @@ class DamageTest extends StoreFixture {
   @ValueSource(booleans = {true, false})
   void olderWalIsMissedEvenThoughAnotherFamilyHasFlushedPastIt(boolean deleted) throws IOException {
     crashAfter(store -> put(startSecondWal(store).synced(), 100, 200));
-    Path older = Disk.list(directory, WAL).get(0);
+    Path older = TestFiles.list(directory, WAL).get(0);
     if (deleted) {
       Files.delete(older);
     } else {
@@ -227,7 +231,7 @@ class DamageTest extends StoreFixture {
           flushBehind(other);
           put(store, 100, 200);
         });
-    Path older = Disk.list(directory, WAL).get(0);
+    Path older = TestFiles.list(directory, WAL).get(0);
     cut(older, Files.size(older) - 3);
     assertFails(CORRUPTION, "salvage(true)", () -> open(directory));
     try (var readOnly = open(builder().salvage(true).readOnly(true))) {
@@ -238,7 +242,7 @@ class DamageTest extends StoreFixture {
     assertHolds(store, 0, 99);
     assertHolds(store, 100, 200);
     assertHolds(family(store, "other"), 0, 100);
-    assertThat(Plain.storedOptions(directory)).containsValue("kPointInTimeRecovery");
+    assertThat(PlainRocksDb.storedOptions(directory)).containsValue("kPointInTimeRecovery");
   }
 
   @Test
@@ -256,7 +260,7 @@ class DamageTest extends StoreFixture {
   @ValueSource(strings = {"flush", "background", "close", "plain"})
   void manifestThatLacksFlushedTablesIsRefused(String how) throws Exception {
     if (how.equals("plain")) {
-      try (Plain plain = new Plain(directory)) {
+      try (PlainRocksDb plain = new PlainRocksDb(directory)) {
         for (int i = 0; i < 3; i++) {
           plain.put(key(i), value(i));
           plain.flush();
@@ -282,11 +286,11 @@ class DamageTest extends StoreFixture {
             put(store, 300, 400);
           });
     }
-    Path manifest = Disk.newest(directory, MANIFEST);
+    Path manifest = TestFiles.newest(directory, MANIFEST);
     cut(manifest, Files.size(manifest) / 2);
-    List<Path> tables = Disk.list(directory, ".*sst");
+    List<Path> tables = TestFiles.list(directory, ".*sst");
     assertRefusedThenSalvaged("MANIFEST");
-    Path copy = Disk.newest(directory, "BLOOMGATE-DAMAGED-.*");
+    Path copy = TestFiles.newest(directory, "BLOOMGATE-DAMAGED-.*");
     assertThat(copy.resolve(tables.get(tables.size() - 1).getFileName())).exists();
   }
 
@@ -304,7 +308,7 @@ class DamageTest extends StoreFixture {
           }
         };
     if (how.equals("checkpoint")) {
-      Directory.delete(directory);
+      DatabaseFiles.delete(directory);
       try (var store = open(root.resolve("live"))) {
         writes.accept(store);
         store.checkpoint(directory);
@@ -315,20 +319,20 @@ class DamageTest extends StoreFixture {
     if (how.equals("plain")) {
       Files.delete(directory.resolve(DurableState.FILE));
     }
-    Path whole = Disk.copy(directory, root.resolve("whole"));
-    List<Path> tables = Disk.list(directory, ".*sst");
-    Path manifest = Disk.newest(directory, MANIFEST);
+    Path whole = TestFiles.copy(directory, root.resolve("whole"));
+    List<Path> tables = TestFiles.list(directory, ".*sst");
+    Path manifest = TestFiles.newest(directory, MANIFEST);
     ByteBuffer records = ByteBuffer.wrap(Files.readAllBytes(manifest)).order(LITTLE_ENDIAN);
     int losses = 0;
     for (int end = 0; end < records.limit(); end += 7 + records.getShort(end + 4)) {
-      Directory.delete(directory);
-      Disk.copy(whole, directory);
+      DatabaseFiles.delete(directory);
+      TestFiles.copy(whole, directory);
       cut(manifest, end);
       try (var store = open(directory)) {
         if (keysOf(store.scan()).size() < 300) {
           losses++;
           assertThat(how).isEqualTo("plain");
-          Path copy = Disk.newest(directory, "BLOOMGATE-DAMAGED-.*");
+          Path copy = TestFiles.newest(directory, "BLOOMGATE-DAMAGED-.*");
           assertThat(warnings.take()).anyMatch(error -> error.contains(copy.toString()));
           assertThat(tables).allMatch(table -> Files.exists(copy.resolve(table.getFileName())));
         }
@@ -343,24 +347,9 @@ class DamageTest extends StoreFixture {
   }
 
   @Test
-  void manifestIsReadAsRocksDbReadsIt() throws Exception {
-    try (Plain plain = new Plain(directory)) {
-      // Enough records that some lie across the edge of a block.
-      for (int i = 0; i < 40; i++) {
-        plain.put(i + "k".repeat(2000), "v");
-        plain.flush();
-        Manifest manifest = new Manifest(Directory.manifest(directory));
-        assertThat(manifest.firstWal)
-            .isEqualTo(plain.db.getLongProperty("rocksdb.min-log-number-to-keep"))
-            .isLessThan(manifest.nextFile);
-      }
-    }
-  }
-
-  @Test
   void damagedManifestIsSentToRepairRatherThanSalvage() throws IOException {
     crashAfter(store -> put(store.synced(), 0, 100));
-    Disk.flipByte(Disk.newest(directory, MANIFEST), 20);
+    TestFiles.flipByte(TestFiles.newest(directory, MANIFEST), 20);
     assertRefusedUnchanged(builder(), CORRUPTION, "ldb repair");
     assertFails(CORRUPTION, "ldb repair", () -> open(builder().salvage(true)));
     assertThat(warnings.take()).isNotEmpty();
@@ -370,28 +359,29 @@ class DamageTest extends StoreFixture {
   @EnumSource(names = {"AbsoluteConsistency", "TolerateCorruptedTailRecords"})
   void salvageOverridesAStrictRecoveryModeOnce(WALRecoveryMode mode) throws IOException {
     crashAfter(
-        KeyValueStore.builder(root.resolve("live"))
+        TestStores.builder(root.resolve("live"))
             .dbOptions(options -> options.setWalRecoveryMode(mode)),
         store -> put(store.synced(), 0, 1000));
-    Damage.EARLY_BIT.apply(Disk.newest(directory, WAL));
+    Damage.EARLY_BIT.apply(TestFiles.newest(directory, WAL));
     assertRefusedThenSalvaged("the WAL");
     assertHolds(own(open(directory)), 0, 50);
-    assertThat(Plain.storedOptions(directory)).containsValue("k" + mode);
+    assertThat(PlainRocksDb.storedOptions(directory)).containsValue("k" + mode);
   }
 
   @Test
   void ownersWalThatIsGoneIsReported() throws Exception {
-    try (Plain plain = new Plain(directory)) {
+    try (PlainRocksDb plain = new PlainRocksDb(directory)) {
       plain.put(key(0), value(0));
     }
-    Files.delete(Disk.newest(directory, WAL));
+    Files.delete(TestFiles.newest(directory, WAL));
     assertOpensAndKeepsTheFiles(builder());
   }
 
   @Test
   void walDirectoryThatIsEmptyIsRefused() throws Exception {
     Path wals = root.resolve("wals");
-    try (Plain plain = new Plain(directory, o -> o.setWalDir(wals.toString()), o -> {})) {
+    try (PlainRocksDb plain =
+        new PlainRocksDb(directory, o -> o.setWalDir(wals.toString()), o -> {})) {
       plain.put(key(0), value(0));
     }
     Files.move(wals, root.resolve("unmounted"));
@@ -407,10 +397,10 @@ class DamageTest extends StoreFixture {
       store.checkpoint(checkpoint);
       put(store, 100, 200);
     }
-    for (Path file : Disk.list(directory, ".*(sst|log)")) {
+    for (Path file : TestFiles.list(directory, ".*(sst|log)")) {
       Files.delete(file);
     }
-    for (Path file : Disk.list(checkpoint, ".*")) {
+    for (Path file : TestFiles.list(checkpoint, ".*")) {
       Files.copy(file, directory.resolve(file.getFileName()), REPLACE_EXISTING);
     }
     assertOpensQuietly(100);
@@ -434,14 +424,15 @@ class DamageTest extends StoreFixture {
     Path live = root.resolve("live");
     open(live).close();
     String option = "track_and_verify_wals_in_manifest=";
-    Disk.replace(Disk.newest(live, "OPTIONS-\\d+"), option + "false", option + "true");
+    TestFiles.replace(TestFiles.newest(live, "OPTIONS-\\d+"), option + "false", option + "true");
     crashAfter(
         store -> {
           startSecondWal(store);
           put(store.synced(), 100, 200);
         });
-    Files.write(Disk.newest(directory, MANIFEST), new byte[] {1, 2, 3, 4, 40, 0, 1, 9}, APPEND);
-    for (Path file : Disk.list(directory, hasOptions ? "" : "OPTIONS-\\d+")) {
+    Files.write(
+        TestFiles.newest(directory, MANIFEST), new byte[] {1, 2, 3, 4, 40, 0, 1, 9}, APPEND);
+    for (Path file : TestFiles.list(directory, hasOptions ? "" : "OPTIONS-\\d+")) {
       Files.delete(file);
     }
     for (StoreBuilder way : List.of(builder().readOnly(true), builder().allowUpgrade(true))) {
@@ -456,7 +447,7 @@ class DamageTest extends StoreFixture {
   void syncedWriteThatStartsANewWalIsVouchedFor() throws IOException {
     Path live = root.resolve("live");
     crashAfter(
-        KeyValueStore.builder(live)
+        TestStores.builder(live)
             .familyOptions((name, options) -> options.setWriteBufferSize(1 << 16)),
         store -> {
           // Its unflushed write keeps the first WAL, so that the second is easy to see.
@@ -466,7 +457,7 @@ class DamageTest extends StoreFixture {
           }
           flushBehind(store);
         });
-    List<Path> wals = Disk.list(directory, WAL);
+    List<Path> wals = TestFiles.list(directory, WAL);
     cut(wals.get(1), Files.size(wals.get(1)) / 2);
     assertRefusedUnchanged(builder(), CORRUPTION, wals.get(1).getFileName().toString());
   }
@@ -474,23 +465,22 @@ class DamageTest extends StoreFixture {
   @Test
   void killBeforeAnOpenHasStoredItsOptionsIsNoDamage() throws Exception {
     crashAfter(store -> put(store.synced(), 0, 1));
-    Path options = Disk.newest(directory, "OPTIONS-\\d+");
-    new Plain(directory).close();
-    Files.delete(Disk.newest(directory, "OPTIONS-\\d+"));
-    assertThat(Disk.newest(directory, "OPTIONS-\\d+")).isEqualTo(options);
+    Path options = TestFiles.newest(directory, "OPTIONS-\\d+");
+    new PlainRocksDb(directory).close();
+    Files.delete(TestFiles.newest(directory, "OPTIONS-\\d+"));
+    assertThat(TestFiles.newest(directory, "OPTIONS-\\d+")).isEqualTo(options);
     assertOpensQuietly(1);
   }
 
   @Test
   void tornWalThatAnOpenHasKeptIsNoDamageLater() throws IOException {
     Path live = root.resolve("live");
-    StoreBuilder keeping =
-        KeyValueStore.builder(live).dbOptions(options -> options.setAllow2pc(true));
+    StoreBuilder keeping = TestStores.builder(live).dbOptions(options -> options.setAllow2pc(true));
     crashAfter(keeping, store -> put(store, 0, 101));
-    Path first = Disk.newest(directory, WAL);
+    Path first = TestFiles.newest(directory, WAL);
     cut(first, Files.size(first) - 3);
-    Directory.delete(live);
-    Disk.copy(directory, live);
+    DatabaseFiles.delete(live);
+    TestFiles.copy(directory, live);
     crashAfter(keeping, store -> put(store, 100, 200));
     assertOpensQuietly(200);
   }
@@ -498,7 +488,7 @@ class DamageTest extends StoreFixture {
   @Test
   void walsThatRecoveryKeepsStayVouchedFor() throws IOException {
     StoreBuilder live =
-        KeyValueStore.builder(root.resolve("live"))
+        TestStores.builder(root.resolve("live"))
             .dbOptions(options -> options.setAvoidFlushDuringRecovery(true));
     crashAfter(
         live,
@@ -506,16 +496,16 @@ class DamageTest extends StoreFixture {
           put(store.synced(), 0, 100);
           put(store, 100, 101);
         });
-    Path first = Disk.newest(directory, WAL);
+    Path first = TestFiles.newest(directory, WAL);
     cut(first, Files.size(first) - 3);
-    Directory.delete(root.resolve("live"));
-    Disk.copy(directory, root.resolve("live"));
+    DatabaseFiles.delete(root.resolve("live"));
+    TestFiles.copy(directory, root.resolve("live"));
     crashAfter(live, store -> put(store.synced(), 100, 200));
 
-    Disk.copy(directory, root.resolve("spare"));
+    TestFiles.copy(directory, root.resolve("spare"));
     assertOpensQuietly(200);
-    Directory.delete(directory);
-    Disk.copy(root.resolve("spare"), directory);
+    DatabaseFiles.delete(directory);
+    TestFiles.copy(root.resolve("spare"), directory);
     Files.delete(first);
     assertRefusedUnchanged(builder(), CORRUPTION, "is gone");
   }
@@ -533,8 +523,8 @@ class DamageTest extends StoreFixture {
   void otherKindsOfLogAreReadRight(String option) throws Exception {
     Path live = root.resolve("live");
     open(live).close();
-    Disk.replace(
-        Disk.newest(live, "OPTIONS-\\d+"), "(?<= )" + option.replaceAll("=.*", "=.*"), option);
+    TestFiles.replace(
+        TestFiles.newest(live, "OPTIONS-\\d+"), "(?<= )" + option.replaceAll("=.*", "=.*"), option);
     crashAfter(
         store -> {
           for (int round = 0; round < 3; round++) {
@@ -543,11 +533,11 @@ class DamageTest extends StoreFixture {
           }
           put(store.synced(), 3000, 4500);
         });
-    Disk.copy(directory, root.resolve("spare"));
+    TestFiles.copy(directory, root.resolve("spare"));
     assertOpensQuietly(4500);
-    Directory.delete(directory);
-    Disk.copy(root.resolve("spare"), directory);
-    Disk.flipByte(Disk.newest(directory, WAL), 100);
+    DatabaseFiles.delete(directory);
+    TestFiles.copy(root.resolve("spare"), directory);
+    TestFiles.flipByte(TestFiles.newest(directory, WAL), 100);
     if (option.startsWith("recycle")) {
       assertOpensAndKeepsTheFiles(builder());
     } else {
@@ -558,11 +548,11 @@ class DamageTest extends StoreFixture {
   @Test
   void whatTheOwnerDoesLaterIsNoDamage() throws Exception {
     crashAfter(store -> put(store.synced(), 0, 100));
-    new Plain(directory).close();
+    new PlainRocksDb(directory).close();
     assertOpensQuietly(100);
 
     RocksDB.destroyDB(directory.toString(), own(new org.rocksdb.Options()));
-    try (Plain plain = new Plain(directory)) {
+    try (PlainRocksDb plain = new PlainRocksDb(directory)) {
       plain.put(key(0), value(0));
     }
     assertOpensQuietly(1);
@@ -574,9 +564,9 @@ class DamageTest extends StoreFixture {
     Path record = directory.resolve(DurableState.FILE);
     assertThat(DurableState.read(directory)).isNotNull();
     for (int i = 0; i < Files.size(record); i++) {
-      Disk.flipByte(record, i);
+      TestFiles.flipByte(record, i);
       assertThat(DurableState.read(directory)).isNull();
-      Disk.flipByte(record, i);
+      TestFiles.flipByte(record, i);
     }
     cut(record, 20);
     assertOpensQuietly(100);

@@ -9,6 +9,7 @@ import static io.bloomgate.store.TextStores.open;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
+import io.bloomgate.store.internal.saved.FilterFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.management.ManagementFactory;
@@ -89,7 +90,8 @@ class FilterFileTest extends StoreFixture {
 
   @Test
   void foreignFileIsRebuilt() throws IOException {
-    assertRebuilt(Plain.bytes("Notes that somebody keeps here"), "not a file of Bloomgate filters");
+    assertRebuilt(
+        PlainRocksDb.bytes("Notes that somebody keeps here"), "not a file of Bloomgate filters");
   }
 
   @Test

@@ -13,6 +13,7 @@ import static io.bloomgate.store.TextStores.value;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.bloomgate.testing.ChildJvm;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -61,7 +62,7 @@ class FullDiskTest extends StoreFixture {
       assertFails(NO_SPACE, "space", () -> store.bulkLoad(entries(0, 10).iterator()));
       assertFails(IO, "Cannot close", store::close);
       assertFails(NO_SPACE, "space", () -> open(directory));
-      try (var reader = open(KeyValueStore.builder(directory).readOnly(true))) {
+      try (var reader = open(TestStores.builder(directory).readOnly(true))) {
         assertHolds(reader, 0, acknowledged);
       }
       Files.delete(ballast);
@@ -73,8 +74,8 @@ class FullDiskTest extends StoreFixture {
         fillUp(disk, 16 << 10);
         assertFails(NO_SPACE, "space", () -> again.checkpoint(disk.resolve("checkpoint")));
       }
-      assertThat(Disk.list(disk, ".*")).containsExactlyInAnyOrder(directory, ballast);
-      assertThat(Disk.list(directory, ".*partial")).isEmpty();
+      assertThat(TestFiles.list(disk, ".*")).containsExactlyInAnyOrder(directory, ballast);
+      assertThat(TestFiles.list(directory, ".*partial")).isEmpty();
       Files.delete(ballast);
       assertRecovers(directory, 50_000);
     }
@@ -96,10 +97,10 @@ class FullDiskTest extends StoreFixture {
             "exec unshare -rm sh -c 'mount -t tmpfs -o size=4m tmpfs \"$0\" && exec \"$@\"' \"$0\" \"$@\"",
             Files.createDirectory(directory).toString());
     assumeTrue(
-        new ProcessBuilder(mount).start().waitFor() == 0,
+        new ChildJvm(new ProcessBuilder(mount)).exitCode() == 0,
         "this user may not mount a private tmpfs");
-    ChildJvm jvm = new ChildJvm(root.resolve("jvm"));
-    assertThat(jvm.finish(jvm.start(mount, OnSmallDisk.class, directory)))
+    RocksJvms jvms = new RocksJvms(root.resolve("jvm"));
+    assertThat(jvms.startUnder(mount, OnSmallDisk.class, directory).finish())
         .contains("Cannot save the filters");
   }
 
@@ -115,9 +116,9 @@ class FullDiskTest extends StoreFixture {
   @Test
   @EnabledOnOs(OS.LINUX)
   void walThatIsCutShortInAWriteLosesNoAcknowledgedOne() throws Exception {
-    ChildJvm jvm = new ChildJvm(root.resolve("jvm"));
+    RocksJvms jvms = new RocksJvms(root.resolve("jvm"));
     List<String> limited = List.of("sh", "-c", "ulimit -f 400 && exec \"$@\"", "sh");
-    String output = jvm.finish(jvm.start(limited, WithSmallFiles.class, directory));
+    String output = jvms.startUnder(limited, WithSmallFiles.class, directory).finish();
     int acknowledged = Integer.parseInt(output.replaceAll("(?s).*acknowledged (\\d+).*", "$1"));
     assertThat(acknowledged).isGreaterThan(1000);
     assertRecovers(directory, acknowledged);

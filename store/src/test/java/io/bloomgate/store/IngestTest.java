@@ -1,6 +1,6 @@
 package io.bloomgate.store;
 
-import static io.bloomgate.store.Plain.bytes;
+import static io.bloomgate.store.PlainRocksDb.bytes;
 import static io.bloomgate.store.StoreException.Reason.CORRUPTION;
 import static io.bloomgate.store.StoreException.Reason.IO;
 import static io.bloomgate.store.StoreException.Reason.REFUSED;
@@ -47,7 +47,7 @@ class IngestTest extends StoreFixture {
   }
 
   private Path file(int from, int to) throws RocksDBException {
-    return Plain.sstFile(
+    return PlainRocksDb.sstFile(
         root.resolve(from + ".sst"),
         sst -> {
           for (int i = from; i < to; i++) {
@@ -58,7 +58,7 @@ class IngestTest extends StoreFixture {
 
   private void assertUnharmed() throws Exception {
     assertThat(keysOf(store.scan())).isEqualTo(keys(0, 10));
-    assertThat(Disk.list(directory, "BLOOMGATE-LOAD.*")).isEmpty();
+    assertThat(TestFiles.list(directory, "BLOOMGATE-LOAD.*")).isEmpty();
     store.awaitFilters();
     store.put(key(10), value(10));
     store.close();
@@ -85,7 +85,7 @@ class IngestTest extends StoreFixture {
   void overlappingFilesReplaceAndDeleteCachedValuesInOrder() throws Exception {
     IntStream.range(0, 3).forEach(round -> assertHolds(store, 0, 10));
     Path last =
-        Plain.sstFile(
+        PlainRocksDb.sstFile(
             root.resolve("last.sst"),
             sst -> {
               sst.put(bytes(key(8)), bytes("new"));
@@ -110,7 +110,7 @@ class IngestTest extends StoreFixture {
   @ValueSource(ints = {SMALL, LARGE})
   void corruptFileIsNotIngested(int size) throws Exception {
     Path file = file(5, size);
-    Disk.flipByte(file, Files.size(file) / 2);
+    TestFiles.flipByte(file, Files.size(file) / 2);
     assertFails(CORRUPTION, "5.sst", () -> store.ingest(List.of(file)));
     assertUnharmed();
   }
@@ -119,7 +119,7 @@ class IngestTest extends StoreFixture {
   @ValueSource(ints = {SMALL, LARGE})
   void mergesAreNotIngestedWithoutAnOperator(int size) throws Exception {
     Path file =
-        Plain.sstFile(
+        PlainRocksDb.sstFile(
             root.resolve("merges.sst"),
             sst -> {
               for (String key : keys(0, size)) {
@@ -135,19 +135,20 @@ class IngestTest extends StoreFixture {
     var merging =
         own(
             open(
-                KeyValueStore.builder(root.resolve("merging"))
+                TestStores.builder(root.resolve("merging"))
                     .mergeOperator(own(new StringAppendOperator()))));
     merging.awaitFilters();
     merging.ingest(
         List.of(
-            Plain.sstFile(root.resolve("merge.sst"), sst -> sst.merge(bytes("k"), bytes("v")))));
+            PlainRocksDb.sstFile(
+                root.resolve("merge.sst"), sst -> sst.merge(bytes("k"), bytes("v")))));
     assertThat(merging.get("k")).isEqualTo("v");
   }
 
   @Test
   void fileInAnotherOrderIsNotIngested() throws Exception {
     Path file =
-        Plain.sstFile(
+        PlainRocksDb.sstFile(
             root.resolve("reversed.sst"),
             options -> options.setComparator(BuiltinComparator.REVERSE_BYTEWISE_COMPARATOR),
             sst -> {
@@ -164,7 +165,7 @@ class IngestTest extends StoreFixture {
     assertThat(store.bulkLoad(keys(5, 75).stream().map(key -> Map.entry(key, large)).iterator()))
         .isEqualTo(70);
     assertThat(store.bulkLoad(entries(0, 0).iterator())).isZero();
-    assertThat(Disk.list(directory, ".*\\.sst")).hasSize(3);
+    assertThat(TestFiles.list(directory, ".*\\.sst")).hasSize(3);
     assertThat(keys(5, 75)).allMatch(key -> large.equals(store.get(key)));
     assertHolds(store, 0, 5);
   }

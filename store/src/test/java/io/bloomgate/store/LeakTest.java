@@ -8,6 +8,7 @@ import static io.bloomgate.store.TextStores.open;
 import static io.bloomgate.store.TextStores.value;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.bloomgate.testing.TestEnvironment;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,22 +24,27 @@ class LeakTest extends StoreFixture {
   private static final int CYCLES = 1000;
 
   static final class Cycles {
+    /** One for all stores, as each environment has a thread of its own. */
+    private static final TestEnvironment UPKEEP = new TestEnvironment();
+
     public static void main(String[] arguments) throws IOException {
       Path directory = Path.of(arguments[0]);
       cycles(directory, WARM_UP);
       long kilobytes = status("RssAnon");
       long threads = status("Threads");
-      int files = Disk.list(Path.of("/proc/self/fd"), ".*").size();
+      int files = TestFiles.list(Path.of("/proc/self/fd"), ".*").size();
       cycles(directory, CYCLES);
       assertThat(status("RssAnon") - kilobytes).as("growth in KiB").isLessThan(4 * CYCLES);
       // The upkeep thread and the JVM's own come and go.
       assertThat(status("Threads")).isLessThanOrEqualTo(threads + 4);
-      assertThat(Disk.list(Path.of("/proc/self/fd"), ".*")).hasSizeLessThanOrEqualTo(files + 2);
+      assertThat(TestFiles.list(Path.of("/proc/self/fd"), ".*"))
+          .hasSizeLessThanOrEqualTo(files + 2);
     }
 
     private static void cycles(Path directory, int count) {
       for (int i = 0; i < count; i++) {
-        StoreBuilder builder = KeyValueStore.builder(directory).readOnly(i % 2 == 1);
+        StoreBuilder builder =
+            TestStores.builder(directory).environment(UPKEEP).readOnly(i % 2 == 1);
         try (var store = open(builder)) {
           if (i % 20 == 0) {
             fill(store, 0, 1000);
@@ -61,10 +67,10 @@ class LeakTest extends StoreFixture {
 
   @Test
   void aThousandOpensAndClosesLeakNoMemoryFilesOrThreads() throws Exception {
-    ChildJvm jvm = new ChildJvm(root.resolve("jvm"));
+    RocksJvms jvms = new RocksJvms(root.resolve("jvm"));
     // One arena, so that freed memory is reused whichever thread freed it.
     List<String> launcher = List.of("env", "MALLOC_ARENA_MAX=1");
-    String output = jvm.finish(jvm.start(launcher, Cycles.class, directory));
+    String output = jvms.startUnder(launcher, Cycles.class, directory).finish();
     assertThat(output).doesNotContain("WARNING");
   }
 }

@@ -185,7 +185,7 @@ public class LinearizabilityTest {
     RocksDB.loadLibrary();
     try (StringAppendOperator append = new StringAppendOperator(',');
         KeyValueStore<Long, String> opened =
-            KeyValueStore.builder(directory)
+            TestStores.builder(directory)
                 .segmentKeys(200)
                 .mergeOperator(append)
                 // Reads slow down with the range deletes in a memtable, so it is kept small.

@@ -81,7 +81,7 @@ class MapViewTest extends StoreFixture {
 
   @Test
   void arraysAreComparedByTheirBytes() {
-    var map = own(KeyValueStore.open(directory)).asMap();
+    var map = own(TestStores.builder(directory).open()).asMap();
     map.put(new byte[] {1}, new byte[0]);
     assertThat(map.replace(new byte[] {1}, new byte[0], new byte[] {2})).isTrue();
     assertThat(map.containsValue(new byte[] {2})).isTrue();
@@ -92,7 +92,7 @@ class MapViewTest extends StoreFixture {
 
   @Test
   void removeAllGoesByTheGivenKeysBytes() {
-    var map = own(KeyValueStore.open(directory)).asMap();
+    var map = own(TestStores.builder(directory).open()).asMap();
     map.put(new byte[] {1}, new byte[] {2});
     assertThat(map.keySet().removeAll(List.of(new byte[] {1}, new byte[] {3}))).isTrue();
     assertThat(map.isEmpty()).isTrue();

@@ -1,6 +1,6 @@
 package io.bloomgate.store;
 
-import static io.bloomgate.store.Plain.bytes;
+import static io.bloomgate.store.PlainRocksDb.bytes;
 import static io.bloomgate.store.StoreException.Reason.REFUSED;
 import static io.bloomgate.store.TextStores.assertFails;
 import static io.bloomgate.store.TextStores.family;
@@ -26,7 +26,8 @@ import org.rocksdb.UInt64AddOperator;
 /** Opening without the right merge operator would drop the WAL from its first merge on. */
 class MergeOperatorTest extends StoreFixture {
   private void writeUnflushedMerges(MergeOperator operator) throws RocksDBException {
-    try (Plain plain = new Plain(directory, db -> {}, o -> o.setMergeOperator(operator), "other")) {
+    try (PlainRocksDb plain =
+        new PlainRocksDb(directory, db -> {}, o -> o.setMergeOperator(operator), "other")) {
       for (ColumnFamilyHandle family : plain.families) {
         plain.db.merge(family, bytes("list"), bytes("a"));
         plain.db.merge(family, bytes("list"), bytes("b"));
@@ -36,7 +37,7 @@ class MergeOperatorTest extends StoreFixture {
   }
 
   private void assertAppends(StoreBuilder builder, byte[] delimiter) throws Exception {
-    Map<String, String> options = Plain.storedOptions(directory);
+    Map<String, String> options = PlainRocksDb.storedOptions(directory);
     try (var store = builder.open()) {
       store.merge(bytes("list"), bytes("c"));
       store.awaitFilters();
@@ -44,7 +45,7 @@ class MergeOperatorTest extends StoreFixture {
           .isEqualTo(Bytes.concat(bytes("a"), delimiter, bytes("b"), delimiter, bytes("c")));
       assertThat(store.contains(bytes("later"))).isTrue();
     }
-    assertThat(Plain.storedOptions(directory)).isEqualTo(options);
+    assertThat(PlainRocksDb.storedOptions(directory)).isEqualTo(options);
   }
 
   @ParameterizedTest
@@ -90,10 +91,11 @@ class MergeOperatorTest extends StoreFixture {
   @Test
   void counterIsRestored() throws Exception {
     byte[] one = {1, 0, 0, 0, 0, 0, 0, 0};
-    try (Plain plain = new Plain(directory, db -> {}, o -> o.setMergeOperatorName("uint64add"))) {
+    try (PlainRocksDb plain =
+        new PlainRocksDb(directory, db -> {}, o -> o.setMergeOperatorName("uint64add"))) {
       plain.db.merge(bytes("count"), one);
     }
-    try (var store = KeyValueStore.open(directory)) {
+    try (var store = TestStores.builder(directory).open()) {
       store.merge(bytes("count"), one);
       assertThat(store.get(bytes("count"))).containsExactly(2, 0, 0, 0, 0, 0, 0, 0);
     }
@@ -166,8 +168,8 @@ class MergeOperatorTest extends StoreFixture {
   @Test
   void operatorThatCannotBeRestoredIsRefusedByName() throws Exception {
     writeUnflushedMerges(own(new StringAppendOperator(',')));
-    Disk.replace(
-        Disk.newest(directory, "OPTIONS-\\d+"),
+    TestFiles.replace(
+        TestFiles.newest(directory, "OPTIONS-\\d+"),
         "merge_operator=.*",
         "merge_operator=OwnersOperator");
     assertRefusedUnchanged(builder(), "OwnersOperator");
@@ -178,12 +180,14 @@ class MergeOperatorTest extends StoreFixture {
   void delimiterThatAnOldVersionDidNotStoreIsNotGuessed() throws Exception {
     var operator = own(new StringAppendOperator(';'));
     writeUnflushedMerges(operator);
-    Disk.replace(
-        Disk.newest(directory, "OPTIONS-\\d+"),
+    TestFiles.replace(
+        TestFiles.newest(directory, "OPTIONS-\\d+"),
         "merge_operator=.*",
         "merge_operator=StringAppendOperator");
-    Disk.replace(
-        Disk.newest(directory, "OPTIONS-\\d+"), "rocksdb_version=.*", "rocksdb_version=6.29.4");
+    TestFiles.replace(
+        TestFiles.newest(directory, "OPTIONS-\\d+"),
+        "rocksdb_version=.*",
+        "rocksdb_version=6.29.4");
     assertRefusedUnchanged(builder(), "StringAppendOperator");
     var store = own(open(builder().mergeOperator(operator).mergeOperator("other", operator)));
     assertThat(store.get("list")).isEqualTo("a;b");
@@ -193,7 +197,7 @@ class MergeOperatorTest extends StoreFixture {
   void withoutStoredOptionsEveryFamilyWithMergesInTheWalNeedsItsOperator() throws Exception {
     var operator = own(new StringAppendOperator(';'));
     writeUnflushedMerges(operator);
-    for (Path file : Disk.list(directory, "OPTIONS-\\d+")) {
+    for (Path file : TestFiles.list(directory, "OPTIONS-\\d+")) {
       Files.delete(file);
     }
     StoreBuilder builder = builder().allowUpgrade(true);
@@ -207,7 +211,8 @@ class MergeOperatorTest extends StoreFixture {
   @Test
   void familyThatTheStoredOptionsLackStillNeedsItsOperator() throws Exception {
     writeUnflushedMerges(own(new StringAppendOperator(';')));
-    Disk.replace(Disk.newest(directory, "OPTIONS-\\d+"), "(?s)\\[CFOptions \"other\".*", "");
+    TestFiles.replace(
+        TestFiles.newest(directory, "OPTIONS-\\d+"), "(?s)\\[CFOptions \"other\".*", "");
     assertRefusedUnchanged(builder(), "merge operator");
   }
 
@@ -233,7 +238,7 @@ class MergeOperatorTest extends StoreFixture {
     assertFails(REFUSED, "no merge operator", () -> store.merge("k", "v"));
     assertFails(REFUSED, "no merge operator", () -> store.batch().merge("k", "v"));
     store.put("later", "v");
-    assertThat(own(open(Disk.copy(directory, root.resolve("crashed")))).get("later"))
+    assertThat(own(open(TestFiles.copy(directory, root.resolve("crashed")))).get("later"))
         .isEqualTo("v");
   }
 

@@ -117,7 +117,7 @@ class ModelTest {
   }
 
   private void open(StringAppendOperator append) {
-    StoreBuilder builder = KeyValueStore.builder(directory).segmentKeys(32).mergeOperator(append);
+    StoreBuilder builder = TestStores.builder(directory).segmentKeys(32).mergeOperator(append);
     store = setup.apply.apply(builder).open(HEX, HEX);
     takeSnapshot();
   }

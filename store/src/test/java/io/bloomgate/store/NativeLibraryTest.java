@@ -1,10 +1,8 @@
 package io.bloomgate.store;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bloomgate.Codec;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -36,21 +34,23 @@ class NativeLibraryTest {
     }
   }
 
-  private List<String> run(List<String> options) throws IOException {
-    Process child =
-        new ChildJvm(root.resolve("jvm")).converse(options, Program.class, root.resolve("db"));
-    return child.inputReader(UTF_8).lines().filter(line -> !line.startsWith("WARNING")).toList();
+  private List<String> run(List<String> options) throws Exception {
+    String output =
+        new RocksJvms(root.resolve("jvm"))
+            .startWith(options, Program.class, root.resolve("db"))
+            .finish();
+    return output.lines().filter(line -> !line.startsWith("WARNING")).toList();
   }
 
   @Test
-  void nativeObjectCanBeAnArgumentOfTheBuilder() throws IOException {
+  void nativeObjectCanBeAnArgumentOfTheBuilder() throws Exception {
     assertThat(run(List.of())).containsExactly("a", "a,a");
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"6.29.5", "10.1.3"})
-  void olderRocksDbOnTheClassPathIsNamed(String version) throws IOException {
-    assertThat(run(ChildJvm.withRocksDb(version)))
+  void olderRocksDbOnTheClassPathIsNamed(String version) throws Exception {
+    assertThat(run(RocksJvms.withRocksDb(version)))
         .hasSize(2)
         .allMatch(line -> line.matches("REFUSED .*needs rocksdbjni 11.8.*" + version + ".*"));
     assertThat(root.resolve("db")).doesNotExist();
@@ -58,7 +58,7 @@ class NativeLibraryTest {
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
-  void missingTemporaryDirectoryIsNamed(boolean libraryIsInstalled) throws IOException {
+  void missingTemporaryDirectoryIsNamed(boolean libraryIsInstalled) throws Exception {
     Path missing = root.resolve("missing");
     Path libraries = libraryIsInstalled ? root.resolve("jvm") : missing;
     assertThat(run(List.of("-Djava.io.tmpdir=" + missing, "-Djava.library.path=" + libraries)))

@@ -1,14 +1,15 @@
 package io.bloomgate.store;
 
-import static io.bloomgate.store.Plain.bytes;
+import static io.bloomgate.store.PlainRocksDb.bytes;
 import static io.bloomgate.store.StoreException.Reason.REFUSED;
 import static io.bloomgate.store.TextStores.assertFails;
 import static io.bloomgate.store.TextStores.family;
 import static io.bloomgate.store.TextStores.open;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
+import io.bloomgate.store.internal.rocks.RocksInternals;
+import io.bloomgate.testing.ChildJvm;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -23,34 +24,35 @@ import org.junit.jupiter.api.function.ThrowingConsumer;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.rocksdb.BlockBasedTableConfig;
+import org.rocksdb.RocksDB;
 import org.rocksdb.StringAppendOperator;
 
 /** Real older versions write a database, and open it again after the store has used it. */
 class OldVersionsTest extends StoreFixture {
   private static final String AS_CREATED = "[flushed=1, logged=2]";
 
-  private Process owner;
+  private ChildJvm owner;
 
   private void startOwner(String version) throws IOException {
     owner =
-        new ChildJvm(root.resolve("jvm")).converse(ChildJvm.withRocksDb(version), OldRocksDb.class);
+        new RocksJvms(root.resolve("jvm"))
+            .startWith(RocksJvms.withRocksDb(version), OldRocksDb.class);
   }
 
   @AfterEach
   void stopOwner() {
     if (owner != null) {
-      owner.destroyForcibly().onExit().join();
+      owner.close();
     }
   }
 
-  private String ask(String command, Path database) throws IOException {
-    owner.outputWriter(UTF_8).write(command + " " + database + "\n");
-    owner.outputWriter(UTF_8).flush();
-    return owner.inputReader(UTF_8).readLine();
+  private String ask(String command, Path database) throws InterruptedException {
+    owner.send(command + " " + database);
+    return owner.readLine();
   }
 
   private StoreBuilder builder(Path database) {
-    return KeyValueStore.builder(database).mergeOperator(own(new StringAppendOperator(',')));
+    return TestStores.builder(database).mergeOperator(own(new StringAppendOperator(',')));
   }
 
   /** Returns the entries as {@link OldRocksDb} prints them. */
@@ -63,7 +65,7 @@ class OldVersionsTest extends StoreFixture {
   }
 
   private Path tableFile(int format) throws Exception {
-    return Plain.sstFile(
+    return PlainRocksDb.sstFile(
         root.resolve(format + ".sst"),
         o -> o.setTableFormatConfig(new BlockBasedTableConfig().setFormatVersion(format)),
         file -> file.put(bytes("flushed"), bytes("ingested")));
@@ -110,9 +112,10 @@ class OldVersionsTest extends StoreFixture {
         call.getValue().accept(store);
         expected = entriesOf(store);
         families = store.families().size();
-        store.family.column.rocks.db.pauseBackgroundWork();
-        Disk.copy(database, killed);
-        store.family.column.rocks.db.continueBackgroundWork();
+        RocksDB db = RocksInternals.db(store.family.backend());
+        db.pauseBackgroundWork();
+        TestFiles.copy(database, killed);
+        db.continueBackgroundWork();
         store.checkpoint(checkpoint);
       }
       assertThat(ask("options", database)).isEqualTo(families + " families");
@@ -144,13 +147,13 @@ class OldVersionsTest extends StoreFixture {
     }
   }
 
-  private void assertReadOnlyUntilAllowed(String cause, String entries) throws IOException {
+  private void assertReadOnlyUntilAllowed(String cause, String entries) throws Exception {
     assertRefusedUnchanged(builder(directory), cause);
-    var before = Disk.contents(directory);
+    var before = TestFiles.contents(directory);
     try (var store = open(builder(directory).readOnly(true))) {
       assertThat(entriesOf(store)).isEqualTo(entries);
     }
-    assertThat(Disk.contents(directory)).isEqualTo(before);
+    assertThat(TestFiles.contents(directory)).isEqualTo(before);
     try (var store = open(builder(directory).allowUpgrade(true))) {
       assertThat(entriesOf(store)).isEqualTo(entries);
     }

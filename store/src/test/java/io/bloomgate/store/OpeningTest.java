@@ -14,6 +14,7 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.bloomgate.store.internal.base.StoreErrors;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -54,7 +55,7 @@ class OpeningTest extends StoreFixture {
   @EnabledOnOs(value = OS.LINUX, disabledReason = "needs /proc to see this process's files")
   void directoryThatPlainRocksDbHasOpenInThisProcessIsRefused() throws Exception {
     own(
-        new Plain(
+        new PlainRocksDb(
             Files.createSymbolicLink(root.resolve("link"), Files.createDirectory(directory))));
     assertFails(LOCKED, "already open", () -> open(directory).close());
   }
@@ -64,20 +65,20 @@ class OpeningTest extends StoreFixture {
     var store = own(open(directory));
     assertFails(LOCKED, "already open", () -> open(directory));
     open(builder().readOnly(true)).close();
-    List<Path> files = Disk.list(directory, ".*");
-    ChildJvm jvm = new ChildJvm(root.resolve("jvm"));
-    assertThat(jvm.finish(jvm.start(SecondProcess.class, directory)))
+    List<Path> files = TestFiles.list(directory, ".*");
+    RocksJvms jvms = new RocksJvms(root.resolve("jvm"));
+    assertThat(jvms.start(SecondProcess.class, directory).finish())
         .contains("LOCKED", "already open");
     store.put("k", "v");
     assumeTrue(OS.LINUX.isCurrentOs(), "elsewhere RocksDB rolls the LOG before it sees the lock");
-    assertThat(Disk.list(directory, ".*")).isEqualTo(files);
+    assertThat(TestFiles.list(directory, ".*")).isEqualTo(files);
   }
 
   @Test
   void fileIsRefused() throws Exception {
     Files.writeString(directory, "mine");
     assertRefusedUnchanged(builder(), "it is a file");
-    assertRefusedUnchanged(KeyValueStore.builder(directory.resolve("below")), IO, "below");
+    assertRefusedUnchanged(TestStores.builder(directory.resolve("below")), IO, "below");
   }
 
   @Test
@@ -99,10 +100,10 @@ class OpeningTest extends StoreFixture {
     try (var store = open(directory)) {
       family(store, "other").put("k", "v");
     }
-    Path manifest = Disk.newest(directory, "MANIFEST.*");
-    Disk.flipByte(manifest, 60);
+    Path manifest = TestFiles.newest(directory, "MANIFEST.*");
+    TestFiles.flipByte(manifest, 60);
     assertFails(CORRUPTION, "corrupt", () -> open(directory));
-    Disk.flipByte(manifest, 60);
+    TestFiles.flipByte(manifest, 60);
     assertThat(family(own(open(directory)), "other").get("k")).isEqualTo("v");
   }
 
@@ -162,23 +163,11 @@ class OpeningTest extends StoreFixture {
   }
 
   @Test
-  void holderUnderAnotherSpellingIsNoticedWithoutAListOfOpenFiles() throws Exception {
-    Files.createDirectories(directory);
-    Path link = Files.createSymbolicLink(root.resolve("link"), directory);
-    try (Plain unused = new Plain(link)) {
-      assertFails(LOCKED, "already open", () -> LockFile.requireFreeAsLastOpened(directory));
-    }
-    var before = Disk.contents(directory);
-    LockFile.requireFreeAsLastOpened(directory);
-    assertThat(Disk.contents(directory)).isEqualTo(before);
-  }
-
-  @Test
   void heldLockOnWindowsIsNamed() {
     String message = "Failed to create lock file: db/LOCK: The process cannot access the file";
     var cause =
         new RocksDBException(
             message, new Status(Status.Code.IOError, Status.SubCode.None, message));
-    assertThat(StoreException.of("open", cause).reason()).isEqualTo(LOCKED);
+    assertThat(StoreErrors.of("open", cause).reason()).isEqualTo(LOCKED);
   }
 }

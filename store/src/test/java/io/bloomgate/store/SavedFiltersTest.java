@@ -1,6 +1,6 @@
 package io.bloomgate.store;
 
-import static io.bloomgate.store.Plain.bytes;
+import static io.bloomgate.store.PlainRocksDb.bytes;
 import static io.bloomgate.store.TextStores.assertFilters;
 import static io.bloomgate.store.TextStores.assertHolds;
 import static io.bloomgate.store.TextStores.family;
@@ -10,6 +10,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import io.bloomgate.GateStats;
+import io.bloomgate.store.internal.saved.FilterFile;
+import io.bloomgate.store.internal.saved.SavedFilters;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -53,8 +55,8 @@ class SavedFiltersTest extends StoreFixture {
     }
   }
 
-  private static Plain plain(Path directory) throws RocksDBException {
-    return new Plain(directory, db -> {}, o -> {}, "other");
+  private static PlainRocksDb plain(Path directory) throws RocksDBException {
+    return new PlainRocksDb(directory, db -> {}, o -> {}, "other");
   }
 
   private void assertLoaded(StoreBuilder builder) {
@@ -91,7 +93,7 @@ class SavedFiltersTest extends StoreFixture {
     assertLoaded(builder());
     assertLoaded(builder().readOnly(true));
     assertLoaded(builder());
-    assertLoaded(KeyValueStore.builder(Disk.copy(directory, root.resolve("copy"))));
+    assertLoaded(TestStores.builder(TestFiles.copy(directory, root.resolve("copy"))));
   }
 
   @Test
@@ -107,7 +109,7 @@ class SavedFiltersTest extends StoreFixture {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void writeByPlainRocksDbMakesThemStale(boolean readOnly) throws Exception {
-    try (Plain plain = plain(directory)) {
+    try (PlainRocksDb plain = plain(directory)) {
       plain.put(UNSEEN, "v");
     }
     assertRebuilt(builder().readOnly(readOnly), "default");
@@ -115,7 +117,7 @@ class SavedFiltersTest extends StoreFixture {
 
   @Test
   void ingestByPlainRocksDbMakesThemStale() throws Exception {
-    try (Plain plain = plain(directory)) {
+    try (PlainRocksDb plain = plain(directory)) {
       long sequence = plain.db.getLatestSequenceNumber();
       plain.ingest(root.resolve("file.sst"), UNSEEN, "v");
       assertThat(plain.db.getLatestSequenceNumber()).isEqualTo(sequence);
@@ -125,25 +127,25 @@ class SavedFiltersTest extends StoreFixture {
 
   @Test
   void reusedManifestHidesNoIngest() throws Exception {
-    Disk.replace(
-        Disk.newest(directory, "OPTIONS-\\d+"),
+    TestFiles.replace(
+        TestFiles.newest(directory, "OPTIONS-\\d+"),
         "reuse_manifest_on_open=false",
         "reuse_manifest_on_open=true");
     assertLoaded(builder());
     assertLoaded(builder());
-    Path saved = Disk.copy(directory, root.resolve("saved"));
-    Path manifest = Disk.newest(directory, "MANIFEST.*");
+    Path saved = TestFiles.copy(directory, root.resolve("saved"));
+    Path manifest = TestFiles.newest(directory, "MANIFEST.*");
     try (var store = open(directory)) {
       store.bulkLoad(Map.of(UNSEEN, "v").entrySet().iterator());
     }
-    assertThat(Disk.newest(directory, "MANIFEST.*")).isEqualTo(manifest);
+    assertThat(TestFiles.newest(directory, "MANIFEST.*")).isEqualTo(manifest);
     copyFilters(saved, directory);
     assertRebuilt(builder(), "default");
   }
 
   @Test
   void copyThatDivergedByEquallyManyWritesCannotLendItsFilters() throws Exception {
-    Path twin = Disk.copy(directory, root.resolve("twin"));
+    Path twin = TestFiles.copy(directory, root.resolve("twin"));
     try (var one = open(directory);
         var other = open(twin)) {
       one.put(UNSEEN, "v");
@@ -157,17 +159,17 @@ class SavedFiltersTest extends StoreFixture {
   void restoredBackupThatWasWrittenOnMakesThemStale() throws Exception {
     String backups = Files.createDirectory(root.resolve("backups")).toString();
     var engine = own(BackupEngine.open(Env.getDefault(), own(new BackupEngineOptions(backups))));
-    try (Plain plain = plain(directory)) {
+    try (PlainRocksDb plain = plain(directory)) {
       engine.createNewBackup(plain.db);
     }
     try (var store = open(directory)) {
       store.put("lost", "v");
       store.awaitFilters();
     }
-    Path saved = Disk.copy(directory, root.resolve("saved"));
+    Path saved = TestFiles.copy(directory, root.resolve("saved"));
     engine.restoreDbFromLatestBackup(
         directory.toString(), directory.toString(), own(new RestoreOptions(false)));
-    try (Plain plain = plain(directory)) {
+    try (PlainRocksDb plain = plain(directory)) {
       plain.put(UNSEEN, "v");
     }
     copyFilters(saved, directory);
@@ -178,7 +180,7 @@ class SavedFiltersTest extends StoreFixture {
   @Test
   void destroyedAndRecreatedDatabaseMakesThemStale() throws Exception {
     RocksDB.destroyDB(directory.toString(), own(new Options()));
-    try (Plain plain = plain(directory)) {
+    try (PlainRocksDb plain = plain(directory)) {
       for (int i = 0; i < 2 * KEYS; i++) {
         plain.put(UNSEEN, "v");
       }
@@ -188,8 +190,9 @@ class SavedFiltersTest extends StoreFixture {
 
   @Test
   void droppedAndRefilledFamilyMakesThemStale() throws Exception {
-    Path file = Plain.sstFile(root.resolve("file.sst"), sst -> sst.put(bytes(UNSEEN), bytes("v")));
-    try (Plain plain = plain(directory)) {
+    Path file =
+        PlainRocksDb.sstFile(root.resolve("file.sst"), sst -> sst.put(bytes(UNSEEN), bytes("v")));
+    try (PlainRocksDb plain = plain(directory)) {
       plain.db.dropColumnFamily(plain.families.get(1));
       var family = new ColumnFamilyDescriptor(bytes("other"), own(new ColumnFamilyOptions()));
       plain.db.ingestExternalFile(
@@ -204,25 +207,26 @@ class SavedFiltersTest extends StoreFixture {
   void crashMakesThemStale() throws Exception {
     var store = own(open(directory));
     store.put(UNSEEN, "v");
-    assertRebuilt(KeyValueStore.builder(Disk.copy(directory, root.resolve("crashed"))), "default");
+    assertRebuilt(
+        TestStores.builder(TestFiles.copy(directory, root.resolve("crashed"))), "default");
   }
 
   @Test
   void crashThatLostUnloggedWritesCannotLendItsSequenceNumbers() throws Exception {
     Path crashed = root.resolve("crashed");
-    try (Plain plain = plain(directory)) {
+    try (PlainRocksDb plain = plain(directory)) {
       plain.db.put(own(new WriteOptions()).setDisableWAL(true), bytes("lost"), bytes("v"));
-      Disk.copy(directory, crashed);
+      TestFiles.copy(directory, crashed);
     }
     try (var store = open(directory)) {
       store.awaitFilters();
     }
-    try (Plain plain = plain(crashed)) {
+    try (PlainRocksDb plain = plain(crashed)) {
       plain.put(UNSEEN, "v");
     }
     copyFilters(directory, crashed);
     warnings.take();
-    assertRebuilt(KeyValueStore.builder(crashed), "default");
+    assertRebuilt(TestStores.builder(crashed), "default");
   }
 
   @Test
@@ -234,7 +238,7 @@ class SavedFiltersTest extends StoreFixture {
           @Override
           protected void log(InfoLogLevel level, String message) {
             if (!slipped.getAndSet(true)) {
-              try (Plain plain = plain(directory)) {
+              try (PlainRocksDb plain = plain(directory)) {
                 plain.ingest(root.resolve("file.sst"), UNSEEN, "v");
               } catch (RocksDBException e) {
                 throw new AssertionError(e);
@@ -253,7 +257,7 @@ class SavedFiltersTest extends StoreFixture {
     SavedFilters.Stamp stamp = SavedFilters.stamp(directory, 0, 0);
     plain(directory).close();
     assertThatIOException()
-        .isThrownBy(() -> SavedFilters.save(directory, directory, stamp, List.of()))
+        .isThrownBy(() -> SavedFilters.save(directory, directory, stamp, Map.of()))
         .withMessageContaining("another process");
   }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bloomgate.Codec;
 import io.bloomgate.GateStats;
+import io.bloomgate.store.internal.saved.FilterFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -19,7 +20,7 @@ class SmallHeapTest extends StoreFixture {
   static final class Child {
     public static void main(String[] arguments) {
       try (KeyValueStore<Long, byte[]> store =
-          KeyValueStore.builder(Path.of(arguments[0])).open(Codec.int64(), Codec.bytes())) {
+          TestStores.builder(Path.of(arguments[0])).open(Codec.int64(), Codec.bytes())) {
         long written = 0;
         for (; store.stats().rebuilds() < 2 && written < KEYS; written++) {
           store.put(-1 - written * 977, EMPTY);
@@ -44,11 +45,11 @@ class SmallHeapTest extends StoreFixture {
   @Test
   void databaseTooLargeForTheHeapIsSlowerAndStillRight() throws Exception {
     try (KeyValueStore<Long, byte[]> store =
-        KeyValueStore.builder(directory).open(Codec.int64(), Codec.bytes())) {
+        TestStores.builder(directory).open(Codec.int64(), Codec.bytes())) {
       store.bulkLoad(LongStream.range(0, KEYS).mapToObj(n -> Map.entry(2 * n, EMPTY)).iterator());
     }
     Files.delete(directory.resolve(FilterFile.NAME));
-    ChildJvm jvm = new ChildJvm(root.resolve("jvm"));
-    assertThat(jvm.finish(jvm.start(Child.class, directory))).doesNotContain("WARNING");
+    RocksJvms jvms = new RocksJvms(root.resolve("jvm"));
+    assertThat(jvms.start(Child.class, directory).finish()).doesNotContain("WARNING");
   }
 }

@@ -16,7 +16,7 @@ import org.rocksdb.RocksDB;
 
 /** A place for one database, the library's warnings, and things to close after the test. */
 abstract class StoreFixture {
-  @RegisterExtension final Warnings warnings = new Warnings();
+  @RegisterExtension final LoggedWarnings warnings = new LoggedWarnings();
   @TempDir Path root;
   Path directory;
 
@@ -41,7 +41,7 @@ abstract class StoreFixture {
   }
 
   final StoreBuilder builder() {
-    return KeyValueStore.builder(directory);
+    return TestStores.builder(directory);
   }
 
   final void assertRefusedUnchanged(StoreBuilder builder, String words) throws IOException {
@@ -51,8 +51,8 @@ abstract class StoreFixture {
   /** Checks that opening fails, and changes no byte anywhere under {@link #root}. */
   final void assertRefusedUnchanged(
       StoreBuilder builder, StoreException.Reason reason, String words) throws IOException {
-    Map<Path, String> before = Disk.contents(root);
+    Map<Path, String> before = TestFiles.contents(root);
     assertFails(reason, words, () -> builder.open().close());
-    assertThat(Disk.contents(root)).isEqualTo(before);
+    assertThat(TestFiles.contents(root)).isEqualTo(before);
   }
 }

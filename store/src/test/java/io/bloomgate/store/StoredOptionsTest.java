@@ -23,16 +23,16 @@ import org.rocksdb.DbPath;
 class StoredOptionsTest extends StoreFixture {
   /** Returns the OPTIONS file of a database with one key in a file and one in the WAL. */
   private Path write(Consumer<ColumnFamilyOptions> tuning) throws Exception {
-    try (Plain plain = new Plain(directory, db -> {}, tuning, "other")) {
+    try (PlainRocksDb plain = new PlainRocksDb(directory, db -> {}, tuning, "other")) {
       plain.put(key(0), value(0));
       plain.flush();
       plain.put(key(1), value(1));
     }
-    return Disk.newest(directory, "OPTIONS-\\d+");
+    return TestFiles.newest(directory, "OPTIONS-\\d+");
   }
 
   private void deleteOptions() throws Exception {
-    for (Path file : Disk.list(directory, "OPTIONS-\\d+")) {
+    for (Path file : TestFiles.list(directory, "OPTIONS-\\d+")) {
       Files.delete(file);
     }
   }
@@ -63,28 +63,28 @@ class StoredOptionsTest extends StoreFixture {
         "(?<=max_open_files)="
       })
   void damagedOptionsAreRefused(String lost) throws Exception {
-    Disk.replace(write(o -> {}), lost, "");
+    TestFiles.replace(write(o -> {}), lost, "");
     assertRefusedUnchanged(builder(), CORRUPTION, "OPTIONS-");
   }
 
   @Test
   void valueThatCannotBeParsedIsRefusedByName() throws Exception {
-    Disk.replace(write(o -> {}), "compaction_style=.*", "compaction_style=kSideways");
+    TestFiles.replace(write(o -> {}), "compaction_style=.*", "compaction_style=kSideways");
     assertRefusedUnchanged(builder(), "kSideways");
   }
 
   @Test
   void optionsOfAnOlderVersionAreAdoptedWithoutTheObsoleteOnes() throws Exception {
     Path file = write(o -> o.setWriteBufferSize(1 << 20));
-    Disk.replace(file, "rocksdb_version=.*", "rocksdb_version=6.29.4");
-    Disk.replace(file, "filter_policy=.*", "filter_policy=rocksdb.BuiltinBloomFilter");
-    Disk.replace(
+    TestFiles.replace(file, "rocksdb_version=.*", "rocksdb_version=6.29.4");
+    TestFiles.replace(file, "filter_policy=.*", "filter_policy=rocksdb.BuiltinBloomFilter");
+    TestFiles.replace(
         file,
         "\\[DBOptions]",
         "$0\n  long_gone=1\n  wal_dir=" + directory.toString().replace("\\", "/"));
-    Disk.replace(file, "\\[(CF|Table)Options.*", "$0\n  long_gone=1");
+    TestFiles.replace(file, "\\[(CF|Table)Options.*", "$0\n  long_gone=1");
     assertHolds(own(open(directory)), 0, 2);
-    assertThat(Plain.storedOptions(directory))
+    assertThat(PlainRocksDb.storedOptions(directory))
         .containsEntry("[CFOptions \"other\"]  write_buffer_size", "1048576")
         .containsValue("bloomfilter:10:false");
   }
@@ -93,14 +93,14 @@ class StoredOptionsTest extends StoreFixture {
   @ValueSource(strings = {"DBOptions", "CFOptions", "TableOptions"})
   void unknownOptionOfANewerVersionIsRefusedByName(String section) throws Exception {
     Path file = write(o -> {});
-    Disk.replace(file, "rocksdb_version=.*", "rocksdb_version=99.0.0");
-    Disk.replace(file, "\\[" + section + ".*", "$0\n  from_the_future=1");
+    TestFiles.replace(file, "rocksdb_version=.*", "rocksdb_version=99.0.0");
+    TestFiles.replace(file, "\\[" + section + ".*", "$0\n  from_the_future=1");
     assertRefusedUnchanged(builder(), "from_the_future");
   }
 
   @Test
   void newerVersionWithOnlyKnownOptionsIsAdopted() throws Exception {
-    Disk.replace(write(o -> {}), "rocksdb_version=.*", "rocksdb_version=99.0.0");
+    TestFiles.replace(write(o -> {}), "rocksdb_version=.*", "rocksdb_version=99.0.0");
     assertHolds(own(open(directory)), 0, 2);
   }
 
@@ -116,14 +116,14 @@ class StoredOptionsTest extends StoreFixture {
         "flush_block_policy_factory"
       })
   void pluginOfTheOwnersIsRefusedByName(String option) throws Exception {
-    Disk.replace(write(o -> {}), " " + option + "=.*", " " + option + "=OwnersPlugin");
+    TestFiles.replace(write(o -> {}), " " + option + "=.*", " " + option + "=OwnersPlugin");
     assertRefusedUnchanged(builder(), "OwnersPlugin");
   }
 
   @Test
   void dataFilesInOtherDirectoriesMustBeNamed() throws Exception {
     var paths = List.of(new DbPath(root.resolve("data"), 1L << 30));
-    try (Plain plain = new Plain(directory, db -> db.setDbPaths(paths), o -> {})) {
+    try (PlainRocksDb plain = new PlainRocksDb(directory, db -> db.setDbPaths(paths), o -> {})) {
       plain.put(key(0), value(0));
       plain.flush();
     }

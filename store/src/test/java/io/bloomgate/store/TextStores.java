@@ -13,11 +13,11 @@ import java.util.stream.IntStream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 
 /** Stores of text with numbered entries, and the checks that several tests make on them. */
-final class TextStores {
+public final class TextStores {
   private TextStores() {}
 
   static KeyValueStore<String, String> open(Path directory) {
-    return open(KeyValueStore.builder(directory));
+    return open(TestStores.builder(directory));
   }
 
   static KeyValueStore<String, String> open(StoreBuilder builder) {
@@ -76,7 +76,8 @@ final class TextStores {
     assertThat(store.stats().minus(before).skipped()).isGreaterThan(900);
   }
 
-  static void assertFails(StoreException.Reason reason, String words, ThrowingCallable call) {
+  public static void assertFails(
+      StoreException.Reason reason, String words, ThrowingCallable call) {
     assertThatExceptionOfType(StoreException.class)
         .isThrownBy(call)
         .withMessageContaining(words)

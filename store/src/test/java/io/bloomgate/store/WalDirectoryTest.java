@@ -27,19 +27,20 @@ class WalDirectoryTest extends StoreFixture {
   }
 
   private void put(int number) throws RocksDBException {
-    try (Plain plain = new Plain(directory, db -> db.setWalDir(wal.toString()), o -> {})) {
+    try (PlainRocksDb plain =
+        new PlainRocksDb(directory, db -> db.setWalDir(wal.toString()), o -> {})) {
       plain.put(key(number), value(number));
     }
   }
 
   @Test
   void isAdoptedAndItsSavedFiltersGoStaleWithTheWal() throws Exception {
-    Map<String, String> options = Plain.storedOptions(directory);
+    Map<String, String> options = PlainRocksDb.storedOptions(directory);
     try (var store = open(directory)) {
       store.awaitFilters();
       assertHolds(store, 0, 1);
     }
-    assertThat(Plain.storedOptions(directory)).isEqualTo(options);
+    assertThat(PlainRocksDb.storedOptions(directory)).isEqualTo(options);
     try (var store = open(directory)) {
       assertFilters(store, 0, 1);
     }
@@ -58,16 +59,16 @@ class WalDirectoryTest extends StoreFixture {
 
   @Test
   void copyDoesNotConsumeTheWalOfTheOriginal() throws Exception {
-    Path copy = Disk.copy(directory, root.resolve("copy"));
-    assertRefusedUnchanged(KeyValueStore.builder(copy), wal.toString());
-    String ownWal = Disk.copy(wal, root.resolve("wal of the copy")).toString();
-    assertHolds(own(open(KeyValueStore.builder(copy).dbOptions(o -> o.setWalDir(ownWal)))), 0, 1);
+    Path copy = TestFiles.copy(directory, root.resolve("copy"));
+    assertRefusedUnchanged(TestStores.builder(copy), wal.toString());
+    String ownWal = TestFiles.copy(wal, root.resolve("wal of the copy")).toString();
+    assertHolds(own(open(TestStores.builder(copy).dbOptions(o -> o.setWalDir(ownWal)))), 0, 1);
     assertHolds(own(open(directory)), 0, 1);
   }
 
   @Test
   void copyWithWalFilesOfItsOwnIsRefusedUntilTheUserChooses() throws Exception {
-    for (Path file : Disk.list(wal, ".*\\.log")) {
+    for (Path file : TestFiles.list(wal, ".*\\.log")) {
       Files.copy(file, directory.resolve(file.getFileName()));
     }
     assertRefusedUnchanged(builder(), "WAL files of its own");
@@ -93,12 +94,12 @@ class WalDirectoryTest extends StoreFixture {
       store.awaitFilters();
       store.checkpoint(root.resolve("checkpoint"));
       fill(store, 1, 2);
-      Map<Path, String> before = Disk.contents(wal);
+      Map<Path, String> before = TestFiles.contents(wal);
       try (var checkpoint = open(root.resolve("checkpoint"))) {
         assertFilters(checkpoint, 0, 1);
         assertThat(checkpoint.getAll(keys(0, 2))).containsExactly(value(0), null);
       }
-      assertThat(Disk.contents(wal)).isEqualTo(before);
+      assertThat(TestFiles.contents(wal)).isEqualTo(before);
     }
     assertHolds(own(open(directory)), 0, 2);
   }

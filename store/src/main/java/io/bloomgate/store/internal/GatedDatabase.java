@@ -1,0 +1,233 @@
+package io.bloomgate.store.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.bloomgate.Codec;
+import io.bloomgate.internal.Segments;
+import io.bloomgate.internal.cache.ReadCache;
+import io.bloomgate.internal.upkeep.GateConfig;
+import io.bloomgate.internal.upkeep.UpkeepEnvironment;
+import io.bloomgate.store.StoreException;
+import io.bloomgate.store.internal.base.StoreErrors;
+import io.bloomgate.store.internal.base.StoreLog;
+import io.bloomgate.store.internal.base.StoreSettings;
+import io.bloomgate.store.internal.open.DatabaseOpener;
+import io.bloomgate.store.internal.rocks.RocksFamily;
+import io.bloomgate.store.internal.rocks.RocksHandle;
+import io.bloomgate.store.internal.rocks.RocksSnapshot;
+import io.bloomgate.store.internal.saved.Checkpoints;
+import io.bloomgate.store.internal.saved.SavedFilters;
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.RocksDBException;
+
+/** One open database with its gated column families, from opening to closing. Thread-safe. */
+public final class GatedDatabase {
+  private final StoreSettings settings;
+  private final UpkeepEnvironment environment;
+  private final DatabaseOpener opener;
+  private final RocksHandle rocks;
+  private final KeyLocks locks = new KeyLocks();
+  private final @Nullable ReadCache<byte[]> cache;
+  private final List<GatedFamily> families = new CopyOnWriteArrayList<>();
+
+  private GatedDatabase(
+      StoreSettings settings,
+      UpkeepEnvironment environment,
+      DatabaseOpener opener,
+      RocksHandle rocks) {
+    this.settings = settings;
+    this.environment = environment;
+    this.opener = opener;
+    this.rocks = rocks;
+    this.cache =
+        settings.cacheBytes() == 0
+            ? null
+            : new ReadCache<>(settings.cacheBytes(), value -> value.length);
+  }
+
+  /** Opens or creates a database. {@code values} is the codec of the default column family. */
+  public static GatedDatabase open(
+      StoreSettings settings, UpkeepEnvironment environment, Codec<?> values) {
+    try {
+      DatabaseOpener opener = new DatabaseOpener(settings);
+      RocksHandle rocks = null;
+      try {
+        opener.check(values);
+        SavedFilters saved = SavedFilters.beforeOpen(opener.directory(), opener.walDirectory());
+        rocks = opener.open();
+        GatedDatabase database = new GatedDatabase(settings, environment, opener, rocks);
+        database.addFamilies(saved);
+        return database;
+      } catch (Throwable e) {
+        try (opener) {
+          if (rocks != null) {
+            rocks.endCalls();
+            rocks.close();
+          }
+        } catch (RocksDBException alsoFailed) {
+          e.addSuppressed(alsoFailed);
+        }
+        throw e;
+      }
+    } catch (IOException | RocksDBException | StoreException e) {
+      throw StoreErrors.of("open " + settings.path(), e);
+    }
+  }
+
+  private void addFamilies(SavedFilters saved) {
+    Map<Integer, GateConfig> configs = new HashMap<>();
+    rocks.families().forEach(backend -> configs.put(backend.id(), config(backend)));
+    Map<Integer, Segments> loaded = saved.load(rocks, configs, environment);
+    rocks.families().forEach(backend -> addFamily(backend, loaded.get(backend.id())));
+  }
+
+  private GateConfig config(RocksFamily backend) {
+    return new GateConfig(
+        "Column family \"" + backend.name() + "\" of " + rocks.directory(),
+        backend.keySource(),
+        settings.segmentKeys(),
+        GateConfig.LOCAL_RATE,
+        settings.budget());
+  }
+
+  /** Puts a gate in front of a column family, with its saved filters or else with none yet. */
+  private GatedFamily addFamily(RocksFamily backend, @Nullable Segments saved) {
+    Segments segments = saved != null ? saved : Segments.create(config(backend), environment);
+    if (saved != null && rocks.isReadOnly()) {
+      segments.keepBoundaries();
+    }
+    String why = backend.traits().whyPassesThrough();
+    if (why == null) {
+      segments.start();
+    } else {
+      segments.passThrough(why);
+      StoreLog.LOG.log(Level.INFO, () -> config(backend).name() + " passes through: " + why);
+    }
+    ReadCache<byte[]> share =
+        cache != null && backend.traits().cacheable() ? cache.sibling() : null;
+    GatedFamily family = new GatedFamily(rocks, backend, segments, share, locks);
+    families.add(family);
+    return family;
+  }
+
+  public List<String> familyNames() {
+    rocks.checkOpen();
+    return families.stream().map(family -> family.backend().name()).toList();
+  }
+
+  /** Returns the column family of that name, if the codec can read its values. */
+  public GatedFamily family(String name, Codec<?> values) {
+    List<String> names = familyNames();
+    int index = names.indexOf(requireNonNull(name, "name is null"));
+    if (index < 0) {
+      throw new IllegalArgumentException(
+          "No column family is named \"" + name + "\"; there are " + names);
+    }
+    GatedFamily family = families.get(index);
+    family.backend().requireReadable(values);
+    return family;
+  }
+
+  /** As {@link #family}, but creates the column family if need be. */
+  public synchronized GatedFamily createFamily(String name, Codec<?> values) {
+    if (familyNames().contains(requireNonNull(name, "name is null"))) {
+      return family(name, values);
+    }
+    rocks.requireWritable();
+    return rocks.call(
+        "create a column family in",
+        () -> addFamily(opener.createFamily(rocks, name, values), null));
+  }
+
+  public void write(List<KeyChange> batch, boolean sync) {
+    BatchWrite.run(rocks, locks, batch, sync);
+  }
+
+  public RocksSnapshot snapshot() {
+    rocks.checkOpen();
+    Map<RocksFamily, Long> versions = new HashMap<>();
+    families.forEach(family -> versions.put(family.backend(), family.segments().version()));
+    return rocks.snapshot(versions);
+  }
+
+  public void checkpoint(Path target) {
+    Checkpoints.create(rocks, segmentsById(), target);
+  }
+
+  private Map<Integer, Segments> segmentsById() {
+    Map<Integer, Segments> segments = new LinkedHashMap<>();
+    families.forEach(family -> segments.put(family.id(), family.segments()));
+    return segments;
+  }
+
+  public void flush() {
+    rocks.requireWritable();
+    rocks.call(
+        "flush",
+        () -> {
+          rocks.flush();
+          return true;
+        });
+  }
+
+  /** Closes the database and saves its filters. Closing twice is harmless. */
+  public synchronized void close() {
+    if (rocks.isClosed()) {
+      return;
+    }
+    // Upkeep goes first, so that a scan gives up the guard at once.
+    families.forEach(family -> family.segments().close());
+    rocks.endCalls();
+    try (opener) {
+      SavedFilters.Stamp stamp;
+      try {
+        stamp = rocks.isReadOnly() ? null : flushAndStamp();
+      } finally {
+        rocks.close();
+      }
+      if (stamp != null) {
+        saveFilters(stamp);
+      }
+    } catch (RocksDBException e) {
+      throw rocks.failure("close", e);
+    } finally {
+      if (cache != null) {
+        cache.clear();
+      }
+    }
+  }
+
+  /**
+   * Returns null if filters must not be saved. A failure is not fatal, as the WAL has every write.
+   */
+  private SavedFilters.@Nullable Stamp flushAndStamp() {
+    try {
+      rocks.flush();
+      long sequence = rocks.latestSequence();
+      return rocks.mayHideWrites()
+          ? null
+          : SavedFilters.stamp(rocks.directory(), sequence, sequence);
+    } catch (IOException | RocksDBException e) {
+      StoreLog.LOG.log(
+          Level.WARNING, "Cannot flush " + rocks.directory() + ", so filters are not saved", e);
+      return null;
+    }
+  }
+
+  /** A failure is not fatal, as the next open can rebuild the filters. */
+  private void saveFilters(SavedFilters.Stamp stamp) {
+    try {
+      SavedFilters.save(rocks.directory(), opener.walDirectory(), stamp, segmentsById());
+    } catch (IOException e) {
+      StoreLog.LOG.log(Level.WARNING, "Cannot save the filters of " + rocks.directory(), e);
+    }
+  }
+}

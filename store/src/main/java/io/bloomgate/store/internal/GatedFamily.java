@@ -1,0 +1,389 @@
+package io.bloomgate.store.internal;
+
+import io.bloomgate.internal.Segments;
+import io.bloomgate.internal.Segments.Candidate;
+import io.bloomgate.internal.cache.ReadCache;
+import io.bloomgate.internal.segment.Probe;
+import io.bloomgate.internal.segment.WriteEpoch;
+import io.bloomgate.store.StoreException;
+import io.bloomgate.store.internal.KeyChange.Kind;
+import io.bloomgate.store.internal.rocks.BulkLoad;
+import io.bloomgate.store.internal.rocks.FamilyTraits.Order;
+import io.bloomgate.store.internal.rocks.ReadView;
+import io.bloomgate.store.internal.rocks.RocksFamily;
+import io.bloomgate.store.internal.rocks.RocksHandle;
+import io.bloomgate.store.internal.rocks.SstFiles;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.locks.Lock;
+import java.util.function.Function;
+import java.util.function.ObjIntConsumer;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A column family behind its filters and its cache, in bytes. Thread-safe.
+ *
+ * <p>A lookup is {@code StoreReader.lookUp}, which calls {@link #cached} and {@link #load} if the
+ * filter does not answer. A write is {@link #write}.
+ */
+public final class GatedFamily {
+  /** Above this, an ingest that dwarfs the family is cheaper to scan afterwards than to read. */
+  private static final long LARGE_INGEST_KEYS = 100_000;
+
+  private final RocksHandle rocks;
+  private final RocksFamily backend;
+  private final Segments segments;
+  private final @Nullable ReadCache<byte[]> cache;
+  private final KeyLocks locks;
+
+  /** False if the family's options make every lookup pass through. */
+  private final boolean filtered;
+
+  /** What the caller of a lookup needs from it. */
+  public enum Need {
+    VALUE,
+    /** A result that is not null means only that the key is there. */
+    PRESENCE,
+    /** A value that is about to be replaced, and so is not worth caching. */
+    OLD_VALUE;
+
+    /** Returns the cached value, as a copy if it may reach the user. */
+    public byte @Nullable [] fromCache(ReadCache.Entry<byte[]> hit) {
+      return this == PRESENCE ? hit.value() : copy(hit.value());
+    }
+  }
+
+  /** A lookup that the filter and the cache could not answer. */
+  private record Miss(Candidate lookup, long ticket) {}
+
+  GatedFamily(
+      RocksHandle rocks,
+      RocksFamily backend,
+      Segments segments,
+      @Nullable ReadCache<byte[]> cache,
+      KeyLocks locks) {
+    this.rocks = rocks;
+    this.backend = backend;
+    this.segments = segments;
+    this.cache = cache;
+    this.locks = locks;
+    this.filtered = backend.traits().whyPassesThrough() == null;
+  }
+
+  public Segments segments() {
+    return segments;
+  }
+
+  /** Returns the family without its gate, for what needs none: scans, compaction and checks. */
+  public RocksFamily backend() {
+    return backend;
+  }
+
+  public Order order() {
+    return backend.traits().order();
+  }
+
+  int id() {
+    return backend.id();
+  }
+
+  /** Returns what the cache knows of the key, which may be that it is absent, or else null. */
+  public ReadCache.@Nullable Entry<byte[]> cached(byte[] key, long hash, ReadView view) {
+    rocks.checkOpen();
+    return cache == null || !view.isLatest() ? null : cache.get(key, hash);
+  }
+
+  /** Asks RocksDB, offers the answer to the cache, and returns an array that the caller owns. */
+  public byte @Nullable [] load(byte[] key, long hash, ReadView view, Need need) {
+    long ticket = need == Need.OLD_VALUE ? ReadCache.NO_TICKET : ticket(hash, view);
+    if (need == Need.PRESENCE && ticket == ReadCache.NO_TICKET) {
+      return backend.contains(view, key) ? KeyChange.NO_VALUE : null;
+    }
+    byte[] value = backend.get(view, key);
+    offer(key, hash, ticket, value);
+    return value;
+  }
+
+  /**
+   * A ticket is taken before a read, so that the cache can refuse a value that a write overtook.
+   */
+  private long ticket(long hash, ReadView view) {
+    return cache == null || !view.isLatest() ? ReadCache.NO_TICKET : cache.ticket(hash);
+  }
+
+  private void offer(byte[] key, long hash, long ticket, byte @Nullable [] value) {
+    if (cache != null && ticket != ReadCache.NO_TICKET) {
+      cache.put(key, hash, ticket, copy(value));
+    }
+  }
+
+  private static byte @Nullable [] copy(byte @Nullable [] value) {
+    return value == null ? null : value.clone();
+  }
+
+  /** Gives {@code found} each value that is there, with the index of its key. */
+  public void getAll(byte[][] keys, ReadView view, ObjIntConsumer<byte[]> found) {
+    rocks.checkOpen();
+    List<Miss> misses = new ArrayList<>();
+    for (Candidate lookup : segments.probeAll(keys, view.version())) {
+      ReadCache.Entry<byte[]> hit = cached(keys[lookup.index()], lookup.hash(), view);
+      if (hit == null) {
+        misses.add(new Miss(lookup, ticket(lookup.hash(), view)));
+      } else {
+        answer(lookup, copy(hit.value()), true, found);
+      }
+    }
+    if (!misses.isEmpty()) {
+      loadAll(keys, misses, view, found);
+    }
+  }
+
+  private void loadAll(
+      byte[][] keys, List<Miss> misses, ReadView view, ObjIntConsumer<byte[]> found) {
+    List<byte[]> wanted = new ArrayList<>(misses.size());
+    misses.forEach(miss -> wanted.add(keys[miss.lookup.index()]));
+    List<byte @Nullable []> values = backend.getAll(view, wanted);
+    for (int i = 0; i < misses.size(); i++) {
+      Miss miss = misses.get(i);
+      offer(wanted.get(i), miss.lookup.hash(), miss.ticket, values.get(i));
+      answer(miss.lookup, values.get(i), false, found);
+    }
+  }
+
+  private void answer(
+      Candidate lookup, byte @Nullable [] value, boolean cached, ObjIntConsumer<byte[]> found) {
+    segments.answered(lookup.probe(), value != null, cached);
+    if (value != null) {
+      found.accept(value, lookup.index());
+    }
+  }
+
+  /** Prepares a write, and refuses a key that RocksDB would not find again. */
+  public KeyChange change(Kind kind, byte[] key, byte[] value) {
+    if (kind != Kind.DELETE) {
+      backend.requireFindable(key);
+    }
+    return new KeyChange(this, kind, key, segments.hash(key), value);
+  }
+
+  /**
+   * Writes one key. The key is in its filter before RocksDB can show it, and a rebuild waits for
+   * the epoch to end before it scans, so no filter ever lacks the key.
+   */
+  public void write(KeyChange change, boolean sync) {
+    Lock lock = lock(change.hash(), false);
+    try {
+      WriteEpoch epoch = change.addsKey() ? segments.beginWrite(change.key(), change.hash()) : null;
+      try {
+        evict(change);
+        switch (change.kind()) {
+          case PUT -> backend.put(change.key(), change.value(), sync);
+          case MERGE -> backend.merge(change.key(), change.value(), sync);
+          case DELETE -> backend.delete(change.key(), sync);
+        }
+      } finally {
+        if (epoch != null) {
+          epoch.end();
+        }
+        afterWrite(change);
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Drops the key from the cache, and keeps it out until {@link #afterWrite}. */
+  private void evict(KeyChange change) {
+    if (cache != null) {
+      cache.beginWrite(change.key(), change.hash());
+    }
+  }
+
+  /**
+   * Evicts a key of a batch and adds it to the filter. Call within an epoch, before RocksDB sees
+   * the batch. Then, even if this throws, call {@link #afterWrite}.
+   */
+  void beforeBatchWrite(KeyChange change) {
+    evict(change);
+    if (change.addsKey()) {
+      segments.add(change.key(), change.hash());
+    }
+  }
+
+  /** Lets the key be cached again, and counts a delete towards its segment's next rebuild. */
+  void afterWrite(KeyChange change) {
+    if (cache != null) {
+      cache.endWrite(change.hash());
+    }
+    if (!change.addsKey()) {
+      segments.deleted(change.key(), change.hash());
+    }
+  }
+
+  /** Returns whether the key was absent, and so has been written. */
+  public boolean putIfAbsent(KeyChange put, boolean sync) {
+    Lock lock = lock(put.hash(), true);
+    try {
+      if (current(put.key(), put.hash(), Need.PRESENCE) != null) {
+        return false;
+      }
+      write(put, sync);
+      return true;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /**
+   * Replaces the value by the function's result, and returns the old one. Null stands for absent.
+   * To change nothing, the function returns the very array {@link KeyChange#NO_VALUE}.
+   */
+  public byte @Nullable [] update(
+      byte[] key, UnaryOperator<byte @Nullable []> function, boolean sync) {
+    // The function could change an array that the caller passed as the key.
+    byte[] owned = key.clone();
+    long hash = segments.hash(owned);
+    Lock lock = lock(hash, true);
+    try {
+      byte[] old = current(owned, hash, Need.OLD_VALUE);
+      byte[] next = locks.callBack(() -> function.apply(old));
+      if (next != null && next != KeyChange.NO_VALUE) {
+        write(change(Kind.PUT, owned, next), sync);
+      } else if (next == null && old != null) {
+        write(change(Kind.DELETE, owned, KeyChange.NO_VALUE), sync);
+      }
+      return old;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** The lookup of a conditional write, which has the key encoded, hashed and locked already. */
+  private byte @Nullable [] current(byte[] key, long hash, Need need) {
+    Probe probe = segments.probe(key, hash, Segments.NOW);
+    if (probe.isAbsent()) {
+      return null;
+    }
+    ReadCache.Entry<byte[]> hit = cached(key, hash, ReadView.LATEST);
+    byte[] value = hit != null ? need.fromCache(hit) : load(key, hash, ReadView.LATEST, need);
+    segments.answered(probe, value != null, hit != null);
+    return value;
+  }
+
+  /** A thread that holds the lock exclusively may take it again, shared. */
+  private Lock lock(long hash, boolean exclusive) {
+    rocks.requireWritable();
+    return locks.lock(stripe(hash), exclusive);
+  }
+
+  /** Under a custom comparator, equal keys may have different hashes, so all share one stripe. */
+  int stripe(long hash) {
+    return order() == Order.CUSTOM ? 0 : (int) hash & (KeyLocks.STRIPES - 1);
+  }
+
+  /** Deletes {@code from <= key < to}. */
+  public void deleteRange(byte[] from, byte[] to, boolean sync) {
+    rocks.requireWritable();
+    if (Arrays.equals(from, to)) {
+      return;
+    }
+    boolean exclusive = order() == Order.DESCENDING;
+    writeToAll(exclusive, () -> backend.deleteRange(from, to, sync));
+    if (filtered) {
+      segments.rangeDeleted(from, to);
+    }
+  }
+
+  /** Writes sorted entries as SST files and ingests them. Returns their number. */
+  public <K, V> long bulkLoad(
+      Iterator<? extends Map.Entry<? extends K, ? extends V>> entries,
+      Function<K, byte[]> keys,
+      Function<V, byte[]> values) {
+    return new BulkLoad<>(rocks, backend, entries, keys, values).run(this::ingest);
+  }
+
+  public void ingest(List<Path> files) {
+    rocks.requireWritable();
+    if (!files.isEmpty()) {
+      ingest(backend.filesToIngest(files));
+    }
+  }
+
+  /**
+   * Adds the files' keys to the filters first, as any write does. If they far outnumber the stored
+   * keys, the filters would have to be rebuilt anyway, so lookups pass through until they are.
+   */
+  private void ingest(SstFiles files) {
+    long entries = files.entries();
+    if (!filtered || entries > Math.max(LARGE_INGEST_KEYS, 4 * segments.stats().keys())) {
+      Runnable resume = segments.passThrough("files are being ingested");
+      try {
+        writeToAll(false, files::ingest);
+      } finally {
+        segments.invalidate();
+        resume.run();
+      }
+      return;
+    }
+    WriteEpoch epoch = segments.beginWrite();
+    try {
+      files.forEachKey(key -> segments.add(key, segments.hash(key)));
+      writeToAll(false, files::ingest);
+    } finally {
+      epoch.end();
+    }
+  }
+
+  /** Runs a write that may change any key. */
+  private void writeToAll(boolean exclusive, Runnable write) {
+    locks.withAllStripes(
+        exclusive,
+        () -> {
+          if (cache != null) {
+            cache.beginWriteToAll();
+          }
+          try {
+            write.run();
+          } finally {
+            if (cache != null) {
+              cache.endWriteToAll();
+            }
+          }
+        });
+  }
+
+  /** Waits for the upkeep that is due, and throws if a rebuild fails. */
+  public void awaitFilters() {
+    rocks.checkOpen();
+    try {
+      segments.await();
+    } catch (ExecutionException e) {
+      throw rocks.failure("build the filters of", Objects.requireNonNull(e.getCause()));
+    } catch (InterruptedException e) {
+      throw interrupted(e);
+    }
+  }
+
+  /** Waits through retries, and returns false on a time-out. */
+  public boolean awaitFilters(Duration timeout) {
+    rocks.checkOpen();
+    try {
+      return segments.await(timeout);
+    } catch (InterruptedException e) {
+      throw interrupted(e);
+    }
+  }
+
+  private StoreException interrupted(InterruptedException cause) {
+    Thread.currentThread().interrupt();
+    return rocks.failure("wait for the filters of", cause);
+  }
+}

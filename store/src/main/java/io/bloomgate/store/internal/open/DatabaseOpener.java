@@ -1,0 +1,140 @@
+package io.bloomgate.store.internal.open;
+
+import io.bloomgate.Codec;
+import io.bloomgate.store.internal.base.DatabaseFiles;
+import io.bloomgate.store.internal.base.StoreSettings;
+import io.bloomgate.store.internal.damage.DamageCheck;
+import io.bloomgate.store.internal.damage.Recovery;
+import io.bloomgate.store.internal.rocks.BulkLoad;
+import io.bloomgate.store.internal.rocks.FamilyTraits;
+import io.bloomgate.store.internal.rocks.RocksFamily;
+import io.bloomgate.store.internal.rocks.RocksHandle;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import org.rocksdb.ColumnFamilyDescriptor;
+import org.rocksdb.ColumnFamilyHandle;
+import org.rocksdb.DBOptions;
+import org.rocksdb.Options;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+
+/**
+ * Takes a directory through the steps of opening, and holds its lock and its native options until
+ * it is closed itself. The steps are the constructor, {@link #check} and {@link #open}.
+ */
+public final class DatabaseOpener implements AutoCloseable {
+  private final StoreSettings settings;
+  private final Path directory;
+  private final NativeOptions options;
+  private final DBOptions dbOptions;
+  private final List<ColumnFamilyDescriptor> descriptors = new ArrayList<>();
+  private final List<FamilyTraits> traits = new ArrayList<>();
+  private Map<Long, Long> durableWals = Map.of();
+
+  /** Claims the directory, and builds the options of the database as a whole. */
+  public DatabaseOpener(StoreSettings settings) throws IOException, RocksDBException {
+    this.settings = settings;
+    this.directory = DirectoryLock.claim(settings.path(), settings.readOnly());
+    NativeOptions built = null;
+    try {
+      built = new NativeOptions(settings, directory);
+      this.options = built;
+      this.dbOptions = built.forDatabase();
+    } catch (Throwable e) {
+      if (built != null) {
+        built.close();
+      }
+      DirectoryLock.release(directory, settings.readOnly());
+      throw e;
+    }
+  }
+
+  /** Returns the real path of the database. */
+  public Path directory() {
+    return directory;
+  }
+
+  public Path walDirectory() {
+    return DatabaseFiles.walDirectory(directory, dbOptions.walDir());
+  }
+
+  /**
+   * Builds the options of each column family, and refuses a database that would lose data if it
+   * were opened. None of RocksDB's files is changed.
+   *
+   * @param values the codec of the default column family
+   */
+  public void check(Codec<?> values) throws IOException, RocksDBException {
+    for (byte[] name : familyNames()) {
+      NativeOptions.ForFamily family = options.forFamily(name);
+      if (Arrays.equals(name, RocksDB.DEFAULT_COLUMN_FAMILY)) {
+        family.traits().merge().requireReadable(StoreSettings.DEFAULT_FAMILY, values);
+      }
+      descriptors.add(new ColumnFamilyDescriptor(name, family.options()));
+      traits.add(family.traits());
+    }
+    options.requireReplayable(dbOptions, descriptors);
+    boolean startsWalLate = options.formats().predates(8);
+    durableWals = DamageCheck.run(settings, directory, walDirectory(), startsWalLate);
+  }
+
+  private List<byte[]> familyNames() throws RocksDBException {
+    List<byte[]> names = List.of();
+    if (DatabaseFiles.holdsDatabase(directory)) {
+      try (Options plain = new Options()) {
+        names = RocksDB.listColumnFamilies(plain, DatabaseFiles.nativeName(directory));
+      }
+    }
+    // An unreadable MANIFEST also lists nothing; opening then reports the cause.
+    return names.isEmpty() ? List.of(RocksDB.DEFAULT_COLUMN_FAMILY) : names;
+  }
+
+  /** Has RocksDB open the database. The caller closes the result, and then this. */
+  public RocksHandle open() throws IOException, RocksDBException {
+    List<ColumnFamilyHandle> handles = new ArrayList<>();
+    RocksDB db = Recovery.open(settings, dbOptions, () -> openOnce(handles));
+    try {
+      if (!settings.readOnly()) {
+        BulkLoad.removeLeftovers(directory);
+        options.formats().announceNewerOptions(directory);
+      }
+      RocksHandle rocks =
+          new RocksHandle(
+              db, dbOptions, directory, settings.readOnly(), options.formats().tableFormatLimit());
+      for (int i = 0; i < handles.size(); i++) {
+        rocks.addFamily(descriptors.get(i), handles.get(i), traits.get(i));
+      }
+      rocks.startRecording(durableWals);
+      return rocks;
+    } catch (Throwable e) {
+      db.close();
+      throw e;
+    }
+  }
+
+  private RocksDB openOnce(List<ColumnFamilyHandle> handles) throws IOException, RocksDBException {
+    handles.clear();
+    return settings.readOnly()
+        ? ReadOnlyOpen.open(dbOptions, directory, descriptors, handles)
+        : RocksDB.open(dbOptions, DatabaseFiles.nativeName(directory), descriptors, handles);
+  }
+
+  /** Adds a column family to the open database. Call within {@link RocksHandle#call}. */
+  public RocksFamily createFamily(RocksHandle rocks, String name, Codec<?> values)
+      throws IOException, RocksDBException {
+    byte[] bytes = Codec.utf8().encode(name);
+    NativeOptions.ForFamily family = options.forFamily(bytes);
+    family.traits().merge().requireReadable(name, values);
+    return rocks.createFamily(new ColumnFamilyDescriptor(bytes, family.options()), family.traits());
+  }
+
+  @Override
+  public void close() {
+    options.close();
+    DirectoryLock.release(directory, settings.readOnly());
+  }
+}

@@ -1,0 +1,287 @@
+package io.bloomgate.store.internal.rocks;
+
+import io.bloomgate.Codec;
+import io.bloomgate.internal.segment.KeySource;
+import io.bloomgate.store.internal.base.StoreErrors;
+import io.bloomgate.store.internal.rocks.FamilyTraits.Order;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.ColumnFamilyDescriptor;
+import org.rocksdb.ColumnFamilyHandle;
+import org.rocksdb.ColumnFamilyOptions;
+import org.rocksdb.CompactRangeOptions;
+import org.rocksdb.IngestExternalFileOptions;
+import org.rocksdb.LevelMetaData;
+import org.rocksdb.Options;
+import org.rocksdb.ReadOptions;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.RocksIterator;
+import org.rocksdb.WriteBatch;
+
+/** A column family as RocksDB has it, with no filter or cache. Thread-safe. */
+public final class RocksFamily {
+  private static final byte[] NO_BYTES = {};
+  static final int SMALL_VALUE = 1024;
+  private static final int MULTI_GET_KEYS = 1024;
+
+  private final RocksHandle rocks;
+  private final RocksDB db;
+  private final String name;
+  private final ColumnFamilyHandle handle;
+  private final int id;
+  private final ColumnFamilyOptions options;
+  private final FamilyTraits traits;
+  private final BlockAdmission blocks;
+
+  /**
+   * The size of buffer to try first: the longest value read so far. Once that is not small, no
+   * buffer is tried. A race on this field only costs a second read.
+   */
+  private int longestValue;
+
+  RocksFamily(
+      RocksHandle rocks,
+      ColumnFamilyDescriptor descriptor,
+      ColumnFamilyHandle handle,
+      FamilyTraits traits,
+      BlockAdmission blocks) {
+    this.rocks = rocks;
+    this.db = rocks.db();
+    this.name = FamilyNames.asText(descriptor.getName());
+    this.handle = handle;
+    this.id = handle.getID();
+    this.options = descriptor.getOptions();
+    this.traits = traits;
+    this.blocks = blocks;
+  }
+
+  public int id() {
+    return id;
+  }
+
+  public FamilyTraits traits() {
+    return traits;
+  }
+
+  RocksDB db() {
+    return db;
+  }
+
+  ColumnFamilyHandle handle() {
+    return handle;
+  }
+
+  BlockAdmission blockAdmission() {
+    return blocks;
+  }
+
+  public String name() {
+    return name;
+  }
+
+  void requireBlockBased(String feature) {
+    if (!traits.blockBased()) {
+      throw StoreErrors.refused(
+          "The table format of column family \"" + name() + "\" has no " + feature);
+    }
+  }
+
+  /** Refuses a key that RocksDB would store and then call absent. */
+  public void requireFindable(byte[] key) {
+    requireFindable(key, traits.shortestKey());
+  }
+
+  void requireFindable(byte[] key, int hashedPrefix) {
+    if (key.length < hashedPrefix) {
+      throw StoreErrors.refused(
+          String.format(
+              "Column family \"%s\", or a file for it, hashes a prefix of %d bytes, so RocksDB would not find a key of %d",
+              name(), hashedPrefix, key.length));
+    }
+  }
+
+  /** Returns options for reading or writing this family's SST files. The caller closes them. */
+  Options fileOptions() {
+    return rocks.fileOptions(options);
+  }
+
+  /** Refuses a codec that would misread what this family's merge operator makes. */
+  public void requireReadable(Codec<?> values) {
+    traits.merge().requireReadable(name, values);
+  }
+
+  /** Refuses an operand that this family's merge operator would not take, or would garble. */
+  public void requireMergeable(Codec<?> values, Object operand, byte[] encoded) {
+    traits.merge().requireMergeable(name, values, operand, encoded);
+  }
+
+  /** Returns the key's value, or null. */
+  @SuppressWarnings("NullAway") // It does not infer a nullable type argument.
+  public byte @Nullable [] get(ReadView view, byte[] key) {
+    return read(view, read -> fetch(read, key));
+  }
+
+  private <T extends @Nullable Object> T read(ReadView view, BlockAdmission.Read<T> read) {
+    RocksSnapshot snapshot = view.snapshot();
+    return snapshot == null
+        ? rocks.call("read from", () -> blocks.run(read))
+        : snapshot.read(pinned -> rocks.call("read from", () -> read.run(pinned)));
+  }
+
+  /** Allocates small values in Java, which is much quicker than through JNI. */
+  private byte @Nullable [] fetch(ReadOptions read, byte[] key) throws RocksDBException {
+    int guess = longestValue;
+    if (guess <= SMALL_VALUE) {
+      byte[] value = new byte[guess];
+      int length = db.get(handle, read, key, value);
+      if (length == RocksDB.NOT_FOUND) {
+        return null;
+      } else if (length <= guess) {
+        return length == guess ? value : Arrays.copyOf(value, length);
+      }
+      longestValue = length;
+    }
+    return db.get(handle, read, key);
+  }
+
+  /** Copies no value. RocksDB's {@code keyExists} would not do, as it hides errors. */
+  public boolean contains(ReadView view, byte[] key) {
+    return read(view, read -> db.get(handle, read, key, NO_BYTES) != RocksDB.NOT_FOUND);
+  }
+
+  /** Returns the values in the order of the keys, with null for the absent. */
+  public List<byte @Nullable []> getAll(ReadView view, List<byte[]> keys) {
+    return read(
+        view,
+        read -> {
+          List<byte @Nullable []> values = new ArrayList<>(keys.size());
+          for (int start = 0; keys.size() > 1 && start < keys.size(); start += MULTI_GET_KEYS) {
+            List<byte[]> part = keys.subList(start, Math.min(keys.size(), start + MULTI_GET_KEYS));
+            values.addAll(db.multiGetAsList(read, Collections.nCopies(part.size(), handle), part));
+          }
+          if (keys.size() == 1) {
+            values.add(null);
+          }
+          // A multiGet gives null for an error too, so each null is read again by a get, which
+          // throws. Behind the filter, nulls are rare. A single key goes straight to that get.
+          for (int i = 0; i < keys.size(); i++) {
+            if (values.get(i) == null) {
+              values.set(i, fetch(read, keys.get(i)));
+            }
+          }
+          return values;
+        });
+  }
+
+  /** Opens a scan of {@code from <= key < to}, where null is no bound. */
+  public RocksCursor scan(ReadView view, byte @Nullable [] from, byte @Nullable [] to) {
+    RocksSnapshot snapshot = view.snapshot();
+    return rocks.call(
+        "scan",
+        () -> {
+          RangeIterator range =
+              snapshot == null
+                  ? new RangeIterator(this, new ReadOptions(), from, to, false)
+                  : snapshot.read(
+                      pinned -> new RangeIterator(this, new ReadOptions(pinned), from, to, false));
+          return rocks.track(new RocksCursor(rocks, range));
+        });
+  }
+
+  /** Call under the guard. */
+  RocksIterator newIterator(ReadOptions read) {
+    return db.newIterator(handle, read);
+  }
+
+  List<LevelMetaData> levels() {
+    return rocks.call("list the files of", () -> db.getColumnFamilyMetaData(handle).levels());
+  }
+
+  /** Returns this family's keys, for rebuilds to scan. */
+  public KeySource keySource() {
+    return new FamilyKeySource(rocks, this);
+  }
+
+  public void put(byte[] key, byte[] value, boolean sync) {
+    rocks.write(sync, write -> db.put(handle, write, key, value));
+  }
+
+  public void merge(byte[] key, byte[] operand, boolean sync) {
+    rocks.write(sync, write -> db.merge(handle, write, key, operand));
+  }
+
+  public void delete(byte[] key, boolean sync) {
+    rocks.write(sync, write -> db.delete(handle, write, key));
+  }
+
+  /** Returns the user's files, which will be checked and copied when they are ingested. */
+  public SstFiles filesToIngest(List<Path> paths) {
+    return new SstFiles(rocks, this, paths, false);
+  }
+
+  void ingest(List<String> files, boolean move) {
+    rocks.write(
+        false,
+        write -> {
+          try (IngestExternalFileOptions ingest = new IngestExternalFileOptions()) {
+            db.ingestExternalFile(handle, files, ingest.setMoveFiles(move));
+          }
+          rocks.filesChanged();
+        });
+  }
+
+  /**
+   * Deletes {@code from <= key < to}. For a descending family, no other write may run meanwhile.
+   */
+  public void deleteRange(byte[] from, byte[] to, boolean sync) {
+    // RocksDB checks a range only after logging it, and a bad one stops all later writes.
+    requireBlockBased("range deletes");
+    rocks.write(
+        sync,
+        write -> {
+          if (traits.order() == Order.CUSTOM && isEmpty(from, to)) {
+            return;
+          }
+          if (traits.order() != Order.DESCENDING) {
+            db.deleteRange(handle, write, from, to);
+            return;
+          }
+          // RocksDB's range includes its start and excludes its end, and here it runs downwards.
+          // So it starts at the highest key that is in range, and the low end is deleted apart.
+          try (RangeIterator range = new RangeIterator(this, new ReadOptions(), from, to, false);
+              WriteBatch batch = new WriteBatch()) {
+            if (range.next()) {
+              batch.deleteRange(handle, range.key(), from);
+            }
+            batch.delete(handle, from);
+            db.write(write, batch);
+          }
+        });
+  }
+
+  private boolean isEmpty(byte[] from, byte[] to) throws RocksDBException {
+    try (RangeIterator range = new RangeIterator(this, new ReadOptions(), from, to, false)) {
+      return !range.next();
+    }
+  }
+
+  public void compact() {
+    rocks.requireWritable();
+    rocks.call(
+        "compact",
+        () -> {
+          try (CompactRangeOptions all = new CompactRangeOptions()) {
+            all.setBottommostLevelCompaction(
+                CompactRangeOptions.BottommostLevelCompaction.kForceOptimized);
+            db.compactRange(handle, null, null, all);
+            rocks.filesChanged();
+            return true;
+          }
+        });
+  }
+}

@@ -1,0 +1,266 @@
+package io.bloomgate.store.internal.rocks;
+
+import io.bloomgate.store.StoreException;
+import io.bloomgate.store.internal.base.DatabaseFiles;
+import io.bloomgate.store.internal.base.StoreErrors;
+import io.bloomgate.store.internal.damage.DurableRecorder;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.rocksdb.Checkpoint;
+import org.rocksdb.ColumnFamilyDescriptor;
+import org.rocksdb.ColumnFamilyHandle;
+import org.rocksdb.ColumnFamilyOptions;
+import org.rocksdb.DBOptions;
+import org.rocksdb.FlushOptions;
+import org.rocksdb.Options;
+import org.rocksdb.ReadOptions;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.WriteBatch;
+import org.rocksdb.WriteOptions;
+
+/**
+ * An open RocksDB database. Every use of it runs under a {@link CloseGuard}, through {@link #call}
+ * or {@link #write}, which also turn RocksDB's exceptions into the store's.
+ *
+ * <p>It closes in two steps, {@link #endCalls} and {@link #close}. Between them only the closing
+ * thread uses it, as only the opening thread does before it is published.
+ */
+public final class RocksHandle {
+  /** A call that uses native objects. */
+  public interface Call<T> {
+    T run() throws RocksDBException, IOException;
+  }
+
+  /** A write to the database. */
+  interface Write {
+    void run(WriteOptions options) throws RocksDBException;
+  }
+
+  /** A native object that users hold, and that must be freed before the database. */
+  interface Dependent {
+    /** Frees it, once, after any call that is using it. */
+    void release();
+  }
+
+  private final RocksDB db;
+  private final DBOptions options;
+  private final Path directory;
+  private final boolean readOnly;
+  private final TableFormatLimit formatLimit;
+  private final boolean buffersWal;
+  private final CloseGuard guard;
+  private final DurableRecorder durable;
+  private final List<RocksFamily> families = new CopyOnWriteArrayList<>();
+  private final Set<Dependent> dependents = ConcurrentHashMap.newKeySet();
+  private final ReadOptions filling = new ReadOptions();
+  private final ReadOptions notFilling = new ReadOptions().setFillCache(false);
+  private final WriteOptions unsynced = new WriteOptions();
+  private final WriteOptions synced = new WriteOptions().setSync(true);
+  private volatile boolean writeFailed;
+
+  /** Takes over {@code db}. The caller keeps the options alive until this has closed. */
+  public RocksHandle(
+      RocksDB db,
+      DBOptions options,
+      Path directory,
+      boolean readOnly,
+      TableFormatLimit formatLimit) {
+    this.db = db;
+    this.options = options;
+    this.directory = directory;
+    this.readOnly = readOnly;
+    this.formatLimit = formatLimit;
+    this.buffersWal = options.manualWalFlush();
+    this.guard = new CloseGuard("The store at " + directory);
+    this.durable =
+        new DurableRecorder(
+            directory,
+            DatabaseFiles.walDirectory(directory, options.walDir()),
+            options.recycleLogFileNum() > 0);
+  }
+
+  /** Takes in a column family that RocksDB has opened. */
+  public RocksFamily addFamily(
+      ColumnFamilyDescriptor descriptor, ColumnFamilyHandle handle, FamilyTraits traits) {
+    BlockAdmission blocks = new BlockAdmission(db, handle, filling, notFilling);
+    RocksFamily family = new RocksFamily(this, descriptor, handle, traits, blocks);
+    families.add(family);
+    return family;
+  }
+
+  /** Call under the guard. */
+  public RocksFamily createFamily(ColumnFamilyDescriptor descriptor, FamilyTraits traits)
+      throws RocksDBException {
+    ColumnFamilyHandle handle = db.createColumnFamily(descriptor);
+    filesChanged();
+    return addFamily(descriptor, handle, traits);
+  }
+
+  /** Starts to record what is durable, from what was durable of the WALs before the open. */
+  public void startRecording(Map<Long, Long> durableWals) {
+    if (!readOnly) {
+      durable.start(durableWals);
+    }
+  }
+
+  public List<RocksFamily> families() {
+    return List.copyOf(families);
+  }
+
+  public Path directory() {
+    return directory;
+  }
+
+  public boolean isReadOnly() {
+    return readOnly;
+  }
+
+  public boolean isClosed() {
+    return guard.isClosed();
+  }
+
+  public void checkOpen() {
+    guard.checkOpen();
+  }
+
+  /** Returns the native database, for use under the guard. */
+  RocksDB db() {
+    return db;
+  }
+
+  /** Runs a call; {@code action} completes "Cannot ...", before the directory's name. */
+  public <T> T call(String action, Call<T> call) {
+    int slot = guard.enter();
+    try {
+      return call.run();
+    } catch (RocksDBException | IOException e) {
+      throw failure(action, e);
+    } finally {
+      guard.exit(slot);
+    }
+  }
+
+  public StoreException failure(String action, Throwable cause) {
+    return StoreErrors.of(action + " " + directory, cause);
+  }
+
+  public void requireWritable() {
+    guard.checkOpen();
+    if (readOnly) {
+      throw StoreErrors.refused("The store at " + directory + " is open read-only");
+    }
+  }
+
+  void write(boolean sync, Write write) {
+    int slot = guard.enter();
+    try {
+      // A failed write may have left half a record in the WAL, so from then on its length no
+      // longer says what is durable.
+      DurableRecorder.Lengths before = sync && !writeFailed ? durable.beforeSync() : null;
+      write.run(sync ? synced : unsynced);
+      if (buffersWal) {
+        db.flushWal(false);
+      }
+      if (before != null) {
+        durable.afterSync(before);
+      }
+    } catch (RocksDBException e) {
+      writeFailed = true;
+      throw failure("write to", e);
+    } finally {
+      guard.exit(slot);
+    }
+  }
+
+  /**
+   * Returns whether a write has failed. It may be in the WAL all the same, unseen by the scans that
+   * build filters, and appear when the WAL is replayed. So filters must not be saved then.
+   */
+  public boolean mayHideWrites() {
+    return writeFailed;
+  }
+
+  /** Writes a batch that is laid out as RocksDB's {@code WriteBatch} is. */
+  public void writeBatch(byte[] bytes, boolean sync) {
+    write(
+        sync,
+        write -> {
+          try (WriteBatch batch = new WriteBatch(bytes)) {
+            db.write(write, batch);
+          }
+        });
+  }
+
+  /** Takes the version that each family's filters had just before this call. */
+  public RocksSnapshot snapshot(Map<RocksFamily, Long> versions) {
+    return call("take a snapshot of", () -> track(new RocksSnapshot(this, versions)));
+  }
+
+  /** Has the close release the object. Call under the guard, so that the close cannot miss it. */
+  <T extends Dependent> T track(T dependent) {
+    dependents.add(dependent);
+    return dependent;
+  }
+
+  void forget(Dependent released) {
+    dependents.remove(released);
+  }
+
+  /** Returns options for the SST files of a family with these options. The caller closes them. */
+  Options fileOptions(ColumnFamilyOptions family) {
+    return call("read the options of", () -> new Options(options, family));
+  }
+
+  /** Refuses an SST file whose format is too new for this database. */
+  void requireKeptFormat(Path table) throws IOException {
+    formatLimit.requireKept(table);
+  }
+
+  /** Call after RocksDB has synced its MANIFEST or stored its options. */
+  void filesChanged() {
+    durable.filesChanged(false);
+  }
+
+  /** Call under the guard, or while opening or closing. */
+  public long latestSequence() {
+    return db.getLatestSequenceNumber();
+  }
+
+  /** Has RocksDB make its own checkpoint. Call under the guard. */
+  public void checkpoint(Path target) throws RocksDBException {
+    try (Checkpoint checkpoint = Checkpoint.create(db)) {
+      checkpoint.createCheckpoint(DatabaseFiles.nativeName(target));
+    }
+  }
+
+  /** Flushes all column families. Call under the guard, or after {@link #endCalls}. */
+  public void flush() throws RocksDBException {
+    try (FlushOptions flush = new FlushOptions().setWaitForFlush(true).setAllowWriteStall(true)) {
+      db.flush(flush, families.stream().map(RocksFamily::handle).toList());
+    }
+    durable.filesChanged(guard.isClosed());
+  }
+
+  /** Turns new calls away, waits for those in progress, and releases cursors and snapshots. */
+  public void endCalls() {
+    guard.close();
+    dependents.forEach(Dependent::release);
+  }
+
+  /** Closes the database, which nobody may be using. */
+  public void close() throws RocksDBException {
+    try (durable;
+        filling;
+        notFilling;
+        unsynced;
+        synced) {
+      db.closeE();
+    }
+  }
+}
