@@ -12,27 +12,36 @@ final class LocalRunner implements Runner {
   /** What loading a few classes may read from the disk. */
   private static final int TOLERATED_BYTES = 64 << 10;
 
-  private final Work work;
+  private final Work contender;
   private final Map<Integer, Parallel> helpers = new HashMap<>();
   private long jitMillis = Machine.jitMillis();
 
   LocalRunner(Work work) {
-    this.work = work;
+    this.contender = work;
     // Moves the keys now, in their order, rather than in the middle of a turn.
     System.gc();
   }
 
   @Override
   public Turn run(Request request) throws Exception {
+    if (contender.eachTurn == null) {
+      return run(contender, request);
+    }
+    try (Work fresh = contender.eachTurn.call()) {
+      return run(fresh, request);
+    }
+  }
+
+  private Turn run(Work work, Request request) throws Exception {
     int threads = request.threads();
     long each = Math.max(1, request.operations() / threads);
     // The first quarter refills the processor's caches, which another contender has taken over.
     long untimed = request.whole() ? 0 : each / 4;
-    work.beforeTurn.run();
+
     double diskBytes = Machine.diskBytesRead();
     long start = System.nanoTime();
-    time(untimed, threads);
-    double nanos = time(each - untimed, threads);
+    time(work, untimed, threads);
+    double nanos = time(work, each - untimed, threads);
     long end = System.nanoTime();
     boolean readDisk = Machine.diskBytesRead() - diskBytes > TOLERATED_BYTES;
     long waitStart = System.nanoTime();
@@ -54,7 +63,7 @@ final class LocalRunner implements Runner {
    * Runs {@code each} operations on every thread, and returns the time divided by the threads. They
    * go step by step, and start each step together, with their keys made.
    */
-  private double time(long each, int threads) throws Exception {
+  private double time(Work work, long each, int threads) throws Exception {
     Parallel parallel = helpers.computeIfAbsent(threads, n -> new Parallel(Math.max(1, n - 1)));
     double nanos = 0;
     for (long left = each; left > 0; left -= work.maxStep) {
@@ -78,6 +87,6 @@ final class LocalRunner implements Runner {
   @Override
   public void close() throws Exception {
     helpers.values().forEach(Parallel::close);
-    work.close();
+    contender.close();
   }
 }

@@ -2,6 +2,7 @@ package io.bloomgate.bench.harness;
 
 import java.io.Serializable;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 
 /** A contender's endless supply of operations, and what it does around each turn. */
 public final class Work implements AutoCloseable {
@@ -23,13 +24,20 @@ public final class Work implements AutoCloseable {
   /** Few enough for their keys to stay in the processor's cache, as a caller's keys would. */
   int maxStep = 8_192;
 
-  Step beforeTurn = () -> {};
+  @Nullable Callable<Work> eachTurn;
   Step awaitUpkeep = () -> {};
   Callable<? extends Serializable> afterTurn = () -> "";
   private AutoCloseable resource = () -> {};
 
   public Work(Source source) {
     this.source = source;
+  }
+
+  /** Returns work that is opened anew before each turn and closed after it, both untimed. */
+  public static Work eachTurn(Callable<Work> open) {
+    Work work = new Work(operations -> () -> {});
+    work.eachTurn = open;
+    return work;
   }
 
   public Step prepare(int operations) throws Exception {
@@ -39,11 +47,6 @@ public final class Work implements AutoCloseable {
   /** Sets the most operations that are prepared at once. */
   public Work maxStep(int operations) {
     maxStep = operations;
-    return this;
-  }
-
-  public Work beforeTurn(Step untimed) {
-    beforeTurn = untimed;
     return this;
   }
 
@@ -59,7 +62,7 @@ public final class Work implements AutoCloseable {
     return this;
   }
 
-  /** Sets what to close when the case is over. */
+  /** Sets what to close when this work is over. */
   public Work closing(AutoCloseable opened) {
     resource = opened;
     return this;

@@ -4,6 +4,7 @@ import io.bloomgate.Codec;
 import io.bloomgate.bench.contender.Client;
 import io.bloomgate.bench.contender.Engine;
 import io.bloomgate.bench.data.Answers;
+import io.bloomgate.bench.data.Dataset;
 import io.bloomgate.bench.data.LookupStream;
 import java.util.Arrays;
 import java.util.List;
@@ -53,6 +54,11 @@ public final class LookupLoop<K> {
   public static void getEach(Engine engine, LookupStream lookups) throws RocksDBException {
     new LookupLoop<>(lookups, Codec.bytes())
         .get(engine.client(Codec.bytes(), lookups.valueBytes()), 0, lookups.size());
+  }
+
+  /** Checks a sample of the entries that an engine should hold, and of the keys between them. */
+  static void readBack(Engine engine, Dataset data) throws RocksDBException {
+    getEach(engine, LookupStream.uniform(data, Math.min(10_000, data.size()), 0.5));
   }
 
   /** Looks up {@code count} keys from step {@code first} on, and wraps around at the end. */

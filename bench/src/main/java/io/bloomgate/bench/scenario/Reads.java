@@ -22,7 +22,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.IntFunction;
 import java.util.function.IntSupplier;
 import java.util.stream.IntStream;
-import org.HdrHistogram.Histogram;
+import org.HdrHistogram.SingleWriterRecorder;
 
 /** The work of the calls that only read. */
 public final class Reads {
@@ -107,13 +107,13 @@ public final class Reads {
           if (!(engine instanceof GateEngine gate)) {
             return work.afterTurn(() -> Double.NaN);
           }
-          AtomicReference<GateStats> before = new AtomicReference<>();
-          return work.beforeTurn(() -> before.set(gate.store().stats()))
-              .afterTurn(
-                  () -> {
-                    GateStats turn = gate.store().stats().minus(requireNonNull(before.get()));
-                    return (double) turn.cacheHits() / (double) turn.lookups();
-                  });
+          AtomicReference<GateStats> last = new AtomicReference<>(gate.store().stats());
+          return work.afterTurn(
+              () -> {
+                GateStats now = gate.store().stats();
+                GateStats turn = now.minus(requireNonNull(last.getAndSet(now)));
+                return (double) turn.cacheHits() / (double) turn.lookups();
+              });
         });
   }
 
@@ -131,27 +131,24 @@ public final class Reads {
 
   /** Gets that are timed one by one. A turn's details are a histogram of their nanoseconds. */
   public static Scenario latencies(LookupSource source, double absentShare) {
-    return new Scenario(
-        "latencies",
-        "get",
-        Scenario.Mode.REPEATING,
-        engine -> {
-          LookupStream lookups = source.make(absentShare, Integer.MAX_VALUE);
-          LookupLoop<byte[]> loop = new LookupLoop<>(lookups, Codec.bytes());
-          Client<byte[]> client = engine.client(Codec.bytes(), lookups.valueBytes());
-          Histogram histogram = new Histogram(3);
-          int[] step = {0};
-          return new Work(
-                  operations ->
-                      () -> {
-                        for (int i = 0; i < operations; i++) {
-                          histogram.recordValue(loop.latency(client, step[0]));
-                          step[0] = (step[0] + 1) % lookups.size();
-                        }
-                      })
-              .beforeTurn(histogram::reset)
-              .afterTurn(histogram::copy);
-        });
+    Scenario.Script script =
+        engine -> latencies(engine, source.make(absentShare, Integer.MAX_VALUE));
+    return new Scenario("latencies", "get", Scenario.Mode.REPEATING, script);
+  }
+
+  private static Work latencies(Engine engine, LookupStream lookups) {
+    LookupLoop<byte[]> loop = new LookupLoop<>(lookups, Codec.bytes());
+    Client<byte[]> client = engine.client(Codec.bytes(), lookups.valueBytes());
+    SingleWriterRecorder recorder = new SingleWriterRecorder(3);
+    AtomicLong used = new AtomicLong();
+    Work.Source steps =
+        count ->
+            () -> {
+              for (long i = used.getAndAdd(count); i < used.get(); i++) {
+                recorder.recordValue(loop.latency(client, (int) (i % lookups.size())));
+              }
+            };
+    return new Work(steps).afterTurn(() -> recorder.getIntervalHistogram().copy());
   }
 
   /** Scans of {@code length} entries, or of all if there are fewer, from random starts. */

@@ -9,8 +9,6 @@ import io.bloomgate.bench.contender.RocksEngine;
 import io.bloomgate.bench.contender.Tree;
 import io.bloomgate.bench.data.Answers;
 import io.bloomgate.bench.data.Dataset;
-import io.bloomgate.bench.data.LookupStream;
-import io.bloomgate.bench.harness.BenchException;
 import io.bloomgate.bench.harness.Comparison;
 import io.bloomgate.bench.harness.Harness;
 import io.bloomgate.bench.harness.PerRound;
@@ -23,7 +21,6 @@ import java.nio.file.Path;
 
 /** How soon a store is fully filtered after it is opened, with and without saved filters. */
 public final class Reopening {
-  private static final int READ_BACK = 10_000;
 
   /** What is timed. Each starts from a closed directory. */
   private enum Way {
@@ -60,36 +57,36 @@ public final class Reopening {
 
   private static Work work(Way way, Tree tree, EngineOptions options, Path scratch)
       throws IOException {
-    Dataset data = tree.data();
     Path kept = tree.copy(scratch);
     if (way == Way.LOAD) {
       try (Engine saving = new GateEngine(kept, options)) {
         saving.awaitFilters();
       }
     }
+    return Work.eachTurn(
+        () -> openOnce(way, way == Way.BUILD ? tree.copy(scratch) : kept, tree.data(), options));
+  }
+
+  private static Work openOnce(Way way, Path directory, Dataset data, EngineOptions options) {
     EngineKind kind = way == Way.BUILD || way == Way.LOAD ? EngineKind.BLOOMGATE : EngineKind.BLOOM;
-    Engine[] engine = new Engine[1];
-    return new Work(
-            one -> {
-              Path directory = way == Way.BUILD ? tree.copy(scratch) : kept;
-              return () -> {
-                engine[0] = kind.open(directory, options);
-                engine[0].awaitFilters();
-                if (way == Way.SCAN) {
-                  Answers.require(
-                      ((RocksEngine) engine[0]).scanKeys() == data.size(), "a scan missed keys");
-                }
-              };
-            })
+    Engine[] opened = new Engine[1];
+    Work.Step open =
+        () -> {
+          opened[0] = kind.open(directory, options);
+          opened[0].awaitFilters();
+          Answers.require(
+              way != Way.SCAN || ((RocksEngine) opened[0]).scanKeys() == data.size(),
+              "a scan missed keys");
+        };
+    return new Work(one -> open)
         .afterTurn(
             () -> {
-              try (Engine open = engine[0]) {
-                if (way == Way.LOAD && ((GateEngine) open).store().stats().rebuilds() > 0) {
-                  throw new BenchException(
-                      "a cleanly closed store scanned its keys again when it reopened");
-                }
-                LookupLoop.getEach(
-                    open, LookupStream.uniform(data, Math.min(READ_BACK, data.size()), 0.5));
+              try (Engine engine = opened[0]) {
+                boolean scanned =
+                    way == Way.LOAD && ((GateEngine) engine).store().stats().rebuilds() > 0;
+                Answers.require(
+                    !scanned, "a cleanly closed store scanned its keys when it reopened");
+                LookupLoop.readBack(engine, data);
                 return "";
               }
             });

@@ -12,15 +12,14 @@ import io.bloomgate.bench.harness.Work;
 import io.bloomgate.bench.harness.Workspace;
 import io.bloomgate.kafka.GatedStores;
 import io.bloomgate.kafka.support.Metrics;
+import java.io.IOException;
 import java.io.Serializable;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.SplittableRandom;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -81,7 +80,8 @@ public record KafkaBenchmark(KafkaTuning tuning, int keys) implements Serializab
   private void measureStores(Harness harness, boolean restore, int rounds) throws Exception {
     Comparison loads = harness.compare("loads", Schedule.whole(rounds, keys));
     for (String side : List.of(KAFKA, UNREAD, READ)) {
-      loads.add(side, scratch -> load(side, restore, scratch.resolve("state")));
+      loads.add(
+          side, scratch -> Work.eachTurn(() -> load(side, restore, scratch.resolve("state"))));
     }
     Timings loaded = loads.run();
     print(harness, restore ? "restore" : "put", loaded);
@@ -130,32 +130,24 @@ public record KafkaBenchmark(KafkaTuning tuning, int keys) implements Serializab
     }
   }
 
-  /** Each turn fills a new store. Its details say how soon an unread gate then has its filters. */
-  private Work load(String side, boolean restore, Path state) {
-    Deque<Opened> open = new ArrayDeque<>();
-    AtomicLong written = new AtomicLong();
-    return new Work(
-            count ->
-                open.element()
-                    .write
-                    .apply(keysFrom((int) (written.getAndAdd(count) % keys), count)))
+  /** Fills a new store. A turn's details say how soon an unread gate then has its filters. */
+  private Work load(String side, boolean restore, Path state) throws IOException {
+    Workspace.deleteTree(state);
+    Opened store = open(side, restore, state);
+    AtomicInteger written = new AtomicInteger();
+    return new Work(count -> store.write.apply(keysFrom(written.getAndAdd(count), count)))
         .maxStep(BATCH)
-        .beforeTurn(() -> open.add(open(side, restore, state)))
-        .afterTurn(
-            () -> {
-              Opened store = open.remove();
-              long start = System.nanoTime();
-              store.buildFilters();
-              String ready =
-                  "Filters of %s were ready %s after the first lookup"
-                      .formatted(
-                          Units.bytes((double) store.metrics.sum("filter-bytes")),
-                          Units.time((double) (System.nanoTime() - start)));
-              Answers.require(store.read.test(key(keys - 1)), "the last key is missing");
-              store.resource.close();
-              Workspace.deleteTree(state);
-              return ready;
-            });
+        .closing(store.resource)
+        .afterTurn(() -> timeFilters(store));
+  }
+
+  private String timeFilters(Opened store) {
+    long start = System.nanoTime();
+    store.buildFilters();
+    String time = Units.time((double) (System.nanoTime() - start));
+    Answers.require(store.read.test(key(keys - 1)), "the last key is missing");
+    String bytes = Units.bytes((double) store.metrics.sum("filter-bytes"));
+    return "Filters of " + bytes + " were ready " + time + " after the first lookup";
   }
 
   private static List<String> keysFrom(int first, int count) {

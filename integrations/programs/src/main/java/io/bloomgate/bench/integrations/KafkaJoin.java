@@ -11,8 +11,6 @@ import io.bloomgate.kafka.support.LocalBroker;
 import io.bloomgate.kafka.support.Metrics;
 import io.bloomgate.kafka.support.Sender;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.Properties;
 import java.util.SplittableRandom;
 import java.util.concurrent.Semaphore;
@@ -64,8 +62,8 @@ final class KafkaJoin {
       return harness
           .compare("join", Schedule.whole(rounds, data.keys() / 10).withWarmUps(1))
           .inThisJvm(true)
-          .add(KafkaBenchmark.KAFKA, scratch -> join.work(false))
-          .add("gated", scratch -> join.work(true))
+          .add(KafkaBenchmark.KAFKA, scratch -> Work.eachTurn(() -> join.start(false)))
+          .add("gated", scratch -> Work.eachTurn(() -> join.start(true)))
           .run();
     }
   }
@@ -82,34 +80,7 @@ final class KafkaJoin {
     }
   }
 
-  private Work work(boolean gated) {
-    Deque<KafkaStreams> running = new ArrayDeque<>();
-    return new Work(
-            all ->
-                () -> {
-                  proceed.release();
-                  awaitStreamThread();
-                })
-        .maxStep(allEvents)
-        .beforeTurn(
-            () -> {
-              sendEvents();
-              KafkaStreams streams = application(gated);
-              running.add(streams);
-              streams.start();
-              awaitStreamThread();
-              new Metrics(streams::metrics).awaitFilters();
-            })
-        .afterTurn(
-            () -> {
-              running.remove().close();
-              Answers.require(
-                  joined.get() == (allEvents + 9) / 10, "the join lost or gained events");
-              return "";
-            });
-  }
-
-  private void sendEvents() {
+  private Work start(boolean gated) throws InterruptedException {
     try (Sender sender = broker.sender()) {
       for (int i = 1; i <= allEvents; i++) {
         sender.send(new ProducerRecord<>("events", data.anyKey(random, i % 10 == 1), "event"));
@@ -117,6 +88,23 @@ final class KafkaJoin {
     }
     events.set(0);
     joined.set(0);
+    KafkaStreams streams = application(gated);
+    streams.start();
+    awaitStreamThread();
+    new Metrics(streams::metrics).awaitFilters();
+    Work.Step finish =
+        () -> {
+          proceed.release();
+          awaitStreamThread();
+        };
+    return new Work(all -> finish)
+        .maxStep(allEvents)
+        .closing(
+            () -> {
+              streams.close();
+              Answers.require(
+                  joined.get() == (allEvents + 9) / 10, "the join lost or gained events");
+            });
   }
 
   private void awaitStreamThread() throws InterruptedException {

@@ -22,12 +22,10 @@ import java.io.Serializable;
 import java.io.StringReader;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -195,17 +193,11 @@ public record PostgresBenchmark(ScratchTable.Address table, String user, String 
     if (!gated) {
       return DaoCalls.writes(plain, row::incrementAndGet);
     }
-    Deque<Gate<Long>> open = new ArrayDeque<>();
-    return new Work(
-            count ->
-                DaoCalls.writes(DaoCalls.behind(open.element(), plain), row::incrementAndGet)
-                    .prepare(count))
-        .beforeTurn(() -> open.add(gate(table.name(), false)))
-        .afterTurn(
-            () -> {
-              open.remove().close();
-              return "";
-            });
+    return Work.eachTurn(
+        () -> {
+          Gate<Long> gate = gate(table.name(), false);
+          return DaoCalls.writes(DaoCalls.behind(gate, plain), row::incrementAndGet).closing(gate);
+        });
   }
 
   /** A turn's details are the time until the gate was filtering again. */
@@ -215,21 +207,16 @@ public record PostgresBenchmark(ScratchTable.Address table, String user, String 
     PGSimpleDataSource server = new PGSimpleDataSource();
     server.setUrl(table.url());
     CopyManager copier = server.getConnection().unwrap(PGConnection.class).getCopyAPI();
-    Deque<Gate<Long>> open = new ArrayDeque<>();
-    return new Work(all -> () -> copier.copyIn("COPY fresh FROM STDIN", new StringReader(text)))
-        .maxStep(ROWS)
-        .beforeTurn(
-            () -> {
-              Postgres.execute(
-                  server,
-                  "CREATE TABLE IF NOT EXISTS fresh (id bigint PRIMARY KEY, name text)",
-                  "TRUNCATE fresh",
-                  "CHECKPOINT");
-              if (gated) {
-                open.add(gate("fresh", true));
-              }
-            })
-        .afterTurn(() -> gated ? untilFiltering(open.remove()) : "");
+    String create = "CREATE TABLE IF NOT EXISTS fresh (id bigint PRIMARY KEY, name text)";
+    Work.Step copy = () -> copier.copyIn("COPY fresh FROM STDIN", new StringReader(text));
+    return Work.eachTurn(
+        () -> {
+          Postgres.execute(server, create, "TRUNCATE fresh", "CHECKPOINT");
+          Gate<Long> gate = gated ? gate("fresh", true) : null;
+          return new Work(all -> copy)
+              .maxStep(ROWS)
+              .afterTurn(() -> gate == null ? "" : untilFiltering(gate));
+        });
   }
 
   /** Waits until nine in ten absent keys are skipped, and checks meanwhile that no row is. */
