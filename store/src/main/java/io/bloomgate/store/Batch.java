@@ -1,6 +1,6 @@
 package io.bloomgate.store;
 
-import io.bloomgate.store.internal.GatedDatabase;
+import io.bloomgate.store.internal.StoreDatabase;
 import io.bloomgate.store.internal.KeyChange;
 import io.bloomgate.store.internal.KeyChange.Kind;
 import java.util.List;
@@ -56,7 +56,7 @@ public final class Batch<K, V> {
     return this;
   }
 
-  void writeTo(GatedDatabase database, boolean sync) {
+  void writeTo(StoreDatabase database, boolean sync) {
     store.requireIn(database);
 
     database.write(changes, sync);

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.bloomgate.Codec;
 import io.bloomgate.GateStats;
 import io.bloomgate.SegmentInfo;
-import io.bloomgate.store.internal.GatedDatabase;
+import io.bloomgate.store.internal.StoreDatabase;
 import io.bloomgate.store.internal.GatedFamily;
 import io.bloomgate.store.internal.KeyChange;
 import io.bloomgate.store.internal.KeyChange.Kind;
@@ -44,7 +44,7 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
   private final boolean ownsDatabase;
 
   KeyValueStore(
-      GatedDatabase database,
+      StoreDatabase database,
       GatedFamily family,
       Codec<K> keys,
       Codec<V> values,

@@ -6,7 +6,7 @@ import io.bloomgate.Codec;
 import io.bloomgate.internal.upkeep.FilterBudget;
 import io.bloomgate.internal.upkeep.GateConfig;
 import io.bloomgate.internal.upkeep.UpkeepEnvironment;
-import io.bloomgate.store.internal.GatedDatabase;
+import io.bloomgate.store.internal.StoreDatabase;
 import io.bloomgate.store.internal.base.StoreSettings;
 import io.bloomgate.store.internal.open.RocksLibrary;
 import java.nio.file.Path;
@@ -167,8 +167,8 @@ public final class StoreBuilder {
   public <K, V> KeyValueStore<K, V> open(Codec<K> keys, Codec<V> values) {
     requireNonNull(keys, "key codec is null");
     requireNonNull(values, "value codec is null");
-    GatedDatabase database =
-        GatedDatabase.open(
+    StoreDatabase database =
+        StoreDatabase.open(
             new StoreSettings(
                 path,
                 cacheBytes,

@@ -6,7 +6,7 @@ import io.bloomgate.Codec;
 import io.bloomgate.internal.Segments;
 import io.bloomgate.internal.cache.ReadCache;
 import io.bloomgate.internal.segment.Probe;
-import io.bloomgate.store.internal.GatedDatabase;
+import io.bloomgate.store.internal.StoreDatabase;
 import io.bloomgate.store.internal.GatedFamily;
 import io.bloomgate.store.internal.GatedFamily.Need;
 import io.bloomgate.store.internal.base.StoreErrors;
@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * StoreException}, and use after close an {@link IllegalStateException}.
  */
 public sealed class StoreReader<K, V> permits KeyValueStore, Snapshot {
-  final GatedDatabase database;
+  final StoreDatabase database;
   final GatedFamily family;
   final Codec<K> keys;
   final Codec<V> values;
@@ -37,7 +37,7 @@ public sealed class StoreReader<K, V> permits KeyValueStore, Snapshot {
   private final long version;
 
   StoreReader(
-      GatedDatabase database, GatedFamily family, Codec<K> keys, Codec<V> values, ReadView view) {
+      StoreDatabase database, GatedFamily family, Codec<K> keys, Codec<V> values, ReadView view) {
     this.database = database;
     this.family = family;
     this.keys = requireNonNull(keys, "key codec is null");
@@ -159,7 +159,7 @@ public sealed class StoreReader<K, V> permits KeyValueStore, Snapshot {
     }
   }
 
-  final void requireIn(GatedDatabase expected) {
+  final void requireIn(StoreDatabase expected) {
     if (database != expected) {
       throw new IllegalArgumentException("The column family belongs to another store");
     }

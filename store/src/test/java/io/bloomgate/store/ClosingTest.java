@@ -1,5 +1,8 @@
 package io.bloomgate.store;
 
+import io.bloomgate.testing.Eventually;
+import io.bloomgate.internal.background.DaemonThreads;
+import java.util.concurrent.FutureTask;
 import static io.bloomgate.store.StoreException.Reason.LOCKED;
 import static io.bloomgate.store.StoreException.Reason.OTHER;
 import static io.bloomgate.store.StoreException.Reason.REFUSED;
@@ -231,7 +234,10 @@ class ClosingTest extends StoreFixture {
     try {
       held.get();
       assertThat(store.awaitFilters(Duration.ZERO)).isFalse();
-      Future<?> waiter = CompletableFuture.runAsync(store::awaitFilters);
+      FutureTask<?> waiter = new FutureTask<>(store::awaitFilters, null);
+      Thread thread = DaemonThreads.daemon("waiter", waiter);
+      thread.start();
+      Eventually.await("the wait to begin", () -> thread.getState().name().endsWith("WAITING"));
       store.close();
       assertThatThrownBy(waiter::get).hasCauseInstanceOf(IllegalStateException.class);
     } finally {

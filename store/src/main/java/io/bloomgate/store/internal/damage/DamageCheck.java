@@ -71,7 +71,7 @@ public final class DamageCheck {
     this.tables = DatabaseFiles.list(directory, DatabaseFiles.TABLE);
     for (Path wal : DatabaseFiles.list(walDirectory, DatabaseFiles.WAL)) {
       try {
-        wals.put(DatabaseFiles.numberOf(wal), LogFile.read(wal));
+        wals.put(DatabaseFiles.numberOf(wal), LogFile.read(wal, null));
       } catch (FileNotFoundException e) {
         if (Files.exists(wal)) {
           throw e;

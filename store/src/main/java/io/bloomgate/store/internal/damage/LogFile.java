@@ -35,11 +35,7 @@ record LogFile(long intactBytes, End end) {
     DAMAGED
   }
 
-  static LogFile read(Path file) throws IOException {
-    return read(file, null);
-  }
-
-  /** Also gives {@code records} the start of each intact record, in a buffer that is reused. */
+  /** Gives {@code records}, if any, the start of each intact record, in a buffer that is reused. */
   static LogFile read(Path file, @Nullable Consumer<ByteBuffer> records) throws IOException {
     Reader reader = new Reader(DatabaseFiles.numberOf(file), records);
     // A stream, which an interrupt does not close.
@@ -61,11 +57,16 @@ record LogFile(long intactBytes, End end) {
     private final @Nullable Consumer<ByteBuffer> records;
     private final ByteBuffer start = ByteBuffer.allocate(1024);
     private final CRC32C checksum = new CRC32C();
-    long position;
-    long intact;
+    
+/** Where the current block starts in the file. */
+long position;
+
+long intact;
     boolean recycled;
     boolean damaged;
-    private boolean stopped;
+    
+/** Whether a bad fragment has been met. From then on the reader only looks for good ones behind it. */
+private boolean stopped;
 
     Reader(long number, @Nullable Consumer<ByteBuffer> records) {
       this.number = number;
@@ -80,7 +81,8 @@ record LogFile(long intactBytes, End end) {
         int end = endOfFragment(block, at);
         if (end < 0) {
           stopped = true;
-          // A WAL that was recycled but not yet written to begins with a record of its former self.
+          // A fragment with a right checksum but another file's number is from the earlier use of
+// a recycled WAL, which may not have been written to since. That is not damage.
           recycled |= endOfAnyFragment(block, at) >= 0;
           damaged = !recycled && !looksTorn(block, at);
         } else {
@@ -93,8 +95,9 @@ record LogFile(long intactBytes, End end) {
           at = end;
         }
       }
-      // A damaged length hides where the next fragment of its block begins, so each place is tried.
-      // In the blocks after that, a fragment can only begin at the start.
+      // A good fragment behind a bad one shows damage, as a crash only tears the end. A damaged
+// length hides where the next fragment of its block begins, so each place in that block is
+// tried. In later blocks, a fragment can only begin at the start.
       for (int last = stoppedBefore ? 0 : block.limit(); stopped && !damaged && at <= last; at++) {
         damaged = endOfFragment(block, at) >= 0;
       }
@@ -153,7 +156,8 @@ record LogFile(long intactBytes, End end) {
       return recycled ? RECYCLED_HEADER : HEADER;
     }
 
-    private static boolean isRecycled(int type) {
+    /** Returns whether fragments of this type have the number of their file in the header. */
+ private static boolean isRecycled(int type) {
       return (type >= 5 && type <= 8) || type == 11 || type == 131;
     }
 

@@ -42,13 +42,14 @@ final class WalDirectory {
                   + " dbOptions(o -> o.setWalDir(...)), where \"\" is the database's own",
               stored, doubt));
     }
-    if (doubt != null || same(old, DatabaseFiles.walDirectory(directory, chosen))) {
+    Path next = DatabaseFiles.walDirectory(directory, chosen);
+ if (doubt != null || same(old, next)) {
       return;
     }
     for (Path wal : DatabaseFiles.list(old, DatabaseFiles.WAL)) {
       if (Files.size(wal) > 0
           && !Files.exists(
-              DatabaseFiles.walDirectory(directory, chosen).resolve(wal.getFileName()))) {
+              next.resolve(wal.getFileName()))) {
         throw StoreErrors.refused(
             "another wal_dir would lose the writes in "
                 + wal
@@ -57,7 +58,8 @@ final class WalDirectory {
     }
   }
 
-  private @Nullable String findDoubt() throws IOException {
+  /** Says why the stored directory may be the wrong one, completing "..., but", or returns null. */
+ private @Nullable String findDoubt() throws IOException {
     Path wal = DatabaseFiles.walDirectory(directory, stored);
     if (same(wal, directory)) {
       return null;

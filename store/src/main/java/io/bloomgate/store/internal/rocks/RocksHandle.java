@@ -239,12 +239,18 @@ public final class RocksHandle {
     }
   }
 
-  /** Flushes all column families. Call under the guard, or after {@link #endCalls}. */
-  public void flush() throws RocksDBException {
+  public void flush() {
+    requireWritable();
+    call("flush", this::flushAll);
+  }
+
+  /** Returns the sequence number after the flush. Call under the guard, or after {@link #endCalls}. */
+  public long flushAll() throws RocksDBException {
     try (FlushOptions flush = new FlushOptions().setWaitForFlush(true).setAllowWriteStall(true)) {
       db.flush(flush, families.stream().map(RocksFamily::handle).toList());
     }
     durable.filesChanged(guard.isClosed());
+ return latestSequence();
   }
 
   /** Turns new calls away, waits for those in progress, and releases cursors and snapshots. */

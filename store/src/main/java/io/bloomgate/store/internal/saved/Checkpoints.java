@@ -78,8 +78,7 @@ public final class Checkpoints {
       DurableState.recordAtRest(directory);
       if (!rocks.mayHideWrites()) {
         // The copied WAL may hold writes whose sequence numbers are not visible yet, so the copy
-        // may
-        // open at any later number. Their keys are in the filters all the same.
+        // may open at any later number. Their keys are in the filters all the same.
         SavedFilters.save(
             directory, directory, SavedFilters.stamp(directory, first, Long.MAX_VALUE), families);
       }

@@ -52,17 +52,20 @@ public final class SavedFilters {
   private final Path directory;
   private final Path walDirectory;
   private final List<Path> optionsFiles;
-  private final FilterFile.@Nullable Digest digest;
+  private FilterFile.@Nullable Digest digest;
 
-  private SavedFilters(
-      Path directory,
-      Path walDirectory,
-      List<Path> optionsFiles,
-      FilterFile.@Nullable Digest digest) {
+  /** Takes the digest and lists the OPTIONS files. Call just before opening, which changes both. */
+  public SavedFilters(Path directory, Path walDirectory) throws IOException {
     this.directory = directory;
     this.walDirectory = walDirectory;
-    this.optionsFiles = optionsFiles;
-    this.digest = digest;
+    this.optionsFiles = DatabaseFiles.list(directory, DatabaseFiles.OPTIONS);
+    if (Files.exists(directory.resolve(FilterFile.NAME))) {
+      try {
+        digest = digest(directory, walDirectory);
+      } catch (IOException e) {
+        StoreLog.LOG.log(Level.DEBUG, "Cannot read the state of " + directory, e);
+      }
+    }
   }
 
   public static Stamp stamp(Path directory, long firstSequence, long lastSequence)
@@ -85,20 +88,6 @@ public final class SavedFilters {
         directory,
         new FilterFile.Header(digest, stamp.firstSequence, stamp.lastSequence),
         families);
-  }
-
-  /** Takes the digest and lists the OPTIONS files. Call just before opening, which changes both. */
-  public static SavedFilters beforeOpen(Path directory, Path walDirectory) throws IOException {
-    List<Path> optionsFiles = DatabaseFiles.list(directory, DatabaseFiles.OPTIONS);
-    FilterFile.Digest digest = null;
-    if (Files.exists(directory.resolve(FilterFile.NAME))) {
-      try {
-        digest = digest(directory, walDirectory);
-      } catch (IOException e) {
-        StoreLog.LOG.log(Level.DEBUG, "Cannot read the state of " + directory, e);
-      }
-    }
-    return new SavedFilters(directory, walDirectory, optionsFiles, digest);
   }
 
   /**

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDBException;
 
 /** One open database with its gated column families, from opening to closing. Thread-safe. */
-public final class GatedDatabase {
+public final class StoreDatabase {
   private final StoreSettings settings;
   private final UpkeepEnvironment environment;
   private final DatabaseOpener opener;
@@ -38,7 +38,7 @@ public final class GatedDatabase {
   private final @Nullable ReadCache<byte[]> cache;
   private final List<GatedFamily> families = new CopyOnWriteArrayList<>();
 
-  private GatedDatabase(
+  private StoreDatabase(
       StoreSettings settings,
       UpkeepEnvironment environment,
       DatabaseOpener opener,
@@ -54,16 +54,16 @@ public final class GatedDatabase {
   }
 
   /** Opens or creates a database. {@code values} is the codec of the default column family. */
-  public static GatedDatabase open(
+  public static StoreDatabase open(
       StoreSettings settings, UpkeepEnvironment environment, Codec<?> values) {
     try {
       DatabaseOpener opener = new DatabaseOpener(settings);
       RocksHandle rocks = null;
       try {
         opener.check(values);
-        SavedFilters saved = SavedFilters.beforeOpen(opener.directory(), opener.walDirectory());
+        SavedFilters saved = new SavedFilters(opener.directory(), opener.walDirectory());
         rocks = opener.open();
-        GatedDatabase database = new GatedDatabase(settings, environment, opener, rocks);
+        StoreDatabase database = new StoreDatabase(settings, environment, opener, rocks);
         database.addFamilies(saved);
         return database;
       } catch (Throwable e) {
@@ -169,14 +169,8 @@ public final class GatedDatabase {
   }
 
   public void flush() {
-    rocks.requireWritable();
-    rocks.call(
-        "flush",
-        () -> {
-          rocks.flush();
-          return true;
-        });
-  }
+    rocks.flush();
+}
 
   /** Closes the database and saves its filters. Closing twice is harmless. */
   public synchronized void close() {
@@ -210,8 +204,7 @@ public final class GatedDatabase {
    */
   private SavedFilters.@Nullable Stamp flushAndStamp() {
     try {
-      rocks.flush();
-      long sequence = rocks.latestSequence();
+      long sequence = rocks.flushAll();
       return rocks.mayHideWrites()
           ? null
           : SavedFilters.stamp(rocks.directory(), sequence, sequence);
