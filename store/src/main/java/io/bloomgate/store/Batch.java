@@ -1,8 +1,8 @@
 package io.bloomgate.store;
 
-import io.bloomgate.store.internal.StoreDatabase;
 import io.bloomgate.store.internal.KeyChange;
 import io.bloomgate.store.internal.KeyChange.Kind;
+import io.bloomgate.store.internal.StoreDatabase;
 import java.util.List;
 
 /**

@@ -1,8 +1,5 @@
 package io.bloomgate.store;
 
-import io.bloomgate.testing.Eventually;
-import io.bloomgate.internal.background.DaemonThreads;
-import java.util.concurrent.FutureTask;
 import static io.bloomgate.store.StoreException.Reason.LOCKED;
 import static io.bloomgate.store.StoreException.Reason.OTHER;
 import static io.bloomgate.store.StoreException.Reason.REFUSED;
@@ -22,6 +19,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.bloomgate.Codec;
+import io.bloomgate.internal.background.DaemonThreads;
+import io.bloomgate.testing.Eventually;
 import io.bloomgate.testing.TestEnvironment;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -34,6 +33,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;

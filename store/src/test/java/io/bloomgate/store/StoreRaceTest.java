@@ -49,7 +49,8 @@ class StoreRaceTest {
         writers.add(threads.submit(() -> write(store, writer, written)));
       }
       Random random = new Random(1);
-      while (!writers.stream().allMatch(Future::isDone) && !Thread.currentThread().isInterrupted()) {
+      while (!writers.stream().allMatch(Future::isDone)
+          && !Thread.currentThread().isInterrupted()) {
         int writer = random.nextInt(WRITERS);
         long count = written.get(writer);
         if (count > 0) {

@@ -170,7 +170,7 @@ public final class StoreDatabase {
 
   public void flush() {
     rocks.flush();
-}
+  }
 
   /** Closes the database and saves its filters. Closing twice is harmless. */
   public synchronized void close() {

@@ -57,16 +57,19 @@ record LogFile(long intactBytes, End end) {
     private final @Nullable Consumer<ByteBuffer> records;
     private final ByteBuffer start = ByteBuffer.allocate(1024);
     private final CRC32C checksum = new CRC32C();
-    
-/** Where the current block starts in the file. */
-long position;
 
-long intact;
+    /** Where the current block starts in the file. */
+    long position;
+
+    long intact;
     boolean recycled;
     boolean damaged;
-    
-/** Whether a bad fragment has been met. From then on the reader only looks for good ones behind it. */
-private boolean stopped;
+
+    /**
+     * Whether a bad fragment has been met. From then on the reader only looks for good ones behind
+     * it.
+     */
+    private boolean stopped;
 
     Reader(long number, @Nullable Consumer<ByteBuffer> records) {
       this.number = number;
@@ -82,7 +85,7 @@ private boolean stopped;
         if (end < 0) {
           stopped = true;
           // A fragment with a right checksum but another file's number is from the earlier use of
-// a recycled WAL, which may not have been written to since. That is not damage.
+          // a recycled WAL, which may not have been written to since. That is not damage.
           recycled |= endOfAnyFragment(block, at) >= 0;
           damaged = !recycled && !looksTorn(block, at);
         } else {
@@ -96,8 +99,8 @@ private boolean stopped;
         }
       }
       // A good fragment behind a bad one shows damage, as a crash only tears the end. A damaged
-// length hides where the next fragment of its block begins, so each place in that block is
-// tried. In later blocks, a fragment can only begin at the start.
+      // length hides where the next fragment of its block begins, so each place in that block is
+      // tried. In later blocks, a fragment can only begin at the start.
       for (int last = stoppedBefore ? 0 : block.limit(); stopped && !damaged && at <= last; at++) {
         damaged = endOfFragment(block, at) >= 0;
       }
@@ -157,7 +160,7 @@ private boolean stopped;
     }
 
     /** Returns whether fragments of this type have the number of their file in the header. */
- private static boolean isRecycled(int type) {
+    private static boolean isRecycled(int type) {
       return (type >= 5 && type <= 8) || type == 11 || type == 131;
     }
 

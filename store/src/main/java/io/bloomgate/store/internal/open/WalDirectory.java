@@ -43,13 +43,11 @@ final class WalDirectory {
               stored, doubt));
     }
     Path next = DatabaseFiles.walDirectory(directory, chosen);
- if (doubt != null || same(old, next)) {
+    if (doubt != null || same(old, next)) {
       return;
     }
     for (Path wal : DatabaseFiles.list(old, DatabaseFiles.WAL)) {
-      if (Files.size(wal) > 0
-          && !Files.exists(
-              next.resolve(wal.getFileName()))) {
+      if (Files.size(wal) > 0 && !Files.exists(next.resolve(wal.getFileName()))) {
         throw StoreErrors.refused(
             "another wal_dir would lose the writes in "
                 + wal
@@ -59,7 +57,7 @@ final class WalDirectory {
   }
 
   /** Says why the stored directory may be the wrong one, completing "..., but", or returns null. */
- private @Nullable String findDoubt() throws IOException {
+  private @Nullable String findDoubt() throws IOException {
     Path wal = DatabaseFiles.walDirectory(directory, stored);
     if (same(wal, directory)) {
       return null;

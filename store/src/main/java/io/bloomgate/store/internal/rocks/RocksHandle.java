@@ -244,13 +244,15 @@ public final class RocksHandle {
     call("flush", this::flushAll);
   }
 
-  /** Returns the sequence number after the flush. Call under the guard, or after {@link #endCalls}. */
+  /**
+   * Returns the sequence number after the flush. Call under the guard, or after {@link #endCalls}.
+   */
   public long flushAll() throws RocksDBException {
     try (FlushOptions flush = new FlushOptions().setWaitForFlush(true).setAllowWriteStall(true)) {
       db.flush(flush, families.stream().map(RocksFamily::handle).toList());
     }
     durable.filesChanged(guard.isClosed());
- return latestSequence();
+    return latestSequence();
   }
 
   /** Turns new calls away, waits for those in progress, and releases cursors and snapshots. */
