@@ -181,22 +181,26 @@ public final class GatedFamily {
   public void write(KeyChange change, boolean sync) {
     Lock lock = lock(change.hash(), false);
     try {
-      WriteEpoch epoch = change.addsKey() ? segments.beginWrite(change.key(), change.hash()) : null;
-      try {
-        evict(change);
-        switch (change.kind()) {
-          case PUT -> backend.put(change.key(), change.value(), sync);
-          case MERGE -> backend.merge(change.key(), change.value(), sync);
-          case DELETE -> backend.delete(change.key(), sync);
-        }
-      } finally {
-        if (epoch != null) {
-          epoch.end();
-        }
-        afterWrite(change);
-      }
+      writeLocked(change, sync);
     } finally {
       lock.unlock();
+    }
+  }
+
+  private void writeLocked(KeyChange change, boolean sync) {
+    WriteEpoch epoch = change.addsKey() ? segments.beginWrite(change.key(), change.hash()) : null;
+    try {
+      evict(change);
+      switch (change.kind()) {
+        case PUT -> backend.put(change.key(), change.value(), sync);
+        case MERGE -> backend.merge(change.key(), change.value(), sync);
+        case DELETE -> backend.delete(change.key(), sync);
+      }
+    } finally {
+      if (epoch != null) {
+        epoch.end();
+      }
+      afterWrite(change);
     }
   }
 
@@ -235,7 +239,7 @@ public final class GatedFamily {
       if (current(put.key(), put.hash(), Need.PRESENCE) != null) {
         return false;
       }
-      write(put, sync);
+      writeLocked(put, sync);
       return true;
     } finally {
       lock.unlock();
@@ -256,9 +260,9 @@ public final class GatedFamily {
       byte[] old = current(owned, hash, Need.OLD_VALUE);
       byte[] next = locks.callBack(() -> function.apply(old));
       if (next != null && next != KeyChange.NO_VALUE) {
-        write(change(Kind.PUT, owned, next), sync);
+        writeLocked(change(Kind.PUT, owned, next), sync);
       } else if (next == null && old != null) {
-        write(change(Kind.DELETE, owned, KeyChange.NO_VALUE), sync);
+        writeLocked(change(Kind.DELETE, owned, KeyChange.NO_VALUE), sync);
       }
       return old;
     } finally {
@@ -278,7 +282,6 @@ public final class GatedFamily {
     return value;
   }
 
-  /** A thread that holds the lock exclusively may take it again, shared. */
   private Lock lock(long hash, boolean exclusive) {
     rocks.requireWritable();
     return locks.lock(stripe(hash), exclusive);

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class OutOfMemoryTest {
+class KafkaOutOfMemoryTest {
   @ParameterizedTest
   @ValueSource(strings = {"put", "putIfAbsent", "putAll", "restore", "commit", "rebuild"})
   void noKeyIsLostWhereverMemoryRunsOut(String action, @TempDir Path root) throws Exception {
