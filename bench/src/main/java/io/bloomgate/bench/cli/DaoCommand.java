@@ -45,7 +45,7 @@ final class DaoCommand implements Callable<Integer> {
         ScratchTable table = new ScratchTable(url)) {
       harness.println("Data: " + Units.count(rows) + " rows in " + table.product());
       table.load(rows, harness.progress());
-      DaoComparison.measure(
+      DaoComparison.print(
           harness, Schedule.timed(rounds, turnMillis).withWarmUps(5), table, rows, seed);
     }
     return ExitCode.OK;

@@ -48,7 +48,11 @@ final class LookupsCommand extends OwnDataCommand {
     }
   }
 
-  @Option(names = "--absent", split = ",", paramLabel = "PERCENT", description = "Absent keys.")
+  @Option(
+      names = "--absent",
+      split = ",",
+      paramLabel = "PERCENT",
+      description = "Share of lookups whose key is absent.")
   List<Double> absentPercents = List.of(100.0);
 
   @Option(names = "--contenders", split = ",", paramLabel = "NAME", description = "Who takes part.")

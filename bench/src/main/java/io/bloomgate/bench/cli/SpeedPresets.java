@@ -4,7 +4,6 @@ import com.google.common.collect.Iterables;
 import io.bloomgate.bench.contender.EngineKind;
 import io.bloomgate.bench.contender.EngineOptions;
 import io.bloomgate.bench.contender.LoadedData;
-import io.bloomgate.bench.contender.StoredData;
 import io.bloomgate.bench.data.Dataset;
 import io.bloomgate.bench.data.KeyFile;
 import io.bloomgate.bench.data.KeyOrder;
@@ -16,11 +15,12 @@ import io.bloomgate.bench.data.YcsbKeys;
 import io.bloomgate.bench.harness.Harness;
 import io.bloomgate.bench.harness.PerRound;
 import io.bloomgate.bench.harness.Printable;
-import io.bloomgate.bench.harness.Schedule;
 import io.bloomgate.bench.harness.TextTable;
 import io.bloomgate.bench.harness.Timing;
 import io.bloomgate.bench.harness.Timings;
-import io.bloomgate.bench.scenario.DaoCalls;
+import io.bloomgate.bench.scenario.DaoComparison;
+import io.bloomgate.bench.scenario.DaoComparison.Guard;
+import io.bloomgate.bench.scenario.DaoComparison.Operation;
 import io.bloomgate.bench.scenario.EmptyStoreLoad;
 import io.bloomgate.bench.scenario.Reads;
 import io.bloomgate.bench.scenario.Reopening;
@@ -35,8 +35,6 @@ import java.util.EnumSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -50,39 +48,40 @@ import picocli.CommandLine.Option;
 final class SpeedPresets {
   private SpeedPresets() {}
 
-  /** Times a case against RocksDB with the same memory, and adds a row for each thread count. */
-  private static void addRows(
-      TextTable table, Harness harness, Schedule schedule, StoredData data, Scenario scenario)
-      throws Exception {
-    Timings timings =
-        scenario.time(
-            harness, schedule, data, List.of(EngineKind.SAME_MEMORY, EngineKind.BLOOMGATE), false);
-    addRows(table, schedule, scenario.name(), scenario.detail(), timings);
-  }
+  /** A preset whose cases are each a row against RocksDB with the same memory. */
+  abstract static class AgainstSameMemory extends DatasetCommand.OnTree {
+    private static final List<EngineKind> KINDS =
+        List.of(EngineKind.SAME_MEMORY, EngineKind.BLOOMGATE);
 
-  private static void addRows(
-      TextTable table, Schedule schedule, String name, String detail, Timings timings) {
-    List<Timing> all = timings.all();
-    for (Timing gated : all.subList(all.size() / 2, all.size())) {
-      table.row().label("case", name);
-      if (!schedule.threads().equals(List.of(1))) {
-        table.count("threads", gated.threads());
+    @Mixin TimingOptions timing = new TimingOptions(9, 250);
+
+    /**
+     * Loads the data once, unless there is no case, and prints a row for each number of threads.
+     */
+    final void compare(Harness harness, Dataset data, List<Scenario> cases) throws Exception {
+      if (cases.isEmpty()) {
+        return;
       }
-      table.pair(timings.of(all.get(0).label(), gated.threads()), gated);
-      table.time("upkeep\nwait", gated.upkeepNanos()).label("operations", detail);
+      LoadedData loaded = load(harness, data);
+      TextTable table = new TextTable();
+      for (Scenario scenario : cases) {
+        Timings timings = scenario.time(harness, timing.schedule(), loaded, KINDS, false);
+        for (Timing gated : timings.allOf(EngineKind.BLOOMGATE.label())) {
+          table.row().label("case", scenario.name()).count("threads", gated.threads());
+          table.pair(timings.of(EngineKind.SAME_MEMORY.label(), gated.threads()), gated);
+          table.time("upkeep\nwait", gated.upkeepNanos()).label("operations", scenario.detail());
+        }
+      }
+      harness.println(table);
     }
   }
 
   @Command(name = "calls", description = "Each public call, against RocksDB with the same memory.")
-  static final class Calls extends DatasetCommand.OnTree {
+  static final class Calls extends AgainstSameMemory {
     private static final List<String> DAO_CALLS =
-        List.of(
-            "gate-absent",
-            "gate-present",
-            "gate-write",
-            "proxy-absent",
-            "proxy-present",
-            "proxy-write");
+        Stream.of("gate-", "proxy-")
+            .flatMap(way -> Stream.of(way + "absent", way + "present", way + "write"))
+            .toList();
 
     /** The names of all calls, which picocli's help lists. */
     static final class CallNames implements Iterable<String> {
@@ -107,10 +106,12 @@ final class SpeedPresets {
         names = "--key-bytes",
         split = ",",
         paramLabel = "N",
-        description = "Lengths, if not 24.")
+        description = "Lengths of uniform keys, if not 24.")
     @Nullable List<Integer> keyLengths;
 
-    @Mixin TimingOptions timing = new TimingOptions(7, 60);
+    Calls() {
+      timing = new TimingOptions(7, 60);
+    }
 
     @Override
     void validate() {
@@ -140,35 +141,28 @@ final class SpeedPresets {
 
     @Override
     void measure(Harness harness, Dataset data) throws Exception {
-      Schedule schedule = timing.schedule();
-      TextTable store = new TextTable();
-      LoadedData loaded = null;
-      for (Scenario call : StoreCalls.of(data)) {
-        Optional<String> missing = StoreCalls.missingKeys(call, data);
-        if (isChosen(call.name()) && missing.isPresent()) {
-          harness.println("For " + call.name() + ", use " + missing.get());
-        } else if (isChosen(call.name())) {
-          loaded = loaded == null ? load(harness, data) : loaded;
-          addRows(store, harness, schedule, loaded, call);
-        }
+      List<Scenario> calls = new ArrayList<>();
+      for (Scenario call : Iterables.filter(StoreCalls.of(data), each -> isChosen(each.name()))) {
+        StoreCalls.missingKeys(call, data)
+            .ifPresentOrElse(
+                options -> harness.println("For " + call.name() + ", use " + options),
+                () -> calls.add(call));
       }
-      harness.println(store);
-      TextTable dao = new TextTable();
+      compare(harness, data, calls);
+
+      TextTable table = new TextTable();
+      DaoComparison alone = DaoComparison.withoutDatabase(data.size(), seed);
       for (String call : Iterables.filter(DAO_CALLS, this::isChosen)) {
-        String way = call.startsWith("gate") ? DaoCalls.LAMBDAS : DaoCalls.WRAPPED;
-        var operation =
-            DaoCalls.Operation.valueOf(call.replaceFirst(".*-", "").toUpperCase(Locale.ROOT));
-        Timings timings =
-            DaoCalls.withoutDatabase(
-                harness, schedule, operation, List.of(DaoCalls.BARE, way), data.size(), seed);
-        for (int threads : schedule.threads()) {
-          PerRound gated = timings.of(way, threads).nanos();
-          dao.row().label("call", call).count("threads", threads);
-          dao.time("DAO alone", timings.of(DaoCalls.BARE, threads).nanos().median());
-          dao.time("gated", gated.median()).percent("spread", gated.spread());
+        Guard guard = call.startsWith("gate") ? Guard.LAMBDAS : Guard.WRAP;
+        var operation = Operation.valueOf(call.replaceFirst(".*-", "").toUpperCase(Locale.ROOT));
+        Timings timings = alone.time(harness, timing.schedule(), operation, Guard.NONE, guard);
+        for (Timing gated : timings.allOf(guard.label)) {
+          table.row().label("call", call).count("threads", gated.threads());
+          table.time("DAO alone", timings.of(Guard.NONE.label, gated.threads()).nanos().median());
+          table.time("gated", gated.nanos().median()).percent("its spread", gated.nanos().spread());
         }
       }
-      harness.println(dao);
+      harness.println(table);
     }
 
     private boolean isChosen(String call) {
@@ -185,7 +179,7 @@ final class SpeedPresets {
       name = "ycsb",
       description = "YCSB A to F. --value-bytes is the size of a record.",
       modelTransformer = Ycsb.WithoutShape.class)
-  static final class Ycsb extends DatasetCommand.OnTree {
+  static final class Ycsb extends AgainstSameMemory {
 
     /** YCSB chooses the keys. */
     static final class WithoutShape implements IModelTransformer {
@@ -199,15 +193,10 @@ final class SpeedPresets {
     @Option(names = "--workloads", split = ",", paramLabel = "NAME", description = "What to run.")
     List<YcsbWorkload> workloads = List.of(YcsbWorkload.values());
 
-    @Mixin TimingOptions timing = new TimingOptions(9, 250);
-
     @Override
     void validate() {
       require(
-          valueBytes % YcsbWorkload.FIELDS == 0,
-          "--value-bytes must be a multiple of "
-              + YcsbWorkload.FIELDS
-              + ", the fields of a record");
+          valueBytes % YcsbWorkload.FIELDS == 0, "--value-bytes must be a multiple of 10 fields");
     }
 
     @Override
@@ -217,19 +206,14 @@ final class SpeedPresets {
 
     @Override
     void measure(Harness harness, Dataset data) throws Exception {
-      LoadedData loaded = load(harness, data);
-      TextTable table = new TextTable();
-      for (YcsbWorkload workload : EnumSet.copyOf(workloads)) {
-        addRows(table, harness, timing.schedule(), loaded, workload.on(data));
-      }
-      harness.println(table);
+      compare(harness, data, EnumSet.copyOf(workloads).stream().map(w -> w.on(data)).toList());
     }
   }
 
   @Command(
       name = "workloads",
       description = "Deduplication, churn, reads while writing, and a spell check.")
-  static final class Applications extends DatasetCommand.OnTree {
+  static final class Applications extends AgainstSameMemory {
     enum Name {
       DEDUP,
       CHURN,
@@ -254,8 +238,6 @@ final class SpeedPresets {
     @Option(names = "--words", paramLabel = "FILE", description = "The words that spell looks up.")
     Path words = Path.of("/usr/share/dict/ngerman");
 
-    @Mixin TimingOptions timing = new TimingOptions(9, 250);
-
     @Override
     void validate() {
       if (workloads.contains(Name.SPELL)) {
@@ -271,36 +253,27 @@ final class SpeedPresets {
     /** The spell check comes first, so that a bad file does not end the run at its last row. */
     @Override
     void measure(Harness harness, Dataset data) throws Exception {
-      TextTable table = new TextTable();
-      Set<Name> chosen = EnumSet.copyOf(workloads);
-      if (chosen.remove(Name.SPELL)) {
+      if (workloads.contains(Name.SPELL)) {
         Dataset stored = ListedKeys.dataset(dictionary, Dataset.MIN_VALUE_BYTES, seed);
-        Scenario spell = Workloads.spellCheck(stored, KeyFile.read(words));
-        addRows(
-            table,
-            harness,
-            timing.schedule(),
-            new LoadedData(stored, layout, options(), harness),
-            spell);
+        compare(harness, stored, List.of(Workloads.spellCheck(stored, KeyFile.read(words))));
       }
-      LoadedData loaded = null;
-      for (Name name : chosen) {
-        Scenario workload =
-            switch (name) {
-              case DEDUP -> Workloads.deduplication(data);
-              case CHURN -> Workloads.churn(data);
-              default -> Workloads.readsWhileWriting(data);
-            };
-        loaded = loaded == null ? load(harness, data) : loaded;
-        addRows(table, harness, timing.schedule(), loaded, workload);
-      }
-      harness.println(table);
+      List<Scenario> others =
+          List.of(
+              Workloads.deduplication(data),
+              Workloads.churn(data),
+              Workloads.readsWhileWriting(data));
+      List<String> chosen = workloads.stream().map(Name::toString).toList();
+      compare(harness, data, others.stream().filter(each -> chosen.contains(each.name())).toList());
     }
   }
 
   @Command(name = "cache", description = "Reads of stored keys, against the same cache memory.")
   static final class Cache extends DatasetCommand.OnTree {
-    @Option(names = "--popularity", split = ",", paramLabel = "NAME", description = "What is read.")
+    @Option(
+        names = "--popularity",
+        split = ",",
+        paramLabel = "NAME",
+        description = "Which are read.")
     List<Reads.Popularity> popularities = List.of(Reads.Popularity.values());
 
     @Mixin TimingOptions timing = new TimingOptions(11, 200);

@@ -10,16 +10,18 @@ import java.util.function.BiConsumer;
  */
 public record Timings(List<Timing> all, int roundsFromDisk) {
 
+  /** Returns a contender's timing on each number of threads. */
+  public List<Timing> allOf(String label) {
+    return all.stream().filter(timing -> timing.label().equals(label)).toList();
+  }
+
   /** Returns a contender's timing on the fewest threads. */
   public Timing of(String label) {
-    return all.stream().filter(timing -> timing.label().equals(label)).findFirst().orElseThrow();
+    return allOf(label).get(0);
   }
 
   public Timing of(String label, int threads) {
-    return all.stream()
-        .filter(timing -> timing.label().equals(label) && timing.threads() == threads)
-        .findFirst()
-        .orElseThrow();
+    return allOf(label).stream().filter(each -> each.threads() == threads).findAny().orElseThrow();
   }
 
   /** Returns a row for each timing, against {@code peer}, which {@code more} may add columns to. */

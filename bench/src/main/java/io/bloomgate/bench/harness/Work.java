@@ -1,6 +1,8 @@
 package io.bloomgate.bench.harness;
 
 import java.io.Serializable;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +29,7 @@ public final class Work implements AutoCloseable {
   @Nullable Callable<Work> eachTurn;
   Step awaitUpkeep = () -> {};
   Callable<? extends Serializable> afterTurn = () -> "";
-  private AutoCloseable resource = () -> {};
+  private final Deque<AutoCloseable> resources = new ArrayDeque<>();
 
   public Work(Source source) {
     this.source = source;
@@ -62,14 +64,16 @@ public final class Work implements AutoCloseable {
     return this;
   }
 
-  /** Sets what to close when this work is over. */
+  /** Adds something to close when this work is over, before what was added earlier. */
   public Work closing(AutoCloseable opened) {
-    resource = opened;
+    resources.push(opened);
     return this;
   }
 
   @Override
   public void close() throws Exception {
-    resource.close();
+    while (!resources.isEmpty()) {
+      resources.pop().close();
+    }
   }
 }

@@ -3,13 +3,7 @@ package io.bloomgate.bench.scenario;
 import com.google.common.collect.Iterators;
 import com.google.common.hash.BloomFilter;
 import com.google.common.hash.Funnels;
-import io.bloomgate.Codec;
 import io.bloomgate.bench.harness.BenchException;
-import io.bloomgate.bench.harness.Comparison;
-import io.bloomgate.bench.harness.Harness;
-import io.bloomgate.bench.harness.Printable;
-import io.bloomgate.bench.harness.Schedule;
-import io.bloomgate.bench.harness.Timings;
 import io.bloomgate.bench.harness.Work;
 import io.bloomgate.dao.Gate;
 import java.sql.SQLException;
@@ -17,31 +11,18 @@ import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.SplittableRandom;
-import java.util.function.Function;
 import java.util.function.LongSupplier;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** The ways to guard a {@link RowDao}, and the work that they are timed on. */
 @SuppressWarnings("NullAway") // It does not infer that a type argument is nullable.
 public final class DaoCalls {
-  public static final String BARE = "bare DAO";
-  public static final String LAMBDAS = "gate, lambdas";
-  public static final String WRAPPED = "gate, wrap";
-
-  /** What is done with a table of some rows. */
-  public enum Operation {
-    ABSENT,
-    PRESENT,
-    WRITE
-  }
-
   private DaoCalls() {}
 
   /** The usual wrapper, with the advantage of being told the exact number of keys. */
   static RowDao behindGuava(RowDao dao, int rows, double rate) {
     BloomFilter<Long> filter = BloomFilter.create(Funnels.longFunnel(), rows, rate);
-    LongStream.range(0, rows).map(RowDao::idOf).forEach(filter::put);
+    RowDao.ids(rows).forEach(filter::put);
     return new RowDao() {
       @Override
       public @Nullable String find(Long id) throws SQLException {
@@ -111,44 +92,5 @@ public final class DaoCalls {
             }
           };
         });
-  }
-
-  /** Times the given ways to call a DAO that takes no time, so that the gate's own cost shows. */
-  public static Timings withoutDatabase(
-      Harness harness,
-      Schedule schedule,
-      Operation operation,
-      List<String> ways,
-      int rows,
-      long seed)
-      throws Exception {
-    Comparison comparison =
-        harness.compare("the gate alone, " + Printable.name(operation), schedule);
-    for (String way : ways) {
-      comparison.add(way, scratch -> withoutDatabase(way, operation, rows, seed));
-    }
-    return comparison.run();
-  }
-
-  private static Work withoutDatabase(String way, Operation operation, int rows, long seed) {
-    Function<RowDao, Work> work =
-        dao -> {
-          SplittableRandom random = new SplittableRandom(seed);
-          return operation == Operation.WRITE
-              ? writes(dao, () -> random.nextInt(rows))
-              : lookups(List.of(dao), rows, operation == Operation.PRESENT, seed);
-        };
-    if (way.equals(BARE)) {
-      return work.apply(RowDao.INSTANT);
-    }
-    Gate<Long> gate =
-        Gate.builder(Codec.int64())
-            .keys(sink -> LongStream.range(0, rows).map(RowDao::idOf).forEach(sink::accept))
-            .soleWriter()
-            .autoCommit()
-            .build();
-    gate.awaitFilters();
-    RowDao dao = way.equals(WRAPPED) ? wrapped(gate, RowDao.INSTANT) : behind(gate, RowDao.INSTANT);
-    return work.apply(dao).awaitUpkeep(gate::awaitFilters).closing(gate);
   }
 }

@@ -1,6 +1,7 @@
 package io.bloomgate.bench.scenario;
 
 import java.sql.SQLException;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** The DAO that every contender offers. Absent ids lie between the stored ones. */
@@ -25,5 +26,9 @@ public interface RowDao {
 
   static long idOf(long row) {
     return row * ID_GAP;
+  }
+
+  static LongStream ids(int rows) {
+    return LongStream.range(0, rows).map(RowDao::idOf);
   }
 }

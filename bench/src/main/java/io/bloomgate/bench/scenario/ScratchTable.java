@@ -33,6 +33,10 @@ public final class ScratchTable implements AutoCloseable {
       return new Dao(open(), name);
     }
 
+    boolean isPostgres() {
+      return url.startsWith("jdbc:postgresql:");
+    }
+
     JdbcKeys<Long> keys() {
       DataSource source =
           Reflection.newProxy(
@@ -126,7 +130,7 @@ public final class ScratchTable implements AutoCloseable {
         execute(connection, "INSERT INTO %s VALUES " + tuples.collect(joining(",")));
         stage.advance(to - from);
       }
-      if (isPostgres()) {
+      if (address.isPostgres()) {
         // Or autovacuum would do it in the middle of the timing.
         execute(connection, "VACUUM ANALYZE %s");
       }
@@ -136,10 +140,6 @@ public final class ScratchTable implements AutoCloseable {
   public String product() throws SQLException {
     DatabaseMetaData meta = connection.getMetaData();
     return meta.getDatabaseProductName() + " " + meta.getDatabaseProductVersion();
-  }
-
-  boolean isPostgres() throws SQLException {
-    return product().startsWith("PostgreSQL");
   }
 
   /** Returns the lookups that reached the table through {@link #dao}. */
@@ -156,7 +156,7 @@ public final class ScratchTable implements AutoCloseable {
   }
 
   private long queries() throws SQLException {
-    if (!isPostgres()) {
+    if (!address.isPostgres()) {
       return dao.finds;
     }
     String sql = "SELECT seq_scan + idx_scan FROM pg_stat_xact_user_tables WHERE relname = '%s'";

@@ -81,21 +81,31 @@ public record PostgresBenchmark(ScratchTable.Address table, String user, String 
     }
   }
 
+  /** The lookups that are timed. */
+  private enum Case {
+    LEASED("absent, lease"),
+    STRICT("absent, strict"),
+    PRESENT("present, strict");
+
+    final String label;
+
+    Case(String label) {
+      this.label = label;
+    }
+  }
+
   private void run(Harness harness, String part, TextTable rows) throws Exception {
     switch (part) {
       case "one" -> {
-        idleAndBusy(
-            harness,
-            load -> lookups(harness, rows, "absent, lease" + load, Schedule.timed(5, 200)));
-        idleAndBusy(
-            harness,
-            load -> lookups(harness, rows, "absent, strict" + load, Schedule.timed(11, 300)));
-        lookups(harness, rows, "present, strict", Schedule.timed(21, 100));
+        idleAndBusy(harness, rows, Case.LEASED, Schedule.timed(5, 200));
+        idleAndBusy(harness, rows, Case.STRICT, Schedule.timed(11, 300));
+        compare(
+            harness, rows, Case.PRESENT.label, Schedule.timed(21, 100), lookups(Case.PRESENT, 1));
       }
       case "many" -> {
         int few = Math.min(64, 2 * Runtime.getRuntime().availableProcessors());
-        Schedule many = Schedule.timed(5, 600).withThreads(List.of(few, 64));
-        idleAndBusy(harness, load -> lookups(harness, rows, "absent, strict" + load, many));
+        idleAndBusy(
+            harness, rows, Case.STRICT, Schedule.timed(5, 600).withThreads(List.of(few, 64)));
       }
       case "inserts" ->
           compare(harness, rows, "insert", Schedule.whole(7, 5_000).withWarmUps(2), this::inserts);
@@ -104,8 +114,7 @@ public record PostgresBenchmark(ScratchTable.Address table, String user, String 
             compare(
                 harness, rows, "COPY, a row", Schedule.whole(3, ROWS).withWarmUps(1), this::copy);
         harness.println(
-            "Absent keys were skipped again this long after each COPY: "
-                + gated.details(String.class));
+            "Time after each COPY until keys were skipped: " + gated.details(String.class));
       }
     }
   }
@@ -125,41 +134,29 @@ public record PostgresBenchmark(ScratchTable.Address table, String user, String 
             .add(GATED, scratch -> side.work(true))
             .run();
     Timing plain =
-        timings.all().stream()
-            .filter(timing -> timing.label().equals(PLAIN))
-            .min(Comparator.comparing(timing -> timing.nanos().median()))
-            .orElseThrow();
+        Collections.min(timings.allOf(PLAIN), Comparator.comparing(each -> each.nanos().median()));
     Timing gated = timings.of(GATED, Collections.max(schedule.threads()));
     rows.row().label("case", name).count("threads", gated.threads()).pair(plain, gated);
     return gated;
   }
 
-  private void lookups(Harness harness, TextTable rows, String name, Schedule schedule)
+  private Side lookups(Case kind, int threads) {
+    return gated -> {
+      Gate<Long> gate = gated ? gate(table.name(), kind == Case.LEASED) : null;
+      List<RowDao> daos = new ArrayList<>();
+      while (daos.size() < threads) {
+        daos.add(gate == null ? table.connect() : DaoCalls.behind(gate, table.connect()));
+      }
+      Work work = DaoCalls.lookups(daos, ROWS, kind == Case.PRESENT, gated ? 1 : 2);
+      return gate == null ? work : work.closing(gate);
+    };
+  }
+
+  /** A fence is cheapest on an idle database, so absent lookups also run beside another writer. */
+  private void idleAndBusy(Harness harness, TextTable rows, Case kind, Schedule schedule)
       throws Exception {
-    int threads = Collections.max(schedule.threads());
-    compare(
-        harness,
-        rows,
-        name,
-        schedule,
-        gated -> {
-          Gate<Long> gate = gated ? gate(table.name(), name.contains("lease")) : null;
-          List<RowDao> daos = new ArrayList<>();
-          while (daos.size() < threads) {
-            daos.add(gate == null ? table.connect() : DaoCalls.behind(gate, table.connect()));
-          }
-          Work work = DaoCalls.lookups(daos, ROWS, name.startsWith("present"), gated ? 1 : 2);
-          return gate == null ? work : work.closing(gate);
-        });
-  }
-
-  private interface Part {
-    void run(String load) throws Exception;
-  }
-
-  /** A fence is cheapest on an idle database, so each case also runs beside another writer. */
-  private void idleAndBusy(Harness harness, Part part) throws Exception {
-    part.run("");
+    Side side = lookups(kind, Collections.max(schedule.threads()));
+    compare(harness, rows, kind.label, schedule, side);
     ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
     try (ScratchTable.Dao dao = table.connect()) {
       long rowBefore = WRITERS_ROW.get();
@@ -174,7 +171,7 @@ public record PostgresBenchmark(ScratchTable.Address table, String user, String 
           };
       Future<?> writer =
           timer.scheduleAtFixedRate(insert, 0, WRITER_PAUSE_NANOS, TimeUnit.NANOSECONDS);
-      part.run(", beside a writer");
+      compare(harness, rows, kind.label + ", beside a writer", schedule, side);
       if (!writer.cancel(false)) {
         writer.get();
       }
