@@ -12,14 +12,13 @@ import io.bloomgate.testing.ChildJvm;
 import io.bloomgate.testing.Postgres;
 import java.sql.Connection;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 
 /** Rows that some can see and others cannot, on a server that awaits a standby if asked to. */
 class VisibilityTest extends FeedFixture {
-  /** Time for a scan that should not begin to show that it has. */
-  private static final Duration WHILE = Duration.ofMillis(300);
 
   private static Postgres own;
 
@@ -43,8 +42,16 @@ class VisibilityTest extends FeedFixture {
     await(() -> value("SHOW synchronous_standby_names").equals(names));
   }
 
+  private static void awaitScanHeldBack() {
+    await(
+        () ->
+            Thread.getAllStackTraces().values().stream()
+                .flatMap(Arrays::stream)
+                .anyMatch(frame -> frame.getMethodName().equals("awaitVisibleCommits")));
+  }
+
   /** Waits until a new feed is polling for the end of the transactions that write to its table. */
-  private void awaitWaitForWriters() {
+  private void awaitStartHeldBack() {
     await(
         () ->
             count(
@@ -69,9 +76,10 @@ class VisibilityTest extends FeedFixture {
     await(() -> gate.mightContain(2L));
     assertThat(count("users WHERE id = 2")).as("visible rows").isZero();
     gate.rescan();
-    assertThat(gate.awaitFilters(WHILE)).as("a scan beside the invisible commit").isFalse();
+    awaitScanHeldBack();
+    assertThat(gate.awaitFilters(Duration.ZERO)).as("a scan beside the invisible commit").isFalse();
     Gate<Long> later = build(Codec.int64(), strict().int64("users", "id"));
-    awaitWaitForWriters();
+    awaitStartHeldBack();
     assertThat(later.awaitFilters(Duration.ZERO)).isFalse();
     setStandbys("");
     commit.get();
@@ -88,7 +96,7 @@ class VisibilityTest extends FeedFixture {
     Gate<Long> orders = build(Codec.int64(), strict().int64("orders", "id"));
     users.rescan();
     awaitFiltering(users, 2L);
-    awaitWaitForWriters();
+    awaitStartHeldBack();
     assertThat(orders.awaitFilters(Duration.ZERO)).isFalse();
     sql("COMMIT PREPARED 'x'");
     assertLearns(users, 2);

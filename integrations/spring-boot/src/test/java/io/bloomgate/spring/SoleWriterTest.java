@@ -163,6 +163,7 @@ class SoleWriterTest extends RepositoryContract {
       }
       Eventually.await("the statement", () -> count("pg_locks WHERE NOT granted") == 1);
       assertThat(app.gates().awaitFilters(Duration.ofMillis(300))).isFalse();
+      assertThat(app.gates().whyPassingThrough("customer.id")).isPresent();
     }
     Eventually.await("its commit", () -> count("customer WHERE id = " + id) == 1);
     assertStaysFound(id);
@@ -185,6 +186,7 @@ class SoleWriterTest extends RepositoryContract {
                       .update(
                           "CREATE TRIGGER visited AFTER INSERT ON visit FOR EACH ROW EXECUTE FUNCTION signed_up()"));
           assertThat(app.gates().awaitFilters(Duration.ofMillis(300))).isFalse();
+          assertThat(app.gates().whyPassingThrough("customer.id")).isPresent();
           app.jdbc().update("INSERT INTO visit (id) VALUES (?)", id);
         });
     assertStaysFound(id);

@@ -1,7 +1,7 @@
 package io.bloomgate.spring.internal;
 
 import io.bloomgate.spring.BloomgateProperties;
-import io.bloomgate.spring.internal.gate.GatedDatabase;
+import io.bloomgate.spring.internal.gate.DatabaseQueries;
 import io.bloomgate.spring.internal.jdbc.DataSourceChain;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
@@ -12,8 +12,8 @@ import org.springframework.boot.jdbc.autoconfigure.JdbcConnectionDetails;
 record DirectLogin(String url, Properties properties) {
   static DirectLogin of(
       BloomgateProperties.Feed feed,
-      GatedDatabase database,
-      GatedDatabase.Facts facts,
+      DatabaseQueries database,
+      DatabaseQueries.Facts facts,
       ListableBeanFactory beans) {
     Properties login = new Properties();
     set(login, "user", facts.user());

@@ -7,7 +7,7 @@ import io.bloomgate.postgres.PostgresFeed;
 import io.bloomgate.spring.BloomgateProperties;
 import io.bloomgate.spring.BloomgateProperties.Mode;
 import io.bloomgate.spring.internal.gate.ColumnGate;
-import io.bloomgate.spring.internal.gate.GatedDatabase;
+import io.bloomgate.spring.internal.gate.DatabaseQueries;
 import io.bloomgate.spring.internal.gate.KeyMapping;
 import io.bloomgate.spring.internal.repository.MappedColumn;
 import io.bloomgate.spring.internal.repository.NotGated;
@@ -16,10 +16,10 @@ import io.bloomgate.spring.internal.sql.TableColumn;
 /** Builds the gate of a column as the properties say. */
 final class GateFactory {
   private final BloomgateProperties settings;
-  private final GatedDatabase database;
+  private final DatabaseQueries database;
   private final DirectLogin login;
 
-  GateFactory(BloomgateProperties settings, GatedDatabase database, DirectLogin login) {
+  GateFactory(BloomgateProperties settings, DatabaseQueries database, DirectLogin login) {
     this.settings = settings;
     this.database = database;
     this.login = login;

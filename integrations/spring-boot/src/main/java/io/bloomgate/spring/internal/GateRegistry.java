@@ -7,8 +7,8 @@ import io.bloomgate.dao.GateException;
 import io.bloomgate.spring.BloomgateProperties;
 import io.bloomgate.spring.BloomgateProperties.Mode;
 import io.bloomgate.spring.internal.gate.ColumnGate;
+import io.bloomgate.spring.internal.gate.DatabaseQueries;
 import io.bloomgate.spring.internal.gate.GatedColumns;
-import io.bloomgate.spring.internal.gate.GatedDatabase;
 import io.bloomgate.spring.internal.repository.GatedLookup;
 import io.bloomgate.spring.internal.repository.GatedRepository;
 import io.bloomgate.spring.internal.repository.NotGated;
@@ -44,7 +44,7 @@ public final class GateRegistry {
 
   // Guarded by this.
   private final List<BiConsumer<String, Gate<?>>> listeners = new ArrayList<>();
-  private @Nullable GatedDatabase attached;
+  private @Nullable DatabaseQueries attached;
   private boolean closed;
 
   public GateRegistry(BloomgateProperties settings, BeanHooks hooks, ListableBeanFactory beans) {
@@ -131,15 +131,17 @@ public final class GateRegistry {
     if (closed) {
       return;
     }
-    GatedDatabase database =
-        attached != null ? attached : new GatedDatabase(units.values().iterator().next().source());
+    DatabaseQueries database =
+        attached != null
+            ? attached
+            : new DatabaseQueries(units.values().iterator().next().source());
     units.forEach(
         (repository, unit) -> {
           if (!unit.source().equals(database.source)) {
             throw refusal(repository, "all gated repositories must use the same DataSource");
           }
         });
-    GatedDatabase.Facts facts = database.facts();
+    DatabaseQueries.Facts facts = database.facts();
     if (!facts.product().equals("PostgreSQL") || facts.version() < OLDEST_POSTGRES) {
       String reason =
           "the database is "
@@ -174,26 +176,26 @@ public final class GateRegistry {
   }
 
   private synchronized void addGates(
-      Map<GatedRepository, PersistenceUnit> units, GatedDatabase database, DirectLogin login)
+      Map<GatedRepository, PersistenceUnit> units, DatabaseQueries database, DirectLogin login)
       throws SQLException {
     boolean soleWriter = settings.mode() == Mode.SOLE_WRITER;
     GatedColumns.Addition addition = hooks.columns.beginAddition(database, soleWriter);
-    // The binder finds the existing gates here too. Only the new ones are kept afterwards.
-    Map<String, ColumnGate<?>> added = new HashMap<>(gates);
+
     LookupBinder binder =
         new LookupBinder(
-            database, addition.catalog, new GateFactory(settings, database, login), added);
+            database, addition.catalog, new GateFactory(settings, database, login), gates);
+    Map<String, ColumnGate<?>> added = binder.built;
     Map<GatedRepository, Map<Method, GatedLookup<?>>> lookups = new HashMap<>();
     try {
       for (Map.Entry<GatedRepository, PersistenceUnit> unit : units.entrySet()) {
         lookups.put(unit.getKey(), bind(unit.getKey(), unit.getValue(), binder));
       }
     } catch (SQLException | RuntimeException e) {
-      added.keySet().removeAll(gates.keySet());
+
       added.values().forEach(column -> column.gate.close());
       throw e;
     }
-    added.keySet().removeAll(gates.keySet());
+
     if (soleWriter) {
       hooks.soleWriterCheck.lookFor(login.url(), login.properties(), added.values());
     }

@@ -1,7 +1,7 @@
 package io.bloomgate.spring.internal;
 
 import io.bloomgate.spring.internal.gate.ColumnGate;
-import io.bloomgate.spring.internal.gate.GatedDatabase;
+import io.bloomgate.spring.internal.gate.DatabaseQueries;
 import io.bloomgate.spring.internal.repository.GatedLookup;
 import io.bloomgate.spring.internal.repository.GatedRepository;
 import io.bloomgate.spring.internal.repository.LookupMethod;
@@ -19,21 +19,23 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds or builds the gate for each lookup of some repositories. */
 final class LookupBinder {
-  private final GatedDatabase database;
+  private final DatabaseQueries database;
   private final Catalog catalog;
   private final GateFactory factory;
-  private final Map<String, ColumnGate<?>> gates;
+  private final Map<String, ColumnGate<?>> existing;
 
-  /** Adds the gates that it builds to {@code gates}, by their names. */
+  /** The gates that this has built, by their names. */
+  final Map<String, ColumnGate<?>> built = new HashMap<>();
+
   LookupBinder(
-      GatedDatabase database,
+      DatabaseQueries database,
       Catalog catalog,
       GateFactory factory,
-      Map<String, ColumnGate<?>> gates) {
+      Map<String, ColumnGate<?>> existing) {
     this.database = database;
     this.catalog = catalog;
     this.factory = factory;
-    this.gates = gates;
+    this.existing = existing;
   }
 
   /**
@@ -72,7 +74,7 @@ final class LookupBinder {
     }
     String bare = column.target().table() + "." + column.target().column();
     String name = column.qualified() ? schema.get(0) + "." + bare : bare;
-    ColumnGate<?> gate = gates.get(name);
+    ColumnGate<?> gate = existing.getOrDefault(name, built.get(name));
     if (gate == null) {
       try {
         gate = factory.build(name, schema.get(0), column, column.type());
@@ -80,7 +82,7 @@ final class LookupBinder {
         refused.put(column, e.reason());
         throw e;
       }
-      gates.put(name, gate);
+      built.put(name, gate);
     }
     if (!gate.type.equals(column.type())) {
       throw new NotGated("another entity maps " + name + " to another type");

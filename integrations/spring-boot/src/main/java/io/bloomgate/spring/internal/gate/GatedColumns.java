@@ -39,7 +39,7 @@ public final class GatedColumns {
   private volatile CatalogEpoch epoch = new CatalogEpoch(List.of(), null);
 
   /** Known from before there is any gate. */
-  private volatile @Nullable GatedDatabase database;
+  private volatile @Nullable DatabaseQueries database;
 
   // Guarded by this.
   private final List<CatalogEpoch> retired = new ArrayList<>();
@@ -68,7 +68,7 @@ public final class GatedColumns {
   }
 
   /** Call before new gates are built, and finish the result afterwards. One at a time. */
-  public Addition beginAddition(GatedDatabase database, boolean soleWriter) throws SQLException {
+  public Addition beginAddition(DatabaseQueries database, boolean soleWriter) throws SQLException {
     this.database = database;
     CatalogEpoch before = epoch;
     long ended = before.ended.sum();
@@ -263,7 +263,7 @@ public final class GatedColumns {
         });
   }
 
-  private GatedDatabase database() {
+  private DatabaseQueries database() {
     return requireNonNull(database);
   }
 }

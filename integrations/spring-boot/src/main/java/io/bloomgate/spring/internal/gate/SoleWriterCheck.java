@@ -85,7 +85,7 @@ public final class SoleWriterCheck implements AutoCloseable {
   /** Claims the tables of these gates, and looks once before it returns. */
   public synchronized void lookFor(String url, Properties login, Collection<ColumnGate<?>> gates) {
     this.url = url;
-    this.login.putAll(GatedDatabase.withTimeouts(login));
+    this.login.putAll(DatabaseQueries.withTimeouts(login));
     this.login.setProperty("ApplicationName", "bloomgate sole writer");
     // A pooler may run each statement on another connection to the server.
     this.login.setProperty("prepareThreshold", "0");
@@ -173,7 +173,7 @@ public final class SoleWriterCheck implements AutoCloseable {
       open = new HashSet<>(current.strings(BUSY));
       leftOpen = open;
     }
-    open.retainAll(current.strings(GatedDatabase.TRANSACTIONS));
+    open.retainAll(current.strings(DatabaseQueries.TRANSACTIONS));
     return open.isEmpty();
   }
 

@@ -1,8 +1,8 @@
 package io.bloomgate.spring.internal.jdbc;
 
 import io.bloomgate.dao.internal.jdbc.BorrowedConnection;
+import io.bloomgate.spring.internal.gate.DatabaseQueries;
 import io.bloomgate.spring.internal.gate.GatedColumns;
-import io.bloomgate.spring.internal.gate.GatedDatabase;
 import io.bloomgate.spring.internal.gate.RetryQueue;
 import io.bloomgate.spring.internal.sql.SqlEffects;
 import java.sql.Connection;
@@ -45,7 +45,7 @@ public final class WriteInterceptor {
   }
 
   /** Names the database whose gates are about to be added. Until then, it may be any. */
-  public void attach(DataSource pool, GatedDatabase.Facts facts, boolean soleWriter) {
+  public void attach(DataSource pool, DatabaseQueries.Facts facts, boolean soleWriter) {
     attachment = new Attachment(pool, facts.database(), soleWriter);
     if (facts.isolation() > Connection.TRANSACTION_READ_COMMITTED) {
       isolatedThreads.snapshotsByDefault();

@@ -14,7 +14,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import javax.sql.DataSource;
 
 /** The starter's own queries of the database. They go through the pool, beneath its proxy. */
-public final class GatedDatabase {
+public final class DatabaseQueries {
   private static final String BUSY =
       """
       SELECT l.virtualtransaction FROM pg_locks l JOIN pg_stat_activity a ON a.pid = l.pid
@@ -49,7 +49,7 @@ public final class GatedDatabase {
   public record Facts(
       String product, int version, String url, String user, String database, int isolation) {}
 
-  public GatedDatabase(DataSource source) {
+  public DatabaseQueries(DataSource source) {
     this.source = source;
   }
 
