@@ -18,7 +18,7 @@ import java.security.SecureRandom;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 
-class ArchitectureTest {
+class CoreArchitectureTest {
   private final JavaClasses classes = Packages.mainClasses();
 
   @Test
