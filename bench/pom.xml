@@ -22,7 +22,7 @@
     <maven.javadoc.skip>true</maven.javadoc.skip>
     <maven.install.skip>true</maven.install.skip>
     <!-- The tests start many short JVMs with these flags, which the first compiler serves sooner. -->
-    <argLine>-Xmx512m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+    <argLine>-Xmx512m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-AlwaysPreTouch -XX:-UsePerfData</argLine>
   </properties>
 
   <dependencies>
