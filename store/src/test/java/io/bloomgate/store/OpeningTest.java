@@ -12,12 +12,18 @@ import static io.bloomgate.store.TextStores.value;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.bloomgate.Codec;
+import io.bloomgate.internal.upkeep.RebuildStep;
 import io.bloomgate.store.internal.base.StoreErrors;
+import io.bloomgate.testing.TestEnvironment;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -169,5 +175,34 @@ class OpeningTest extends StoreFixture {
         new RocksDBException(
             message, new Status(Status.Code.IOError, Status.SubCode.None, message));
     assertThat(StoreErrors.of("open", cause).reason()).isEqualTo(LOCKED);
+  }
+
+  @Test
+  void openThatFailsHalfwayLeavesNoUpkeepBehind() throws Exception {
+    try (var store = open(builder())) {
+      store.createFamily("second", Codec.utf8(), Codec.utf8());
+    }
+    Files.delete(directory.resolve("BLOOMGATE-FILTERS"));
+    List<RebuildStep> steps = new CopyOnWriteArrayList<>();
+    TestEnvironment failsTheSecondFamily =
+        new TestEnvironment(steps::add) {
+          private int families;
+
+          @Override
+          public long newSeed() {
+            if (++families == 2) {
+              throw new OutOfMemoryError("injected");
+            }
+            return super.newSeed();
+          }
+        };
+    CompletableFuture<Void> failed = new CompletableFuture<>();
+    failsTheSecondFamily.executor().execute(failed::join);
+    assertThatThrownBy(() -> open(builder().environment(failsTheSecondFamily)))
+        .hasMessage("injected");
+    failed.complete(null);
+    // The executor has one thread, so the first family's task has run by the end of this one.
+    failsTheSecondFamily.executor().submit(() -> {}).get();
+    assertThat(steps).isEmpty();
   }
 }

@@ -82,7 +82,7 @@ public final class Replacement {
    */
   public SegmentTable prepare(Segment built) {
     built.wasGrowing = growing && built.origin == Origin.PROVISIONAL;
-    built.since = live.version() + 1;
+    built.firstVersion = live.version() + 1;
     SegmentTable next = tableWith(built);
     List<WriteLog.Entry> loggedSoFar;
     synchronized (live) {
@@ -114,7 +114,7 @@ public final class Replacement {
 
   private static void replay(List<WriteLog.Entry> entries, Segment built) {
     for (WriteLog.Entry entry : entries) {
-      if (!built.endsBy(entry.key())
+      if (!built.endsAtOrBefore(entry.key())
           && (built.bits == null || built.bits.addExclusively(entry.hash()))) {
         built.adds++;
       }
@@ -128,7 +128,9 @@ public final class Replacement {
     next.add(built);
     // Of the new segment's keys, those that the wholly replaced segments do not account for.
     long keysLeft = built.scannedKeys;
-    for (; index < old.size() && (built.to == null || old.get(index).endsBy(built.to)); index++) {
+    for (;
+        index < old.size() && (built.to == null || old.get(index).endsAtOrBefore(built.to));
+        index++) {
       built.stats.inherit(old.get(index).stats, 1);
       keysLeft -= old.get(index).liveKeys();
     }
@@ -151,7 +153,7 @@ public final class Replacement {
     // The keys that were taken still fill the old filter, so it has that much less room.
     long capacity = Math.max(0, old.capacity - keysTaken);
     Segment rest = new Segment(from, old.to, old.bits, origin, keys, capacity);
-    rest.since = old.since;
+    rest.firstVersion = old.firstVersion;
     rest.wasGrowing = old.isGrowing();
     double share = (keys + 1.0) / (keys + keysTaken + 2);
     rest.stats.inherit(old.stats, share);

@@ -37,7 +37,7 @@ public final class Segment {
   final Probe maybe = new Probe(this);
 
   /** The version of the first table that had this filter. Set before it is published. */
-  long since;
+  long firstVersion;
 
   /** Whether a provisional segment comes from one that was growing. Set before it is published. */
   boolean wasGrowing;
@@ -131,7 +131,7 @@ public final class Segment {
     return wasGrowing || (isCounted() && adds > scannedKeys / 16 && adds > deletes() / 2);
   }
 
-  boolean endsBy(byte[] key) {
+  boolean endsAtOrBefore(byte[] key) {
     return to != null && Arrays.compareUnsigned(to, key) <= 0;
   }
 

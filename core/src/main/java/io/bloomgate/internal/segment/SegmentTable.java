@@ -39,7 +39,7 @@ public final class SegmentTable {
    * Returns whether the segment's filter is newer than a snapshot that was taken at that version.
    */
   public boolean isNewerThan(int index, long version) {
-    return segments[index].since > version;
+    return segments[index].firstVersion > version;
   }
 
   public Segment segment(int index) {

@@ -40,7 +40,7 @@ final class RebuildPlanner {
   private enum Reason {
     FREES_MEMORY,
     UNSCANNED,
-    NO_LONGER_FITS,
+    FILTER_OUTDATED,
     GAINS_MEMORY,
     RANGE_DELETED
   }
@@ -107,7 +107,7 @@ final class RebuildPlanner {
       long wait = history.failed ? history.retryNanos - now : 0;
       if (reason == null) {
         // A failed rebuild is retried even if its reason is gone, as only that clears the failure.
-        reason = Reason.NO_LONGER_FITS;
+        reason = Reason.FILTER_OUTDATED;
       } else if (!awaited) {
         wait = Math.max(wait, history.createdNanos + spacing(segment, reason) - now);
       }
@@ -129,7 +129,7 @@ final class RebuildPlanner {
     } else if (segment.isUnscanned()) {
       return Reason.UNSCANNED;
     } else if (policy.needsRebuild(segment)) {
-      return Reason.NO_LONGER_FITS;
+      return Reason.FILTER_OUTDATED;
     } else if (allocation.shouldGrow(segment, policy)) {
       return Reason.GAINS_MEMORY;
     }
@@ -142,7 +142,7 @@ final class RebuildPlanner {
       return RANGE_DELETE_NANOS_PER_KEY * Math.max(10_000, segment.scannedKeys());
     }
     // The spacing follows the time and not the keys, because a scan also steps over tombstones.
-    boolean canWait = reason == Reason.NO_LONGER_FITS && segment.keys() <= segment.capacity();
+    boolean canWait = reason == Reason.FILTER_OUTDATED && segment.keys() <= segment.capacity();
     return canWait ? STALE_SPACING * history(segment).buildNanos : 0;
   }
 

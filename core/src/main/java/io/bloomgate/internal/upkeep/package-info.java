@@ -1,6 +1,8 @@
 /**
- * The background work that keeps filters small and accurate. None of it is needed for a right
- * answer: that rests on the segment package alone.
+ * The background work that keeps filters small and accurate. Its choices of when and how large
+ * affect only speed. But right answers do rest on three of its classes: {@code Rebuild} takes the
+ * steps of the segment package in their order, {@code SegmentBuilder} puts every scanned key into
+ * the filter, and {@code KeptKeys} never loses one.
  *
  * <p>{@link io.bloomgate.internal.upkeep.Upkeep} is one gate's loop. It asks the {@code
  * RebuildPlanner} for the most urgent segments, and runs a {@code Rebuild} on them. {@code

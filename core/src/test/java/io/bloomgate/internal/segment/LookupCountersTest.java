@@ -10,9 +10,9 @@ import org.junit.jupiter.api.Test;
 class LookupCountersTest {
   @Test
   void countsExactlyWithMoreThreadsThanCellsComingAndGoing() throws InterruptedException {
-    LookupCounters tally = new LookupCounters();
+    LookupCounters counters = new LookupCounters();
     Runnable count =
-        () -> IntStream.range(0, 5000).forEach(i -> tally.increment(LookupCounters.FOUND));
+        () -> IntStream.range(0, 5000).forEach(i -> counters.increment(LookupCounters.FOUND));
     for (int wave = 0; wave < 3; wave++) {
       List<Thread> threads = Stream.generate(() -> new Thread(count)).limit(300).toList();
       threads.forEach(Thread::start);
@@ -20,7 +20,7 @@ class LookupCountersTest {
         thread.join();
       }
     }
-    assertThat(tally.sum(LookupCounters.FOUND)).isEqualTo(3 * 300 * 5000);
-    assertThat(tally.sum(LookupCounters.SKIPPED)).isZero();
+    assertThat(counters.sum(LookupCounters.FOUND)).isEqualTo(3 * 300 * 5000);
+    assertThat(counters.sum(LookupCounters.SKIPPED)).isZero();
   }
 }

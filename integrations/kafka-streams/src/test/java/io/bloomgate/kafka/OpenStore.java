@@ -54,8 +54,8 @@ record OpenStore(KeyValueStore<Bytes, byte[]> store, InternalMockProcessorContex
   }
 
   static OpenStore open(
-      Path directory, KeyValueStore<Bytes, byte[]> store, Map<String, Object> factory) {
-    Map<String, Object> config = new HashMap<>(factory);
+      Path directory, KeyValueStore<Bytes, byte[]> store, Map<String, Object> settings) {
+    Map<String, Object> config = new HashMap<>(settings);
     config.put(StreamsConfig.APPLICATION_ID_CONFIG, "test");
     config.put(StreamsConfig.BOOTSTRAP_SERVERS_CONFIG, "127.0.0.1:1");
     InternalMockProcessorContext<?, ?> context =

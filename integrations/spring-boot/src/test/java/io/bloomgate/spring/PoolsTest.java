@@ -18,7 +18,7 @@ import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.jdbc.autoconfigure.DataSourceProperties;
 import org.springframework.context.annotation.Bean;
 
-/** The repository contract over each pool, bare and with a wrapper outside or inside the watch. */
+/** The repository contract over each pool, bare and with a wrapper outside or inside our proxy. */
 @ParameterizedClass
 @MethodSource("stacks")
 class PoolsTest extends RepositoryContract {
@@ -40,7 +40,7 @@ class PoolsTest extends RepositoryContract {
                     .map(wrapper -> Arguments.of(pool, wrapper)));
   }
 
-  /** Wraps the bean after the watch has. */
+  /** Wraps the bean after the starter has. */
   static class P6Spy implements BeanPostProcessor {
     @Override
     public Object postProcessAfterInitialization(Object bean, String name) {

@@ -86,7 +86,14 @@ public final class StoreDatabase {
     Map<Integer, GateConfig> configs = new HashMap<>();
     rocks.families().forEach(backend -> configs.put(backend.id(), config(backend)));
     Map<Integer, Segments> loaded = saved.load(rocks, configs, environment);
-    rocks.families().forEach(backend -> addFamily(backend, loaded.get(backend.id())));
+    try {
+      rocks.families().forEach(backend -> addFamily(backend, loaded.get(backend.id())));
+    } catch (RuntimeException | Error e) {
+      // Upkeep that was left running would retry its scan of the closed database for ever.
+      families.forEach(family -> family.segments().close());
+      loaded.values().forEach(Segments::close);
+      throw e;
+    }
   }
 
   private GateConfig config(RocksFamily backend) {

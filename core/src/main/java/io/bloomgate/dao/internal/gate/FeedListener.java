@@ -15,7 +15,7 @@ final class FeedListener<K> implements ChangeFeed.Listener<K> {
   private final String name;
   private final KeyEncoder<K> encoder;
   private final Segments segments;
-  private final BooleanSupplier keysMayLeave;
+  private final BooleanSupplier rebuildMayDropKeys;
 
   private volatile ChangeFeed.@Nullable Subscription subscription;
   private volatile boolean closed;
@@ -26,11 +26,11 @@ final class FeedListener<K> implements ChangeFeed.Listener<K> {
   private boolean started;
 
   FeedListener(
-      String name, KeyEncoder<K> encoder, Segments segments, BooleanSupplier keysMayLeave) {
+      String name, KeyEncoder<K> encoder, Segments segments, BooleanSupplier rebuildMayDropKeys) {
     this.name = name;
     this.encoder = encoder;
     this.segments = segments;
-    this.keysMayLeave = keysMayLeave;
+    this.rebuildMayDropKeys = rebuildMayDropKeys;
     this.resume = segments.passThrough("the change feed has not started");
   }
 
@@ -70,7 +70,7 @@ final class FeedListener<K> implements ChangeFeed.Listener<K> {
     try {
       // A lookup of a key that has no bytes goes to the backend anyway.
       byte[] bytes = closed ? null : encoder.tryEncodeReported(key);
-      if (bytes != null && visible && keysMayLeave.getAsBoolean()) {
+      if (bytes != null && visible && rebuildMayDropKeys.getAsBoolean()) {
         segments.add(bytes, segments.hash(bytes));
       } else if (bytes != null) {
         segments.kept().add(segments.hash(bytes));

@@ -47,7 +47,7 @@ public final class GateLifecycle<K> {
     this.feed =
         settings.feed() == null
             ? null
-            : new FeedListener<>(name, encoder, segments, this::keysMayLeave);
+            : new FeedListener<>(name, encoder, segments, this::rebuildMayDropKeys);
     int checksPerSecond = feed == null ? settings.checksPerSecond() : 0;
     this.spotCheck = new SpotCheck(name, segments, cache, checksPerSecond, settings.shadow());
     this.writes =
@@ -99,7 +99,7 @@ public final class GateLifecycle<K> {
    * Returns whether a key that a scan no longer sees may leave the filter. An open transaction can
    * still see it, so the gate must know of them all, from their marks or from the backend.
    */
-  private boolean keysMayLeave() {
+  private boolean rebuildMayDropKeys() {
     return settings.autoCommit() || backend.listsOldSnapshots();
   }
 
@@ -116,7 +116,7 @@ public final class GateLifecycle<K> {
       do {
         scans.run(
             hash -> {
-              if (keysMayLeave()) {
+              if (rebuildMayDropKeys()) {
                 return kept.mightContain(hash) || sink.acceptHash(hash);
               }
               forGood.add(hash);

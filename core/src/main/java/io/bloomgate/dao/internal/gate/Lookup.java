@@ -27,22 +27,20 @@ public record Lookup(Reason reason, long hash, Probe probe, long startVersion, l
     /** The filter lacks it, and the spot check wants to see that the backend does too. */
     SPOT_CHECK,
     /** It counts as skipped, but in shadow mode the backend answers everything. */
-    SHADOW
+    SHADOW;
+
+    /** Returns whether the backend's answer shows if the filter's "absent" was right. */
+    boolean isCheck() {
+      return this == SPOT_CHECK || this == SHADOW;
+    }
+
+    /** Returns whether somebody wants to know how long the backend takes over an absent key. */
+    boolean isTimed() {
+      return isCheck() || this == FENCE_DECLINED;
+    }
   }
 
   public boolean isSkipped() {
     return reason == Reason.SKIPPED;
-  }
-
-  /** Returns whether the backend's answer shows if the filter's "absent" was right. */
-  boolean isCheck() {
-    return reason == Reason.SPOT_CHECK || reason == Reason.SHADOW;
-  }
-
-  /**
-   * Returns whether somebody wants to know how long the backend takes over a key that is absent.
-   */
-  boolean isTimed() {
-    return isCheck() || reason == Reason.FENCE_DECLINED;
   }
 }

@@ -99,7 +99,8 @@ public final class LookupPath<K> {
   }
 
   private Lookup toBackend(Reason reason, long hash) {
-    return new Lookup(reason, hash, Probe.ABSENT, segments.version(), System.nanoTime());
+    long startNanos = reason.isTimed() ? System.nanoTime() : 0;
+    return new Lookup(reason, hash, Probe.ABSENT, segments.version(), startNanos);
   }
 
   /** As {@link #probe} for each key, with one question to the feed for them all. */
@@ -168,7 +169,7 @@ public final class LookupPath<K> {
             .sorted()
             .toArray();
     // The time of the call is counted once, and only if no key would have needed the call anyway.
-    boolean timed = batch.lookups.stream().allMatch(Lookup::isTimed);
+    boolean timed = batch.lookups.stream().allMatch(lookup -> lookup.reason().isTimed());
     for (Lookup lookup : batch.lookups) {
       count(lookup, Arrays.binarySearch(foundHashes, lookup.hash()) >= 0, timed, batch.fence);
       timed = false;
@@ -186,11 +187,11 @@ public final class LookupPath<K> {
       case NOT_FILTERED, FENCE_DECLINED, SPOT_CHECK -> segments.passedThrough();
       case SKIPPED, COUNTED_AS_SKIPPED, SHADOW -> {}
     }
-    if (!lookup.isTimed()) {
+    if (!lookup.reason().isTimed()) {
       return;
     }
     long nanos = countTime ? System.nanoTime() - lookup.startNanos() : 0;
-    if (lookup.isCheck()) {
+    if (lookup.reason().isCheck()) {
       spotCheck.checked(nanos);
       if (found && filterStillLacks(lookup, fence)) {
         spotCheck.mismatch();

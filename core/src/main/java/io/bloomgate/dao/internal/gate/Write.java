@@ -19,10 +19,10 @@ public final class Write {
   private final Runnable findUnknownKeys;
 
   /**
-   * Whether a key can be let go when its write has ended. If not, some transaction may be open that
-   * the gate knows nothing of, and every key is kept for good at once.
+   * Whether the gate learns of the end of every transaction, so that a key can be let go after its
+   * write. If not, every key is kept for good at once.
    */
-  private final boolean keysMayLeave;
+  private final boolean autoCommit;
 
   private final PendingKeys.WriteKeys keys = new PendingKeys.WriteKeys();
 
@@ -38,12 +38,12 @@ public final class Write {
       PendingKeys pending,
       ValueCache cache,
       Runnable findUnknownKeys,
-      boolean keysMayLeave) {
+      boolean autoCommit) {
     this.segments = segments;
     this.pending = pending;
     this.cache = cache;
     this.findUnknownKeys = findUnknownKeys;
-    this.keysMayLeave = keysMayLeave;
+    this.autoCommit = autoCommit;
   }
 
   /** Announces an insert or an update. Null stands for a key that only the backend knows. */
@@ -53,7 +53,7 @@ public final class Write {
       return;
     }
     long hash = protect(key);
-    if (keysMayLeave) {
+    if (autoCommit) {
       segments.add(key, hash);
     }
   }
@@ -66,7 +66,7 @@ public final class Write {
   /** Announces a delete. */
   void remove(byte[] key) {
     long hash = protect(key);
-    if (keysMayLeave) {
+    if (autoCommit) {
       segments.deleted(key, hash);
     }
   }
@@ -74,7 +74,7 @@ public final class Write {
   /** Keeps the key in every future filter, and out of the cache, for as long as the write lasts. */
   private long protect(byte[] key) {
     long hash = segments.hash(key);
-    if (keysMayLeave) {
+    if (autoCommit) {
       pending.add(keys, hash);
       cache.beginWrite(key, hash);
     } else {

@@ -87,12 +87,14 @@ final class OldSnapshots {
     }
     try {
       transactions.retainAll(current());
+      resumeIfGone();
     } catch (SQLException | RuntimeException e) {
       LOG.log(Level.DEBUG, "Could not list the open transactions", e);
-    }
-    resumeIfGone();
-    if (resume != null) {
-      pollLater();
+    } finally {
+      // Also after an Error, since nothing else would let the lookups resume.
+      if (resume != null) {
+        pollLater();
+      }
     }
   }
 

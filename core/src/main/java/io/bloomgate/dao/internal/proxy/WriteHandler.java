@@ -31,8 +31,8 @@ public final class WriteHandler<K> implements MethodHandler {
   private final MethodHandler dao;
   private final Function<Object[], ? extends Collection<? extends K>> keysOf;
 
-  private volatile boolean hasKeptKeys;
-  private volatile boolean hasReplacedKeys;
+  private volatile boolean seenToLeaveKeys;
+  private volatile boolean seenToReplaceKeys;
 
   public WriteHandler(
       WritePath<K> writes,
@@ -57,12 +57,12 @@ public final class WriteHandler<K> implements MethodHandler {
         }
       }
     }
-    boolean generates = real.size() < before.size() || hasReplacedKeys;
+    boolean generates = real.size() < before.size() || seenToReplaceKeys;
     return writes.addingOrGenerating(
         known,
         () -> dao.call(proxy, arguments),
         result -> newKeys(before, real, generates, arguments, result),
-        generates || !hasKeptKeys,
+        generates || !seenToLeaveKeys,
         generates);
   }
 
@@ -85,12 +85,12 @@ public final class WriteHandler<K> implements MethodHandler {
     }
     // What this call did to its keys decides whether lookups pass through during the next.
     if (Arrays.deepEquals(after.toArray(), before.toArray())) {
-      hasKeptKeys |= !real.isEmpty();
+      seenToLeaveKeys |= !real.isEmpty();
       after.clear();
       return after;
     }
     if (after.size() >= before.size() && !new HashSet<>(after).containsAll(real)) {
-      hasReplacedKeys = true;
+      seenToReplaceKeys = true;
     }
     return after;
   }

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.Status;
 
-/** Makes the store's exceptions, and is the one place that interprets RocksDB's status codes. */
+/** Makes the store's exceptions, and turns RocksDB's status codes into their reasons. */
 public final class StoreErrors {
   private StoreErrors() {}
 

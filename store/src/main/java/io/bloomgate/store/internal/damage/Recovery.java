@@ -37,7 +37,8 @@ public final class Recovery {
       failure = requireCorruption(e);
     }
     if (settings.salvage()) {
-      for (WALRecoveryMode mode : modesLeft(options.walRecoveryMode())) {
+      for (WALRecoveryMode mode :
+          List.of(WALRecoveryMode.PointInTimeRecovery, WALRecoveryMode.SkipAnyCorruptedRecords)) {
         try {
           return openOnceIn(mode, settings, options, opener);
         } catch (RocksDBException e) {
@@ -54,13 +55,6 @@ public final class Recovery {
             + (settings.salvage() || inTables ? REPAIR : SALVAGE)
             + (cause.contains(".sst") ? ". If it has db_paths, set them with dbOptions(...)" : ""),
         failure);
-  }
-
-  /** Leaves out recovery to a point in time if that is the mode which has just failed. */
-  private static List<WALRecoveryMode> modesLeft(WALRecoveryMode failed) {
-    return failed == WALRecoveryMode.PointInTimeRecovery
-        ? List.of(WALRecoveryMode.SkipAnyCorruptedRecords)
-        : List.of(WALRecoveryMode.PointInTimeRecovery, WALRecoveryMode.SkipAnyCorruptedRecords);
   }
 
   private static RocksDBException requireCorruption(RocksDBException e) throws RocksDBException {

@@ -144,7 +144,7 @@ final class Heartbeat {
     Reply reply;
     try {
       reply = send(slot.position());
-      if (catchUp(reply, due)) {
+      if (checkSchemaAndAwaitStream(reply, due)) {
         ColumnStream.Confirmation confirmation = new ColumnStream.Confirmation(round.number, sent);
         due.forEach(column -> column.confirm(confirmation));
       }
@@ -204,7 +204,8 @@ final class Heartbeat {
   }
 
   /** Takes steps 3 and 4. Returns false if the session ends first. */
-  private boolean catchUp(Reply reply, List<ColumnStream> due) throws SQLException {
+  private boolean checkSchemaAndAwaitStream(Reply reply, List<ColumnStream> due)
+      throws SQLException {
     for (ColumnStream column : due) {
       checkFingerprint(column, reply.snapshot);
     }

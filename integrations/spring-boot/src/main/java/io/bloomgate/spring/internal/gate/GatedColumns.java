@@ -100,10 +100,10 @@ public final class GatedColumns {
     /** Lookups may use the gates once this has returned. */
     public void finish(List<ColumnGate<?>> added) {
       List<OpenWrite<?>> writes = beginUnknownWrites(added);
-      boolean quiet;
+      boolean noOtherTransaction;
       List<CatalogEpoch> older;
       synchronized (GatedColumns.this) {
-        quiet =
+        noOtherTransaction =
             unwatched.isEmpty()
                 && retired.isEmpty()
                 && before.equals(epoch)
@@ -121,7 +121,7 @@ public final class GatedColumns {
             if (!haveEnded(older) || !database().haveEnded(unwatched)) {
               return false;
             }
-            if (!quiet || before.ended.sum() != endedBefore) {
+            if (!noOtherTransaction || before.ended.sum() != endedBefore) {
               schemaMayHaveChanged();
             }
             writes.forEach(OpenWrite::abandon);
