@@ -10,12 +10,14 @@ import io.bloomgate.Codec;
 import io.bloomgate.testing.Eventually;
 import io.bloomgate.testing.Postgres;
 import java.io.IOException;
+import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.LongStream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterEach;
@@ -169,6 +171,30 @@ class PostgresGateTest {
       assertThat(gate.get(1L, reader::find)).isEqualTo("old");
       assertThat(gate.whyPassingThrough().orElseThrow())
           .contains("pid " + reader.run("SELECT pg_backend_pid()"));
+      reader.connection.commit();
+      Eventually.await("the key to be skipped", () -> skips(gate, 1L));
+    }
+  }
+
+  @Test
+  void waitForAnOldSnapshotOutlivesAnError() throws Exception {
+    takeSnapshot();
+    writer.run("DELETE FROM users WHERE id = 1");
+    AtomicBoolean failOnce = new AtomicBoolean();
+    DataSource failing =
+        (DataSource)
+            Proxy.newProxyInstance(
+                getClass().getClassLoader(),
+                new Class<?>[] {DataSource.class},
+                (proxy, method, arguments) -> {
+                  if (failOnce.getAndSet(false)) {
+                    throw new OutOfMemoryError("injected");
+                  }
+                  return method.invoke(source, arguments);
+                });
+    try (Gate<Long> gate = ready(builder().keys(JdbcKeys.int64(failing, "users", "id")))) {
+      failOnce.set(true);
+      Eventually.await("a poll to fail", () -> !failOnce.get());
       reader.connection.commit();
       Eventually.await("the key to be skipped", () -> skips(gate, 1L));
     }
