@@ -1,8 +1,9 @@
 /** Micrometer meters for stores and gates. */
-@SuppressWarnings("requires-transitive-automatic") // As Micrometer ships it.
 module io.bloomgate.micrometer {
   requires transitive io.bloomgate.core;
-  requires transitive micrometer.core;
+
+  // Static, since the Spring starter brings this module to applications without Micrometer.
+  requires static micrometer.core;
 
   exports io.bloomgate.micrometer;
 }

@@ -152,7 +152,17 @@ public final class DaoWrapper<K, D> {
   /** The method inserts or updates each element of its argument. */
   public <V, A extends Collection<V>> DaoWrapper<K, D> writesAll(
       Ref1<D, A> method, Function<? super V, ? extends K> keyOf) {
-    return writes(resolve(method), arguments -> keysOf((A) arguments[0], keyOf));
+    return writes(resolve(method), arguments -> keysOf((Collection<V>) rowsOf(arguments), keyOf));
+  }
+
+  /** A method may take any iterable. That may be good for one pass, so the DAO gets a copy. */
+  private static @Nullable Object rowsOf(Object[] arguments) {
+    if (arguments[0] instanceof Iterable<?> rows && !(rows instanceof Collection)) {
+      List<Object> copy = new ArrayList<>();
+      rows.forEach(copy::add);
+      arguments[0] = copy;
+    }
+    return arguments[0];
   }
 
   /**

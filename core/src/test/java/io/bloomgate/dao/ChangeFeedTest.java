@@ -6,9 +6,11 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.bloomgate.testing.Eventually;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -164,5 +166,27 @@ class ChangeFeedTest {
               }
               return null;
             }));
+  }
+
+  @Test
+  void scanThatTheCloseBreaksIsNoFailure() {
+    start();
+    CompletableFuture<Thread> scanning = new CompletableFuture<>();
+    CompletableFuture<Void> connection = new CompletableFuture<>();
+    feed.beforeScan =
+        () -> {
+          scanning.complete(Thread.currentThread());
+          connection.join();
+        };
+    gate.rescan();
+    Thread upkeep = scanning.join();
+    feed.onClose =
+        () -> {
+          connection.completeExceptionally(new IllegalStateException("cut"));
+          Eventually.await(
+              "the scan to end", () -> gate.stats().failedRebuilds() > 0 || !upkeep.isAlive());
+        };
+    gate.close();
+    assertThat(gate.stats().failedRebuilds()).isZero();
   }
 }

@@ -5,6 +5,7 @@ import static io.bloomgate.dao.FakeDao.skips;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
@@ -421,5 +422,21 @@ class DaoWrapperTest {
     assertThatThrownBy(() -> wrapper.reads(Users::exists).looksUp(Users::exists))
         .hasMessageContaining("already");
     assertThatThrownBy(() -> gate.wrap(Plain.class, new Plain())).hasMessageContaining("interface");
+  }
+
+  static final class Hidden {}
+
+  public interface ShowsHidden {
+    Hidden first();
+  }
+
+  @Test
+  void publicInterfaceWithAResultThatIsNotPublicIsRefused() {
+    try (Gate<Long> gate = FakeDao.ready(new FakeDao(1).builder().soleWriter())) {
+      var wrapper = gate.wrap(ShowsHidden.class, Hidden::new).reads(ShowsHidden::first);
+      assertThatIllegalStateException()
+          .isThrownBy(wrapper::build)
+          .withMessageContainingAll("ShowsHidden.first()", "must be public");
+    }
   }
 }

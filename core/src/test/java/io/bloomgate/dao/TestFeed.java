@@ -15,6 +15,7 @@ final class TestFeed implements ChangeFeed<Long>, ChangeFeed.Subscription {
   volatile boolean broken;
   volatile boolean catchesUp;
   volatile Runnable beforeScan = () -> {};
+  volatile Runnable onClose = () -> {};
 
   @Override
   public Subscription subscribe(Listener<Long> listener) {
@@ -59,5 +60,6 @@ final class TestFeed implements ChangeFeed<Long>, ChangeFeed.Subscription {
   @Override
   public void close() {
     closes.incrementAndGet();
+    onClose.run();
   }
 }

@@ -5,6 +5,7 @@ import static io.bloomgate.dao.FakeDao.skips;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.AfterEach;
@@ -168,5 +169,21 @@ class WrappedWritesTest {
   void changedKeyIsFound() {
     mapper.rename(1, 50);
     assertThat(gate.get(50L, dao::find)).isEqualTo("row 1");
+  }
+
+  interface Saver {
+    void saveAll(Iterable<Long> ids);
+  }
+
+  @Test
+  void iterableThatIsGoodForOnePassReachesBothTheGateAndTheDao() {
+    Saver saver =
+        gate.wrap(Saver.class, ids -> ids.forEach(dao::put))
+            .<Long, List<Long>>writesAll(Saver::saveAll, id -> id)
+            .build();
+    Iterator<Long> once = List.of(-7L, -8L).iterator();
+    saver.saveAll(() -> once);
+    assertThat(gate.get(-7L, dao::find)).isNotNull();
+    assertThat(gate.get(-8L, dao::find)).isNotNull();
   }
 }

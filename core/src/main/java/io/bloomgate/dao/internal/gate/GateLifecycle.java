@@ -177,15 +177,16 @@ public final class GateLifecycle<K> {
     // This comes first, because a scan that sees the gate closed ends early, and is incomplete.
     segments.stopFiltering("the gate is closed");
     if (closed.compareAndSet(false, true)) {
-      cache.close();
-      writes.close();
-      backend.close();
       try {
+        // Before the backend, so that upkeep does not take the end of its scan for a failure.
+        segments.close();
+      } finally {
+        cache.close();
+        writes.close();
+        backend.close();
         if (feed != null) {
           feed.close();
         }
-      } finally {
-        segments.close();
       }
     }
   }

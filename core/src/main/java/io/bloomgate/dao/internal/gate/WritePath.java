@@ -34,7 +34,8 @@ public final class WritePath<K> {
 
   private static final String NO_END =
       "a write of unknown keys, or a failed one of generated keys, may commit at any time; declare"
-          + " autoCommit(), or make such writes within Gate.transaction()";
+          + " autoCommit(), or make such writes within Gate.transaction(). If a failure has"
+          + " changed nothing, name it in nothingWrittenOn(...)";
   private static final String UNFINISHED =
       "a write of unknown or generated keys has returned something lazy or unfinished, and may land at any time; wait for it within the call, or return one CompletionStage for all of it";
   private static final String MAY_LAND =

@@ -50,7 +50,11 @@ final class DaoProxy implements InvocationHandler {
     handlers.putIfAbsent(new Signature("toString", List.of()), (proxy, none) -> dao.toString());
     Set<String> unclassified = new TreeSet<>();
     for (Method method : type.getMethods()) {
-      if (Modifier.isStatic(method.getModifiers()) || handlers.containsKey(Signature.of(method))) {
+      if (Modifier.isStatic(method.getModifiers())) {
+        continue;
+      }
+      requireReturnable(type, method);
+      if (handlers.containsKey(Signature.of(method))) {
         continue;
       }
       if (method.isBridge() ? isBridgedElsewhere(type, method) : isInherited(dao, method)) {
@@ -67,6 +71,18 @@ final class DaoProxy implements InvocationHandler {
     return type.cast(
         Proxy.newProxyInstance(
             type.getClassLoader(), new Class<?>[] {type}, new DaoProxy(handlers)));
+  }
+
+  /** The JDK puts the proxy of a public interface in another package, and would fail each call. */
+  private static void requireReturnable(Class<?> type, Method method) {
+    int visible = Modifier.PUBLIC | Modifier.PROTECTED;
+    Class<?> returned = method.getReturnType();
+    if ((type.getModifiers() & visible) != 0 && (returned.getModifiers() & visible) == 0) {
+      throw new IllegalStateException(
+          MethodRefs.describe(method)
+              + " is in a public interface, so its result must be public too: "
+              + returned.getTypeName());
+    }
   }
 
   /** A bridge that only widens the return type shares the handler of the method that it calls. */
@@ -105,8 +121,7 @@ final class DaoProxy implements InvocationHandler {
               .asSpreader(Object[].class, method.getParameterCount());
       return (proxy, arguments) -> body.invoke(proxy, arguments);
     } catch (IllegalAccessException e) {
-      throw new IllegalArgumentException(
-          "Cannot call " + MethodRefs.describe(method) + ": open its package to Bloomgate", e);
+      throw MethodRefs.inaccessible(method, e);
     }
   }
 

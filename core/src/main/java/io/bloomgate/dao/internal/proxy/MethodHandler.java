@@ -12,8 +12,7 @@ public interface MethodHandler {
   /** Returns the handler that calls the DAO itself, which throws what the DAO throws. */
   static MethodHandler direct(Object dao, Method method) {
     if (!method.trySetAccessible() && !method.canAccess(dao)) {
-      throw new IllegalArgumentException(
-          "Cannot call " + MethodRefs.describe(method) + ": open its package to Bloomgate");
+      throw MethodRefs.inaccessible(method, null);
     }
     return (proxy, arguments) -> {
       try {

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import java.lang.reflect.Array;
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Proxy;
 import java.lang.reflect.Type;
@@ -84,6 +85,19 @@ public final class MethodRefs {
             + " that gets its arguments unchanged, such as "
             + type.getSimpleName()
             + "::find; for any other method, pass its Method");
+  }
+
+  /** Returns the error for a method that the module system keeps from us. */
+  static IllegalArgumentException inaccessible(Method method, @Nullable Throwable cause) {
+    Class<?> owner = method.getDeclaringClass();
+    return new IllegalArgumentException(
+        String.format(
+            "Cannot call %s: add \"%s %s to io.bloomgate.core;\" to %s",
+            describe(method),
+            Modifier.isPublic(owner.getModifiers()) ? "exports" : "opens",
+            owner.getPackageName(),
+            owner.getModule()),
+        cause);
   }
 
   public static String describe(Method method) {
