@@ -255,6 +255,7 @@ final class SpeedPresets {
     void measure(Harness harness, Dataset data) throws Exception {
       if (workloads.contains(Name.SPELL)) {
         Dataset stored = ListedKeys.dataset(dictionary, Dataset.MIN_VALUE_BYTES, seed);
+        harness.println("Dictionary: " + stored);
         compare(harness, stored, List.of(Workloads.spellCheck(stored, KeyFile.read(words))));
       }
       List<Scenario> others =

@@ -13,7 +13,6 @@ import io.bloomgate.bench.harness.Timings;
 import io.bloomgate.bench.harness.Work;
 import io.bloomgate.dao.Gate;
 import java.io.Serializable;
-import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -117,10 +116,12 @@ public record DaoComparison(
     return comparison.inThisJvm(table != null && !table.isPostgres()).run();
   }
 
-  private Work work(Guard guard, Operation operation) throws SQLException {
+  private Work work(Guard guard, Operation operation) throws Exception {
     RowDao bare = table == null ? RowDao.INSTANT : table.connect();
     Gate<Long> gate = guard == Guard.LAMBDAS || guard == Guard.WRAP ? gate() : null;
     RowDao dao = guarded(bare, guard, gate);
+    // A wrapped DAO works differently until it has seen how an absent row is reported.
+    askAbsent(dao, 10, seed);
     // Each contender has ids of its own, so that none finds the rows that another has just read.
     long own = Integer.toUnsignedLong(guard.label.hashCode());
     SplittableRandom random = new SplittableRandom(seed + own);
