@@ -84,7 +84,7 @@ public final class CachedLookup<K, V, X extends Exception> {
   /** Returns the value, or null if there is none. Concurrent loads of one key share a call. */
   public @Nullable V get(K key) throws X {
     Lookup lookup = lookups.probe(key, Fence.WAITING);
-    if (lookup.isSkipped()) {
+    if (lookup == Lookup.SKIPPED) {
       return null;
     }
     if (!mayUseCache(lookup)) {

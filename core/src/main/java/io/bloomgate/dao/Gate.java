@@ -109,7 +109,7 @@ public final class Gate<K> implements AutoCloseable {
   private <V extends @Nullable Object, X extends Exception> V lookUp(
       K key, Loader<? super K, ? extends V, X> loader, V absent, Predicate<V> isPresent) throws X {
     Lookup lookup = lookups.probe(key, Fence.WAITING);
-    if (lookup.isSkipped()) {
+    if (lookup == Lookup.SKIPPED) {
       return absent;
     }
     V value = loader.load(key);
@@ -164,7 +164,7 @@ public final class Gate<K> implements AutoCloseable {
   private <V extends @Nullable Object> CompletableFuture<V> loadAsync(
       K key, Function<? super K, ? extends CompletableFuture<V>> loader, V absent) {
     Lookup lookup = lookups.probe(key, Fence.INSTANT);
-    if (lookup.isSkipped()) {
+    if (lookup == Lookup.SKIPPED) {
       return completedFuture(absent);
     }
     CompletableFuture<V> future = loader.apply(key);

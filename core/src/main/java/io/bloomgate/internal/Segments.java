@@ -174,7 +174,7 @@ public final class Segments implements AutoCloseable {
       }
       for (int i = 0; i < count; i++) {
         Probe probe = probeSegment(table, indexes[i], hashes[i], version);
-        if (!probe.isAbsent()) {
+        if (probe != Probe.ABSENT) {
           candidates.add(new Candidate(start + i, hashes[i], probe));
         }
       }

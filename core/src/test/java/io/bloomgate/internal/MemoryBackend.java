@@ -115,7 +115,7 @@ final class MemoryBackend implements KeySource, AutoCloseable {
   boolean contains(long key) {
     byte[] bytes = bytes(key);
     Probe probe = segments.probe(bytes, segments.hash(bytes), Segments.NOW);
-    if (probe.isAbsent()) {
+    if (probe == Probe.ABSENT) {
       return false;
     }
     boolean found;

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.bloomgate.Codec;
 import io.bloomgate.internal.Segments;
-import io.bloomgate.internal.cache.ReadCache;
 import io.bloomgate.internal.segment.Probe;
 import io.bloomgate.store.internal.GatedFamily;
 import io.bloomgate.store.internal.GatedFamily.Need;
@@ -68,11 +67,11 @@ public sealed class StoreReader<K, V> permits KeyValueStore, Snapshot {
   }
 
   /**
-   * The whole of a lookup: encode, ask the filter, ask the cache, ask RocksDB, count.
+   * A lookup: encode, ask the filter, and unless that says absent, {@link GatedFamily#read}.
    *
    * <p>Most absent keys end at the filter, which counts them itself. Up to there the path takes no
    * lock and allocates only the encoded key. Its speed depends on inlining and on few dependent
-   * loads, which is why the method is here and not behind {@code family}.
+   * loads, which is why this half is here, and the other half is not.
    */
   private byte @Nullable [] lookUp(K key, Need need) {
     byte[] bytes = encodeKey(key);
@@ -81,13 +80,7 @@ public sealed class StoreReader<K, V> permits KeyValueStore, Snapshot {
       view.checkOpen();
     }
     Probe probe = segments.probe(bytes, hash, version);
-    if (probe.isAbsent()) {
-      return null;
-    }
-    ReadCache.Entry<byte[]> hit = family.cached(bytes, hash, view);
-    byte[] value = hit != null ? need.fromCache(hit) : family.load(bytes, hash, view, need);
-    segments.answered(probe, value != null, hit != null);
-    return value;
+    return probe == Probe.ABSENT ? null : family.read(bytes, hash, probe, view, need);
   }
 
   /**

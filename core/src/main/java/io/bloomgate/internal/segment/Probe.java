@@ -8,16 +8,16 @@ import org.jspecify.annotations.Nullable;
  * lookup allocates one, since each segment has its own "maybe".
  */
 public final class Probe {
+  /**
+   * Compare with {@code ==}, which the JIT folds into the filter's own branch. A method call here
+   * would add a null check that prevents that, and costs a tenth of a skipped lookup.
+   */
   public static final Probe ABSENT = new Probe(null);
 
   private final @Nullable Segment segment;
 
   Probe(@Nullable Segment segment) {
     this.segment = segment;
-  }
-
-  public boolean isAbsent() {
-    return this == ABSENT;
   }
 
   /** Returns the segment that said "maybe", against which the backend's answer is counted. */

@@ -83,7 +83,7 @@ final class StoreGate {
       return read(() -> view.get(key));
     }
     Probe probe = current.probe(bytes, current.hash(bytes), Segments.NOW);
-    if (probe.isAbsent()) {
+    if (probe == Probe.ABSENT) {
       return null;
     }
     byte[] value = read(() -> view.get(key));

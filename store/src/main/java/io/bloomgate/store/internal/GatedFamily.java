@@ -31,8 +31,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A column family behind its filters and its cache, in bytes. Thread-safe.
  *
- * <p>A lookup is {@code StoreReader.lookUp}, which calls {@link #cached} and {@link #load} if the
- * filter does not answer. A write is {@link #write}.
+ * <p>A lookup is {@code StoreReader.lookUp}, which calls {@link #read} if the filter does not
+ * answer. A write is {@link #write}.
  */
 public final class GatedFamily {
   /** Above this, an ingest that dwarfs the family is cheaper to scan afterwards than to read. */
@@ -56,7 +56,7 @@ public final class GatedFamily {
     OLD_VALUE;
 
     /** Returns the cached value, as a copy if it may reach the user. */
-    public byte @Nullable [] fromCache(ReadCache.Entry<byte[]> hit) {
+    private byte @Nullable [] fromCache(ReadCache.Entry<byte[]> hit) {
       return this == PRESENCE ? hit.value() : copy(hit.value());
     }
   }
@@ -95,14 +95,22 @@ public final class GatedFamily {
     return backend.id();
   }
 
+  /** The rest of a lookup that the filter has let through: ask the cache, ask RocksDB, count. */
+  public byte @Nullable [] read(byte[] key, long hash, Probe probe, ReadView view, Need need) {
+    ReadCache.Entry<byte[]> hit = cached(key, hash, view);
+    byte[] value = hit != null ? need.fromCache(hit) : load(key, hash, view, need);
+    segments.answered(probe, value != null, hit != null);
+    return value;
+  }
+
   /** Returns what the cache knows of the key, which may be that it is absent, or else null. */
-  public ReadCache.@Nullable Entry<byte[]> cached(byte[] key, long hash, ReadView view) {
+  private ReadCache.@Nullable Entry<byte[]> cached(byte[] key, long hash, ReadView view) {
     rocks.checkOpen();
     return cache == null || !view.isLatest() ? null : cache.get(key, hash);
   }
 
   /** Asks RocksDB, offers the answer to the cache, and returns an array that the caller owns. */
-  public byte @Nullable [] load(byte[] key, long hash, ReadView view, Need need) {
+  private byte @Nullable [] load(byte[] key, long hash, ReadView view, Need need) {
     long ticket = need == Need.OLD_VALUE ? ReadCache.NO_TICKET : ticket(hash, view);
     if (need == Need.PRESENCE && ticket == ReadCache.NO_TICKET) {
       return backend.contains(view, key) ? KeyChange.NO_VALUE : null;
@@ -273,13 +281,7 @@ public final class GatedFamily {
   /** The lookup of a conditional write, which has the key encoded, hashed and locked already. */
   private byte @Nullable [] current(byte[] key, long hash, Need need) {
     Probe probe = segments.probe(key, hash, Segments.NOW);
-    if (probe.isAbsent()) {
-      return null;
-    }
-    ReadCache.Entry<byte[]> hit = cached(key, hash, ReadView.LATEST);
-    byte[] value = hit != null ? need.fromCache(hit) : load(key, hash, ReadView.LATEST, need);
-    segments.answered(probe, value != null, hit != null);
-    return value;
+    return probe == Probe.ABSENT ? null : read(key, hash, probe, ReadView.LATEST, need);
   }
 
   private Lock lock(long hash, boolean exclusive) {

@@ -2,15 +2,22 @@ package io.bloomgate.dao.internal.gate;
 
 import io.bloomgate.internal.segment.Probe;
 
-/**
- * What the gate has decided about one key, and what it needs to count the backend's answer.
- *
- * @param probe the filter's "maybe", if that is the reason
- * @param startVersion for a check of an "absent" answer, the version of the filter at its start
- * @param startNanos when the lookup began, if it is timed
- */
-public record Lookup(Reason reason, long hash, Probe probe, long startVersion, long startNanos) {
-  static final Lookup SKIPPED = new Lookup(Reason.SKIPPED, 0, Probe.ABSENT, 0, 0);
+/** What the gate has decided about one key, and what it needs to count the backend's answer. */
+public final class Lookup {
+  /** The one lookup with that reason. Compare with {@code ==}, as for {@link Probe#ABSENT}. */
+  public static final Lookup SKIPPED = new Lookup(Reason.SKIPPED, 0, Probe.ABSENT, 0, 0);
+
+  final Reason reason;
+  private final long hash;
+
+  /** The filter's "maybe", if that is the reason. */
+  final Probe probe;
+
+  /** For a check of an "absent" answer, the version of the filter at its start. */
+  final long startVersion;
+
+  /** When the lookup began, if it is timed. */
+  final long startNanos;
 
   /** Why a key does or does not go to the backend. */
   enum Reason {
@@ -40,7 +47,15 @@ public record Lookup(Reason reason, long hash, Probe probe, long startVersion, l
     }
   }
 
-  public boolean isSkipped() {
-    return reason == Reason.SKIPPED;
+  Lookup(Reason reason, long hash, Probe probe, long startVersion, long startNanos) {
+    this.reason = reason;
+    this.hash = hash;
+    this.probe = probe;
+    this.startVersion = startVersion;
+    this.startNanos = startNanos;
+  }
+
+  public long hash() {
+    return hash;
   }
 }

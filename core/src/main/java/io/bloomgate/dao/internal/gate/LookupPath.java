@@ -23,7 +23,7 @@ public final class LookupPath<K> {
   private final TransactionMarks marks;
   private final SpotCheck spotCheck;
   private final @Nullable FeedListener<K> feed;
-  private final boolean shadow;
+  private final Reason whenConfirmed;
   private final boolean plainInt64;
 
   /**
@@ -54,7 +54,7 @@ public final class LookupPath<K> {
     this.marks = marks;
     this.spotCheck = spotCheck;
     this.feed = feed;
-    this.shadow = shadow;
+    this.whenConfirmed = shadow ? Reason.SHADOW : Reason.SKIPPED;
     this.plainInt64 = encoder.codec().equals(Codec.int64()) && encoder.normalizer() == null;
   }
 
@@ -72,30 +72,36 @@ public final class LookupPath<K> {
       hash = segments.hash(bytes);
     }
 
-    // 2. An "absent" may need the feed's confirmation, or be due for a spot check. Both cost time,
-    // so the filter is asked once beforehand, without counting.
-    boolean confirmed = feed == null;
-    if ((feed != null || spotCheck.isArmed()) && !segments.mightContain(hash)) {
-      if (feed != null && !fence.confirms(feed)) {
-        return toBackend(Reason.FENCE_DECLINED, hash);
-      }
-      confirmed = true;
-      // A transaction that is older than the filter may rightly see keys that it lacks.
-      if (marks.version() >= segments.version() && spotCheck.picks()) {
-        return toBackend(Reason.SPOT_CHECK, hash);
-      }
+    // 2. See whether an "absent" may be given. A sole writer's nearly always may.
+    Reason ifAbsent = feed == null && !spotCheck.isArmed() ? whenConfirmed : confirm(hash, fence);
+    if (ifAbsent == Reason.FENCE_DECLINED || ifAbsent == Reason.SPOT_CHECK) {
+      return toBackend(ifAbsent, hash);
     }
 
     // 3. Ask the filter, which by now has every key that the feed was waiting for.
     Probe probe = segments.probe(hash, marks.version());
-    if (!probe.isAbsent()) {
+    if (probe != Probe.ABSENT) {
       return new Lookup(Reason.MAYBE, hash, probe, 0, 0);
     }
-    if (!confirmed) {
-      // A new filter has replaced the one that said "maybe" in step 2, so the feed was not asked.
-      return toBackend(Reason.COUNTED_AS_SKIPPED, hash);
+    return ifAbsent == Reason.SKIPPED ? Lookup.SKIPPED : toBackend(ifAbsent, hash);
+  }
+
+  /**
+   * Asks the feed and the spot check, and returns what to do with the key if the filter lacks it.
+   * This is a method of its own so that the JIT can leave it out of a sole writer's {@link #probe}.
+   */
+  private Reason confirm(long hash, Fence fence) {
+    if (segments.mightContain(hash)) {
+      // The key goes to the backend, so neither is asked. Should a new filter without the key come
+      // into use this very moment, a feed has not confirmed that, and the key still goes.
+      return feed == null ? whenConfirmed : Reason.COUNTED_AS_SKIPPED;
     }
-    return shadow ? toBackend(Reason.SHADOW, hash) : Lookup.SKIPPED;
+    if (feed != null && !fence.confirms(feed)) {
+      return Reason.FENCE_DECLINED;
+    }
+    // A transaction that is older than the filter may rightly see keys that it lacks.
+    boolean check = marks.version() >= segments.version() && spotCheck.picks();
+    return check ? Reason.SPOT_CHECK : whenConfirmed;
   }
 
   private Lookup toBackend(Reason reason, long hash) {
@@ -109,7 +115,7 @@ public final class LookupPath<K> {
     Fence shared = fence.once();
     for (K key : keys) {
       Lookup lookup = probe(key, shared);
-      if (!lookup.isSkipped()) {
+      if (lookup != Lookup.SKIPPED) {
         batch.add(key, lookup);
       }
     }
@@ -122,7 +128,7 @@ public final class LookupPath<K> {
       return toBackend(Reason.NOT_FILTERED, 0);
     }
     Lookup lookup = probe(key, Fence.INSTANT);
-    return lookup.isSkipped() ? toBackend(Reason.COUNTED_AS_SKIPPED, 0) : lookup;
+    return lookup == Lookup.SKIPPED ? toBackend(Reason.COUNTED_AS_SKIPPED, 0) : lookup;
   }
 
   public Batch<K> probeAllWithoutSkipping(Iterable<? extends K> keys) {
@@ -139,7 +145,7 @@ public final class LookupPath<K> {
 
   /** Returns whether the cache may answer in the backend's place. */
   public boolean mayUseCache(Lookup lookup) {
-    return lookup.reason() == Reason.MAYBE && marks.current() == null;
+    return lookup.reason == Reason.MAYBE && marks.current() == null;
   }
 
   /** Counts the backend's answer. */
@@ -149,7 +155,7 @@ public final class LookupPath<K> {
 
   /** Counts the cache's answer, to a lookup that {@link #mayUseCache}. */
   public void answeredByCache(Lookup lookup, boolean found) {
-    segments.answered(lookup.probe(), found, true);
+    segments.answered(lookup.probe, found, true);
   }
 
   /** Counts the backend's answer when it comes. */
@@ -169,7 +175,7 @@ public final class LookupPath<K> {
             .sorted()
             .toArray();
     // The time of the call is counted once, and only if no key would have needed the call anyway.
-    boolean timed = batch.lookups.stream().allMatch(lookup -> lookup.reason().isTimed());
+    boolean timed = batch.lookups.stream().allMatch(lookup -> lookup.reason.isTimed());
     for (Lookup lookup : batch.lookups) {
       count(lookup, Arrays.binarySearch(foundHashes, lookup.hash()) >= 0, timed, batch.fence);
       timed = false;
@@ -182,16 +188,16 @@ public final class LookupPath<K> {
   }
 
   private void count(Lookup lookup, boolean found, boolean countTime, Fence fence) {
-    switch (lookup.reason()) {
-      case MAYBE -> segments.answered(lookup.probe(), found, false);
+    switch (lookup.reason) {
+      case MAYBE -> segments.answered(lookup.probe, found, false);
       case NOT_FILTERED, FENCE_DECLINED, SPOT_CHECK -> segments.passedThrough();
       case SKIPPED, COUNTED_AS_SKIPPED, SHADOW -> {}
     }
-    if (!lookup.reason().isTimed()) {
+    if (!lookup.reason.isTimed()) {
       return;
     }
-    long nanos = countTime ? System.nanoTime() - lookup.startNanos() : 0;
-    if (lookup.reason().isCheck()) {
+    long nanos = countTime ? System.nanoTime() - lookup.startNanos : 0;
+    if (lookup.reason.isCheck()) {
       spotCheck.checked(nanos);
       if (found && filterStillLacks(lookup, fence)) {
         spotCheck.mismatch();
@@ -209,6 +215,6 @@ public final class LookupPath<K> {
   private boolean filterStillLacks(Lookup lookup, Fence fence) {
     return (feed == null || fence.confirms(feed))
         && !segments.mightContain(lookup.hash())
-        && segments.version() == lookup.startVersion();
+        && segments.version() == lookup.startVersion;
   }
 }

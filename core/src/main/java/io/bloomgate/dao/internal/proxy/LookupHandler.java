@@ -48,7 +48,7 @@ public final class LookupHandler<K> implements MethodHandler {
       return learn(key, proxy, arguments);
     }
     Lookup lookup = lookups.probe(key, fence);
-    if (lookup.isSkipped()) {
+    if (lookup == Lookup.SKIPPED) {
       return asynchronous ? CompletableFuture.completedFuture(way.make()) : way.make();
     }
     Object answer = dao.call(proxy, arguments);
