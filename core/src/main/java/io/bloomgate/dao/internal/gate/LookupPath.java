@@ -23,7 +23,7 @@ public final class LookupPath<K> {
   private final TransactionMarks marks;
   private final SpotCheck spotCheck;
   private final @Nullable FeedListener<K> feed;
-  private final Reason whenConfirmed;
+  private final boolean shadow;
   private final boolean plainInt64;
 
   /**
@@ -54,7 +54,7 @@ public final class LookupPath<K> {
     this.marks = marks;
     this.spotCheck = spotCheck;
     this.feed = feed;
-    this.whenConfirmed = shadow ? Reason.SHADOW : Reason.SKIPPED;
+    this.shadow = shadow;
     this.plainInt64 = encoder.codec().equals(Codec.int64()) && encoder.normalizer() == null;
   }
 
@@ -72,36 +72,46 @@ public final class LookupPath<K> {
       hash = segments.hash(bytes);
     }
 
-    // 2. See whether an "absent" may be given. A sole writer's nearly always may.
-    Reason ifAbsent = feed == null && !spotCheck.isArmed() ? whenConfirmed : confirm(hash, fence);
-    if (ifAbsent == Reason.FENCE_DECLINED || ifAbsent == Reason.SPOT_CHECK) {
-      return toBackend(ifAbsent, hash);
+    // 2. A feed must confirm an "absent", and now and then a sole writer checks one.
+    if (feed != null || spotCheck.isArmed()) {
+      Lookup unconfirmed = confirm(hash, fence);
+      if (unconfirmed != null) {
+        return unconfirmed;
+      }
     }
 
     // 3. Ask the filter, which by now has every key that the feed was waiting for.
     Probe probe = segments.probe(hash, marks.version());
     if (probe != Probe.ABSENT) {
-      return new Lookup(Reason.MAYBE, hash, probe, 0, 0);
+      return maybe(hash, probe);
     }
-    return ifAbsent == Reason.SKIPPED ? Lookup.SKIPPED : toBackend(ifAbsent, hash);
+    return shadow ? toBackend(Reason.SHADOW, hash) : Lookup.SKIPPED;
   }
 
   /**
-   * Asks the feed and the spot check, and returns what to do with the key if the filter lacks it.
-   * This is a method of its own so that the JIT can leave it out of a sole writer's {@link #probe}.
+   * Returns null if the filter may have the last word, or else the lookup for the backend. This is
+   * a method of its own so that the JIT can leave it out of a sole writer's {@link #probe}.
    */
-  private Reason confirm(long hash, Fence fence) {
+  private @Nullable Lookup confirm(long hash, Fence fence) {
     if (segments.mightContain(hash)) {
-      // The key goes to the backend, so neither is asked. Should a new filter without the key come
-      // into use this very moment, a feed has not confirmed that, and the key still goes.
-      return feed == null ? whenConfirmed : Reason.COUNTED_AS_SKIPPED;
+      // Not worth a fence. But without one the key must go to the backend, even if a new filter
+      // that
+      // lacks it comes into use at this very moment.
+      Probe probe = segments.probe(hash, marks.version());
+      return probe != Probe.ABSENT
+          ? maybe(hash, probe)
+          : toBackend(Reason.COUNTED_AS_SKIPPED, hash);
     }
     if (feed != null && !fence.confirms(feed)) {
-      return Reason.FENCE_DECLINED;
+      return toBackend(Reason.FENCE_DECLINED, hash);
     }
     // A transaction that is older than the filter may rightly see keys that it lacks.
     boolean check = marks.version() >= segments.version() && spotCheck.picks();
-    return check ? Reason.SPOT_CHECK : whenConfirmed;
+    return check ? toBackend(Reason.SPOT_CHECK, hash) : null;
+  }
+
+  private static Lookup maybe(long hash, Probe probe) {
+    return new Lookup(Reason.MAYBE, hash, probe, 0, 0);
   }
 
   private Lookup toBackend(Reason reason, long hash) {
