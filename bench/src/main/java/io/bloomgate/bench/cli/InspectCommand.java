@@ -52,7 +52,8 @@ final class InspectCommand implements Runnable {
     PrintWriter out = spec.commandLine().getOut();
     out.println("Column family " + Printable.quote(name));
     out.println(
-        "  segments: %s, of which %s filter".formatted(stats.segments(), stats.filteredSegments()));
+        "  segments: %s, of which %s with a filter"
+            .formatted(stats.segments(), stats.filteredSegments()));
     out.println("  keys: about " + Units.count(stats.keys()));
     out.println("  filter memory: " + Units.bytes((double) stats.filterBytes()));
     out.println(

@@ -150,7 +150,7 @@ final class LookupsCommand extends OwnDataCommand {
   private static TextTable addCounts(TextTable row, ReadCounts c) {
     return row.count("lookups\ncounted", c.lookups())
         .percent("reached\nRocksDB", c.each((double) c.reachedRocksDb()))
-        .number("blocks\nper 1,000", 1_000 * c.each((double) c.blocks()))
+        .number("blocks for\n1,000 lookups", 1_000 * c.each((double) c.blocks()))
         .number("bytes each\n(RocksDB)", c.each((double) c.fileBytes()))
         .number("bytes each\n(OS)", c.each(c.diskBytes()))
         .percent("false\npositives", c.falsePositiveRate())

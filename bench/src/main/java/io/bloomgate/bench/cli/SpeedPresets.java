@@ -127,6 +127,19 @@ final class SpeedPresets {
             "--key-bytes must be from " + RandomKeys.MIN_BYTES + " to " + RandomKeys.MAX_BYTES);
         require(shapes.contains(KeyShape.UNIFORM), "--key-bytes needs --shape uniform");
       }
+      String missing = null;
+      for (KeySpace space : keySpaces()) {
+        Dataset data = new Dataset(space, 2, Dataset.MIN_VALUE_BYTES, 0);
+        for (Scenario call : Iterables.filter(StoreCalls.of(data), each -> isChosen(each.name()))) {
+          missing = StoreCalls.missingKeys(call, data).orElse(null);
+          if (missing == null) {
+            return;
+          }
+        }
+      }
+      require(
+          Iterables.any(DAO_CALLS, this::isChosen),
+          "--calls: none fits these keys; use " + missing);
     }
 
     @Override
@@ -155,10 +168,10 @@ final class SpeedPresets {
       for (String call : Iterables.filter(DAO_CALLS, this::isChosen)) {
         Guard guard = call.startsWith("gate") ? Guard.LAMBDAS : Guard.WRAP;
         var operation = Operation.valueOf(call.replaceFirst(".*-", "").toUpperCase(Locale.ROOT));
-        Timings timings = alone.time(harness, timing.schedule(), operation, Guard.NONE, guard);
+        Timings timings = alone.time(harness, timing.schedule(), operation, guard);
         for (Timing gated : timings.allOf(guard.label)) {
           table.row().label("call", call).count("threads", gated.threads());
-          table.time("DAO alone", timings.of(Guard.NONE.label, gated.threads()).nanos().median());
+
           table.time("gated", gated.nanos().median()).percent("its spread", gated.nanos().spread());
         }
       }

@@ -101,7 +101,8 @@ public final class Comparison {
         Runner runner =
             inThisJvm
                 ? new LocalRunner(contender.getValue().start(own))
-                : new ForkedRunner(contender.getValue(), own, harness.progress());
+                : new ForkedRunner(
+                    contender.getKey(), contender.getValue(), own, harness.progress());
         runners.add(runner);
         for (int threads : schedule.threads()) {
           order.add(

@@ -23,6 +23,6 @@ public final class CountConverter implements ITypeConverter<Integer> {
       }
     }
     throw new TypeConversionException(
-        "'" + text + "' is not a count from 1 to 1000M, such as 500, 20k or 1.5M");
+        "'" + text + "' is not a count (positive, and at most 1000M), such as 500, 20k or 1.5M");
   }
 }

@@ -32,6 +32,7 @@ final class ForkedRunner implements Runner {
 
   private record Failure(String cause) implements Serializable {}
 
+  private final String label;
   private final Process process;
   private final ObjectOutputStream requests;
 
@@ -40,7 +41,9 @@ final class ForkedRunner implements Runner {
 
   private boolean busy;
 
-  ForkedRunner(Contender contender, Path scratch, Progress progress) throws IOException {
+  ForkedRunner(String label, Contender contender, Path scratch, Progress progress)
+      throws IOException {
+    this.label = label;
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.add("--enable-native-access=ALL-UNNAMED");
@@ -87,7 +90,8 @@ final class ForkedRunner implements Runner {
     String line = answers.take();
     busy = false;
     if (line.isEmpty()) {
-      throw new BenchException("a measuring JVM ended early, with exit code %d", process.waitFor());
+      throw new BenchException(
+          "the JVM of %s ended early, with exit code %d", label, process.waitFor());
     }
     byte[] bytes = Base64.getDecoder().decode(line);
     Object answer = new ObjectInputStream(new ByteArrayInputStream(bytes)).readObject();

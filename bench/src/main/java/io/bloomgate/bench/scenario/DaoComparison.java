@@ -162,7 +162,7 @@ public record DaoComparison(
   }
 
   private double queriesEach(ScratchTable counting, Guard guard, Gate<Long> gate) throws Exception {
-    int lookups = guard == Guard.NONE ? Math.min(rows, 10_000) : rows;
+    int lookups = guard == Guard.NONE ? Math.min(rows, 10_000) : 1_000_000;
     RowDao dao = guarded(counting.dao(), guard, gate);
     return (double) counting.countQueries(() -> askAbsent(dao, lookups, seed)) / lookups;
   }

@@ -44,7 +44,7 @@ public record SkewedMisses(double bitsPerKey, int ranges, int periods) {
                     .count()
             / count;
     TextTable table = new TextTable();
-    table.row().label("filters", "even spread (Guava)").figure("segments\nwith a filter", "-");
+    table.row().label("filters", "one even filter (Guava)").figure("segments\nwith a filter", "-");
     finishRow(table, guava.serializedSize(), data, even, even);
 
     IntUnaryOperator skewed = skewed(data);
@@ -70,7 +70,8 @@ public record SkewedMisses(double bitsPerKey, int ranges, int periods) {
 
   private static void finishRow(TextTable row, long bytes, Dataset data, double rate, double even) {
     row.bytes("filter\nmemory", bytes).number("bits\na key", 8.0 * (double) bytes / data.size());
-    row.percent("absent keys\nnot skipped", rate).ratio("fewer than\neven spread", even / rate);
+    row.percent("absent keys\nnot skipped", rate)
+        .ratio("times fewer than\nthe even filter", even / rate);
   }
 
   private IntUnaryOperator skewed(Dataset data) {

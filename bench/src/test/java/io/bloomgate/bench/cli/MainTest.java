@@ -37,6 +37,7 @@ class MainTest {
           --fast                            | Unknown option
           putz                              | putz
           --keys 1k puts                    | puts
+          calls --calls uuid                | none fits these keys; use --key-bytes 16
           budget --bits 0                   | --bits must be from 1
           budget --ranges 15                | multiple of 10
           turnover --keys 500M              | must stay under
@@ -111,7 +112,7 @@ class MainTest {
   @DisabledOnOs(value = OS.WINDOWS, disabledReason = "destroy() runs no shutdown hooks there")
   void aRunThatIsStoppedLeavesNoMeasuringJvmBehind() throws Exception {
     Object[] line = {
-      "calls", "--dir", parent, "--calls", "gate-absent", "--rounds", "1M", "--keys", 100
+      "calls", "--dir", parent, "--calls", "get-absent", "--rounds", "1M", "--keys", 100
     };
     try (ChildJvm child = ChildJvm.start(List.of(), Main.class, line)) {
       Eventually.await("both JVMs", () -> child.process().children().count() == 2);

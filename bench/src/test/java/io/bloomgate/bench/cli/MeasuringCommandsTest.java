@@ -116,7 +116,7 @@ class MeasuringCommandsTest {
   @Test
   void bothSpreadsKeepToTheBudget() {
     CommandRun run = run("budget --keys 30k --segment-keys 1k --periods 2");
-    List<String> even = run.rows("even spread (Guava)").get(0);
+    List<String> even = run.rows("one even filter (Guava)").get(0);
 
     assertThat(number(even.get(3))).isCloseTo(4, withinPercentage(2));
     assertThat(number(even.get(4))).isCloseTo(14.7, withinPercentage(25));
