@@ -117,6 +117,15 @@ public final class Reads {
         });
   }
 
+  /**
+   * Reads enough scattered keys to fill the peer's block cache a few times. Until it is full, each
+   * read takes new memory from the system, which would make the peer look slower than it is.
+   */
+  static void fillBlockCache(Engine engine, Dataset data) throws Exception {
+    IntSupplier scattered = Draws.among(data.size(), data.size(), data.seed() + 1);
+    fillCaches(gets(engine, data, 0, scattered), data, 100_000);
+  }
+
   private static Work gets(Engine engine, Dataset data, double absentShare, IntSupplier stored) {
     return endless(
         engine, Call.GET, Codec.bytes(), LookupStream.endless(data, absentShare, stored));

@@ -99,7 +99,13 @@ public final class StoreCalls {
   }
 
   private void add(String name, String detail, Scenario.Script script) {
-    calls.add(new Scenario(name, detail, Mode.STATEFUL, script));
+    Dataset data = this.data;
+    Scenario.Script onFullCache =
+        engine -> {
+          Reads.fillBlockCache(engine, data);
+          return script.work(engine);
+        };
+    calls.add(new Scenario(name, detail, Mode.STATEFUL, onFullCache));
   }
 
   /** Each of the two must be undone by the other before it can run again, so steps are of one. */
