@@ -147,8 +147,7 @@ public final class Segment {
     } else if (bits != null) {
       state = log == null ? SegmentInfo.State.READY : SegmentInfo.State.REBUILDING;
     } else {
-      state =
-          origin == Origin.UNSCANNED ? SegmentInfo.State.UNBUILT : SegmentInfo.State.OVER_BUDGET;
+      state = isUnscanned() ? SegmentInfo.State.UNBUILT : SegmentInfo.State.OVER_BUDGET;
     }
     HexFormat hex = HexFormat.of();
     return new SegmentInfo(

@@ -81,7 +81,7 @@ final class RebuildPolicy {
    * that is more than an eighth overfull.
    */
   static boolean isUrgent(Segment segment) {
-    return segment.origin() == Origin.UNSCANNED
+    return segment.isUnscanned()
         || (segment.origin() != Origin.UNDERSIZED
             && segment.keys() - segment.capacity() > segment.capacity() / 8);
   }

@@ -94,9 +94,8 @@ public final class LookupPath<K> {
    */
   private @Nullable Lookup confirm(long hash, Fence fence) {
     if (segments.mightContain(hash)) {
-      // Not worth a fence. But without one the key must go to the backend, even if a new filter
-      // that
-      // lacks it comes into use at this very moment.
+      // Not worth a fence. But without one the key must go to the backend, even if a new
+      // filter that lacks it comes into use at this very moment.
       Probe probe = segments.probe(hash, marks.version());
       return probe != Probe.ABSENT
           ? maybe(hash, probe)
