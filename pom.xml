@@ -33,6 +33,9 @@
     <errorprone.checks>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*</errorprone.checks>
     <argLine>-Xmx1g</argLine>
     <lincheck.phase>none</lincheck.phase>
+    <!-- Seconds for the tests of one module, and the time for one test. Long runs raise them. -->
+    <surefire.timeout>1200</surefire.timeout>
+    <test.timeout>5m</test.timeout>
   </properties>
 
   <dependencyManagement>
@@ -141,9 +144,8 @@
         <configuration>
           <useModulePath>false</useModulePath>
           <!-- JUnit's time-out only interrupts a test. This ends one that does not respond. -->
-          <forkedProcessTimeoutInSeconds>1200</forkedProcessTimeoutInSeconds>
           <properties>
-            <configurationParameters>junit.jupiter.execution.timeout.default = 5 m</configurationParameters>
+            <configurationParameters>junit.jupiter.execution.timeout.default = ${test.timeout}</configurationParameters>
           </properties>
         </configuration>
         <executions>

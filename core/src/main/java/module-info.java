@@ -20,6 +20,9 @@ module io.bloomgate.core {
       io.bloomgate.spring;
   exports io.bloomgate.internal.cache to
       io.bloomgate.store;
+  exports io.bloomgate.internal.memory to
+      io.bloomgate.store,
+      io.bloomgate.kafka;
   exports io.bloomgate.internal.segment to
       io.bloomgate.store,
       io.bloomgate.kafka;

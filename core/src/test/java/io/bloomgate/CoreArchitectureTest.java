@@ -62,6 +62,8 @@ class CoreArchitectureTest {
         .and()
         // Upkeep reads the system's clock only for the time-out of a caller who waits.
         .doNotBelongToAnyOf(UpkeepEnvironment.class, Upkeep.class)
+        .and()
+        .doNotHaveSimpleName("SharedEnvironment")
         .should()
         .callMethod(System.class, "nanoTime")
         .orShould()

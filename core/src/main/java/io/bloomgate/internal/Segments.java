@@ -12,6 +12,7 @@ import io.bloomgate.internal.segment.SegmentStats;
 import io.bloomgate.internal.segment.SegmentTable;
 import io.bloomgate.internal.segment.TableFormat;
 import io.bloomgate.internal.segment.WriteEpoch;
+import io.bloomgate.internal.upkeep.FilterBudget;
 import io.bloomgate.internal.upkeep.GateConfig;
 import io.bloomgate.internal.upkeep.KeptKeys;
 import io.bloomgate.internal.upkeep.Upkeep;
@@ -25,6 +26,7 @@ import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,7 +60,7 @@ public final class Segments implements AutoCloseable {
   private Segments(
       GateConfig config, UpkeepEnvironment environment, long seed, SegmentTable table) {
     this.hasher = new KeyHasher(seed);
-    this.upkeep = new Upkeep(config, environment, hasher, table);
+    this.upkeep = new Upkeep(config, environment, hasher, counters, table);
     this.live = upkeep.live();
     this.kept = upkeep.kept();
   }
@@ -78,8 +80,19 @@ public final class Segments implements AutoCloseable {
       GateConfig config, UpkeepEnvironment environment, DataInput in, long available)
       throws IOException {
     long seed = in.readLong();
-    SegmentTable table = TableFormat.read(in, available, config.budget().free());
-    return new Segments(config, environment, seed, table);
+    FilterBudget budget = config.budget();
+    long[] reserved = {0};
+    LongPredicate reserve =
+        bytes -> {
+          boolean granted = budget.tryReserve(bytes);
+          reserved[0] += granted ? bytes : 0;
+          return granted;
+        };
+    try {
+      return new Segments(config, environment, seed, TableFormat.read(in, available, reserve));
+    } finally {
+      budget.release(reserved[0]);
+    }
   }
 
   /** Leaves loaded boundaries as they are, for a backend that cannot change. Before the start. */
@@ -202,13 +215,18 @@ public final class Segments implements AutoCloseable {
       counters.increment(LookupCounters.CACHE_HITS);
     } else if (!found || segment.isUnscanned()) {
       // Even a found key shows that an unscanned range is being read, and should be built soon.
-      upkeep.countWastedLookup(segment);
+      upkeep.countWastedLookup(segment, found);
     }
   }
 
   /** Counts a lookup that the caller sent to the backend without asking the filter. */
   public void passedThrough() {
     counters.increment(LookupCounters.PASSED_THROUGH);
+  }
+
+  /** Reports how long the backend took to find a key absent, which is what each skip saves. */
+  public void lookupTook(long nanos) {
+    upkeep.lookupTook(nanos);
   }
 
   /** Lets the cache miss of a later {@link #add} overlap with what comes before it. */
@@ -223,20 +241,18 @@ public final class Segments implements AutoCloseable {
   }
 
   /** As {@link #beginWrite()} and {@link #add} together, which takes the lock only once. */
-  public WriteEpoch beginWrite(byte[] key, long hash) {
+  public WriteEpoch beginWrite(byte[] key, long hash, int valueBytes) {
     boolean due;
     WriteEpoch epoch;
     synchronized (live) {
-      due = live.add(key, hash);
+      due = live.add(key, hash, valueBytes);
       epoch = live.beginWrite();
     }
-    if (due) {
-      try {
-        upkeep.wake();
-      } catch (RuntimeException | Error e) {
-        epoch.end();
-        throw e;
-      }
+    try {
+      upkeep.noteActivity(due);
+    } catch (RuntimeException | Error e) {
+      epoch.end();
+      throw e;
     }
     return epoch;
   }
@@ -246,9 +262,12 @@ public final class Segments implements AutoCloseable {
    * report the key to every scan that starts before the backend shows it.
    */
   public void add(byte[] key, long hash) {
-    if (live.add(key, hash)) {
-      upkeep.wake();
-    }
+    add(key, hash, 0);
+  }
+
+  /** As the other, for a backend whose scans read the values too. */
+  public void add(byte[] key, long hash, int valueBytes) {
+    upkeep.noteActivity(live.add(key, hash, valueBytes));
   }
 
   /** Returns the keys that outlast every rebuild. Only where segments never split. */
@@ -258,16 +277,13 @@ public final class Segments implements AutoCloseable {
 
   /** Reports a delete, so that memory follows the live keys. Correctness does not depend on it. */
   public void deleted(byte[] key, long hash) {
-    if (live.deleted(key, hash)) {
-      upkeep.wake();
-    }
+    live.deleted(key, hash);
+    upkeep.noteActivity(false);
   }
 
   /** As {@link #deleted}, for the keys from {@code from} to {@code to}. */
   public void rangeDeleted(byte[] from, byte[] to) {
-    if (live.rangeDeleted(from, to)) {
-      upkeep.wake();
-    }
+    upkeep.noteActivity(live.rangeDeleted(from, to));
   }
 
   /**
@@ -292,24 +308,28 @@ public final class Segments implements AutoCloseable {
     upkeep.wake();
   }
 
+  /** Counts the bytes of a write that {@link #add} has not heard of, as they pay for upkeep. */
+  public void countWritten(long bytes) {
+    live.countWritten(bytes);
+  }
+
+  /** Returns about how many keys the backend has, with its guess for what is not scanned yet. */
+  public long estimatedKeys() {
+    return live.table().liveKeys();
+  }
+
   /** Waits for the upkeep that is due now, and throws the cause if some of it fails. */
   public void await() throws InterruptedException, ExecutionException {
-    upkeep.await(Long.MAX_VALUE, true, this::activity);
+    upkeep.await(Long.MAX_VALUE, true);
   }
 
   /** Waits for the upkeep that is due now, through any retries. Returns false on a time-out. */
   public boolean await(Duration timeout) throws InterruptedException {
     try {
-      return upkeep.await(TimeUnit.NANOSECONDS.convert(timeout), false, this::activity);
+      return upkeep.await(TimeUnit.NANOSECONDS.convert(timeout), false);
     } catch (ExecutionException e) {
       throw new AssertionError("A timed wait does not fail fast", e);
     }
-  }
-
-  private long activity() {
-    return live.writes()
-        + counters.sum(LookupCounters.FALSE_POSITIVES)
-        + counters.sum(LookupCounters.PASSED_THROUGH);
   }
 
   /** Returns why some lookups pass through, or null if every segment filters. */
@@ -321,11 +341,19 @@ public final class Segments implements AutoCloseable {
     SegmentTable table = live.table();
     if (table.hasUnscannedSegment()) {
       Throwable failure = upkeep.failure();
-      return failure == null ? "the key scan has not finished" : "the key scan failed: " + failure;
+      if (failure != null) {
+        return "the key scan failed: " + failure;
+      }
+      return upkeep.backsOff() ? Upkeep.BACKING_OFF : "the key scan has not finished";
     }
     return table.segments().stream().allMatch(Segment::hasFilter)
         ? null
-        : "the filter budget is exhausted";
+        : "the filter budget is exhausted; memory moves here if enough lookups need it";
+  }
+
+  /** Returns whether a scan that the gate needs is put off, as scans have taken too much time. */
+  public boolean backsOff() {
+    return upkeep.backsOff();
   }
 
   public GateStats stats() {

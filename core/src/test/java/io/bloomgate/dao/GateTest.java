@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
@@ -291,5 +292,23 @@ class GateTest {
     assertThatThrownBy(() -> dao.builder().falsePositiveRate(Double.NaN))
         .hasMessageContaining("NaN");
     assertThatThrownBy(() -> dao.builder().cacheBytes(-1)).hasMessageContaining("-1");
+  }
+
+  @Test
+  void scanThatWaitsForEverGivesUpItsThreadOnceTheGateIsClosed() throws InterruptedException {
+    CompletableFuture<Thread> scanning = new CompletableFuture<>();
+    Gate<Long> stuck =
+        Gate.builder(Codec.int64())
+            .keys(
+                sink -> {
+                  scanning.complete(Thread.currentThread());
+                  new CountDownLatch(1).await();
+                })
+            .soleWriter()
+            .build();
+    Thread thread = scanning.join();
+    stuck.close();
+    thread.join(60_000);
+    assertThat(thread.isAlive()).isFalse();
   }
 }

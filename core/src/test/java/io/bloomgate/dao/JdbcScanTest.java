@@ -12,6 +12,7 @@ import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import io.bloomgate.Codec;
 import io.bloomgate.testing.ChildJvm;
+import io.bloomgate.testing.Eventually;
 import io.bloomgate.testing.Postgres;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -21,6 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -162,6 +164,38 @@ class JdbcScanTest {
           assertThat(third.run("SELECT 'free'")).isEqualTo(second.run("SELECT 'free'"));
         }
       }
+    }
+  }
+
+  @Test
+  void scansThatWaitLeaveThePoolItsConnectionsAndHoldUpNoOtherGateForLong() throws Exception {
+    HikariConfig config = TestedDatabase.POSTGRES.newSchema();
+    config.setMaximumPoolSize(5);
+    try (HikariDataSource source = new HikariDataSource(config);
+        Session migration = new Session(source)) {
+      execute(source, "CREATE TABLE users (id BIGINT)");
+      execute(source, "CREATE TABLE orders (id BIGINT)");
+      List<Gate<Long>> gates =
+          Stream.of("orders", "users", "users", "users", "users")
+              .map(table -> builder(source, table).build())
+              .toList();
+      gates.forEach(Gate::awaitFilters);
+      migration.begin(Connection.TRANSACTION_READ_COMMITTED);
+      migration.run("LOCK TABLE users");
+      gates.subList(1, 3).forEach(Gate::rescan);
+      Eventually.await("two scans", () -> source.getHikariPoolMXBean().getActiveConnections() == 3);
+
+      gates.get(0).rescan();
+      gates.get(0).awaitFilters();
+      gates.subList(3, 5).forEach(Gate::rescan);
+      Eventually.await("a third", () -> source.getHikariPoolMXBean().getActiveConnections() >= 4);
+      try (Session application = new Session(source)) {
+        application.run("SELECT 'free'");
+      }
+      migration.run("ROLLBACK");
+      gates.forEach(Gate::awaitFilters);
+      assertThat(gates).allMatch(gate -> gate.stats().failedRebuilds() == 0);
+      gates.forEach(Gate::close);
     }
   }
 

@@ -30,11 +30,15 @@ final class MemoryBackend implements KeySource, AutoCloseable {
   volatile LongConsumer onScannedKey = key -> {};
   volatile List<Span> layout = List.of();
 
+  final AtomicLong pauses = new AtomicLong();
+
+  /** How far the upkeep's clock is ahead of the real one. */
+  final AtomicLong skipped = new AtomicLong();
+
   private final NavigableSet<byte[]> keys = new TreeSet<>(Arrays::compareUnsigned);
 
   /** An environment in which a pause takes no time, but moves the clock on as if it had. */
   private final class SkippingClock extends TestEnvironment {
-    private final AtomicLong skipped = new AtomicLong();
 
     SkippingClock() {
       super(step -> onStep.accept(step));
@@ -47,6 +51,7 @@ final class MemoryBackend implements KeySource, AutoCloseable {
 
     @Override
     public void pause(long nanos) {
+      pauses.incrementAndGet();
       skipped.addAndGet(nanos);
     }
   }

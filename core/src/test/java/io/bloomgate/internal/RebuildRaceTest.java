@@ -4,7 +4,9 @@ import static io.bloomgate.internal.MemoryBackend.bytes;
 import static io.bloomgate.internal.MemoryBackend.evens;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.bloomgate.internal.memory.MemoryPool;
 import io.bloomgate.internal.segment.WriteEpoch;
+import io.bloomgate.internal.upkeep.FilterBudget;
 import io.bloomgate.internal.upkeep.RebuildStep;
 import io.bloomgate.testing.Eventually;
 import java.util.Arrays;
@@ -34,18 +36,31 @@ class RebuildRaceTest {
     FIRST_BUILD,
     REFIT,
     SPLIT,
-    MERGE;
+    MERGE,
+    /** A refit with no memory for a log, so that writers add to its filter. */
+    UNLOGGED;
 
     MemoryBackend prepare() {
-      MemoryBackend backend = new MemoryBackend(this == REFIT ? 100_000 : 1000);
+      MemoryBackend backend =
+          this == UNLOGGED
+              ? new MemoryBackend(100_000, new FilterBudget(Long.MAX_VALUE, new MemoryPool(0)))
+              : new MemoryBackend(this == REFIT ? 100_000 : 1000);
       evens(KEYS).forEach(backend::commit);
+      if (this == UNLOGGED) {
+        // A write during each of the two attempts at the first build leaves the gate expecting
+        // more.
+        backend.onStep = step -> backend.put(0);
+        // Beside those writes, the first wait may end before the last rebuild has.
+        backend.startWith(LongStream.empty()).settle().onStep = step -> {};
+        return backend;
+      }
       return this == FIRST_BUILD ? backend : backend.startWith(LongStream.empty());
     }
 
     void trigger(MemoryBackend backend) {
       switch (this) {
         case FIRST_BUILD -> backend.segments.start();
-        case REFIT -> {}
+        case REFIT, UNLOGGED -> {}
         case SPLIT -> LongStream.range(-900, 0).forEach(backend::commit);
         case MERGE -> evens(KEYS - 10).forEach(backend::deleteSilently);
       }
@@ -102,10 +117,10 @@ class RebuildRaceTest {
       List<WriteEpoch> epochs = RACERS.stream().map(backend::announce).toList();
       Queue<RebuildStep> steps = new ConcurrentLinkedQueue<>();
       backend.onStep = steps::add;
+      long pauses = backend.pauses.get();
       kind.trigger(backend);
       CompletableFuture<?> settled = CompletableFuture.runAsync(backend::settle);
-      // Two attempts have given up by the time that a third begins.
-      Eventually.await("three steps", () -> steps.size() >= 3);
+      Eventually.await("three waits", () -> backend.pauses.get() >= pauses + 3);
       assertThat(List.copyOf(steps)).containsOnly(RebuildStep.LOG_STARTED);
       assertThat(settled).isNotDone();
       RACERS.forEach(backend::commit);
@@ -153,17 +168,41 @@ class RebuildRaceTest {
     }
   }
 
+  @ParameterizedTest
+  @EnumSource
+  void keysOnBothSidesOfASealAreFound(RebuildStep step) {
+    try (MemoryBackend backend = new MemoryBackend(4000).startWith(evens(3000))) {
+      long[] above = LongStream.range(0, 30).map(n -> 100_000 + n).toArray();
+      CompletableFuture<Boolean> startsAtTheEnd = new CompletableFuture<>();
+      at(
+          backend,
+          step,
+          () -> {
+            RACERS.forEach(backend::put);
+            LongStream.of(above).forEach(backend::put);
+          });
+      backend.onScannedKey = key -> startsAtTheEnd.complete(key > 6000);
+      WriteEpoch holdsTheScan = backend.announce(0);
+      evens(3300).skip(3000).forEach(backend::put);
+      holdsTheScan.end();
+
+      assertThat(backend.settle().segments.stats().segments()).isEqualTo(2);
+      assertThat(startsAtTheEnd).isCompletedWithValue(true);
+      backend.assertAllFound();
+    }
+  }
+
   @Test
   void writesBeyondTheLogOfWholeKeysAreFound() {
-    try (MemoryBackend backend = Kind.SPLIT.prepare()) {
+    FilterBudget budget = new FilterBudget(Long.MAX_VALUE, new MemoryPool(200_000));
+    try (MemoryBackend backend = new MemoryBackend(1000, budget).startWith(evens(KEYS))) {
       AtomicBoolean lost = new AtomicBoolean();
       at(
           backend,
           RebuildStep.SCANNED,
           () -> {
             // One key often enough to use up the log's room for keys, and then the racers.
-            LongStream.range(0, Runtime.getRuntime().maxMemory() / 3000)
-                .forEach(n -> backend.put(0));
+            LongStream.range(0, 2000).forEach(n -> backend.put(0));
             RACERS.forEach(backend::put);
             backend.onStep =
                 step -> lost.compareAndSet(false, !RACERS.stream().allMatch(backend::contains));

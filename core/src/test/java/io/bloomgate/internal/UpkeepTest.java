@@ -36,7 +36,9 @@ class UpkeepTest {
     try (MemoryBackend backend = tenRangesOfAThousandKeys()) {
       backend.onScannedKey =
           key -> {
-            if (key == 5000) {
+            if (key == 4500) {
+              backend.skipped.addAndGet(Duration.ofSeconds(30).toNanos());
+            } else if (key == 5000) {
               throw new IllegalStateException("bad block");
             }
           };

@@ -25,6 +25,16 @@ public class TestEnvironment implements UpkeepEnvironment {
     this.onStep = onStep;
   }
 
+  /** As the constructor, but the rebuilds take turns with those of all stores. */
+  public static TestEnvironment onSharedThreads(Consumer<RebuildStep> onStep) {
+    return new TestEnvironment(onStep) {
+      @Override
+      public void execute(Runnable task) {
+        UpkeepEnvironment.shared().execute(task);
+      }
+    };
+  }
+
   @Override
   public ScheduledExecutorService executor() {
     return executor;

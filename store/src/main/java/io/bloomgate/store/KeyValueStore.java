@@ -1,6 +1,7 @@
 package io.bloomgate.store;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.bloomgate.Codec;
 import io.bloomgate.GateStats;
@@ -234,17 +235,22 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
   }
 
   /**
-   * Waits for the upkeep that is due now in this column family. Answers are right without it.
+   * Waits for the upkeep that is due now in this column family, and after a crash for the reading
+   * of what was written last. Answers are right without it.
    *
    * @throws StoreException if a rebuild fails, or the thread is interrupted
    */
   public void awaitFilters() {
+    database.awaitCatchUp(Long.MAX_VALUE);
     family.awaitFilters();
   }
 
   /** As {@link #awaitFilters()}, but waits through retries, and returns false on a time-out. */
   public boolean awaitFilters(Duration timeout) {
-    return family.awaitFilters(requireNonNull(timeout, "timeout is null"));
+    long nanos = Math.max(0, NANOSECONDS.convert(requireNonNull(timeout, "timeout is null")));
+    long start = System.nanoTime();
+    return database.awaitCatchUp(nanos)
+        && family.awaitFilters(Duration.ofNanos(nanos - (System.nanoTime() - start)));
   }
 
   /** Returns this column family's statistics. Works after close too. */

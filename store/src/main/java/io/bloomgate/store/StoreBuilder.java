@@ -15,17 +15,23 @@ import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.rocksdb.Cache;
 import org.rocksdb.ColumnFamilyOptions;
 import org.rocksdb.DBOptions;
 import org.rocksdb.MergeOperator;
+import org.rocksdb.RocksObject;
+import org.rocksdb.WriteBufferManager;
 
 /** The settings of a {@link KeyValueStore}. None is required. Not thread-safe. */
 public final class StoreBuilder {
   private static final long MAX_SEGMENT_KEYS = 1L << 32;
 
   private final Path path;
-  private long cacheBytes = Math.min(64L << 20, Runtime.getRuntime().maxMemory() / 8);
-  private long blockCacheBytes = StoreSettings.DEFAULT_BLOCK_CACHE_BYTES;
+  private long cacheBytes = StoreSettings.SHARED;
+  private long blockCacheBytes = StoreSettings.SHARED;
+  private @Nullable Cache blockCache;
+  private @Nullable WriteBufferManager writeBufferManager;
+  private long writeBufferBytes = StoreSettings.SHARED_WRITE_BUFFER_BYTES;
   private @Nullable Boolean directReads;
   private long segmentKeys = GateConfig.DEFAULT_SEGMENT_KEYS;
   private long filterBudgetBytes = -1;
@@ -45,17 +51,51 @@ public final class StoreBuilder {
   }
 
   /**
-   * Sets the heap for hot values and repeated false positives; 0 turns the cache off. The default
-   * is 64 MiB, or an eighth of the heap if that is less.
+   * Gives this store a cache of its own for hot values and repeated false positives; 0 turns the
+   * cache off. By default all stores in the JVM share one, of 64 MiB for each store and at most an
+   * eighth of the heap.
    */
   public StoreBuilder cacheBytes(long bytes) {
     cacheBytes = notNegative(bytes, "cacheBytes");
     return this;
   }
 
-  /** Sets the size of RocksDB's block cache for each column family. The default is 32 MiB. */
+  /**
+   * Gives each column family a block cache of its own, of this size. By default all stores in the
+   * JVM share one of 128 MiB. Undoes {@link #blockCache}.
+   */
   public StoreBuilder blockCacheBytes(long bytes) {
     blockCacheBytes = notNegative(bytes, "blockCacheBytes");
+    blockCache = null;
+    return this;
+  }
+
+  /**
+   * Sets the block cache of all column families, which keep their other table options. Several
+   * stores may share it. The caller closes it, after the store. Undoes {@link #blockCacheBytes}.
+   */
+  public StoreBuilder blockCache(Cache cache) {
+    blockCache = requireNonNull(cache, "cache is null");
+    blockCacheBytes = StoreSettings.SHARED;
+    return this;
+  }
+
+  /**
+   * Bounds this store's memtables and WAL together with those of the other stores that are given
+   * the same manager, and apart from the rest. By default all stores in the JVM share 256 MiB for
+   * memtables, and as much for WALs. The caller closes the manager, after the store.
+   *
+   * @param bytes the size that the manager was made with, which RocksJava cannot read back. The
+   *     store needs it to flush idle memtables, which the manager alone never does.
+   */
+  public StoreBuilder writeBufferManager(WriteBufferManager manager, long bytes) {
+    requireNonNull(manager, "manager is null");
+    if (bytes < 1) {
+      throw new IllegalArgumentException(
+          "The size of the writeBufferManager must be positive, but is " + bytes);
+    }
+    writeBufferManager = manager;
+    writeBufferBytes = bytes;
     return this;
   }
 
@@ -167,12 +207,17 @@ public final class StoreBuilder {
   public <K, V> KeyValueStore<K, V> open(Codec<K> keys, Codec<V> values) {
     requireNonNull(keys, "key codec is null");
     requireNonNull(values, "value codec is null");
+    requireOpen(blockCache, "block cache");
+    requireOpen(writeBufferManager, "write buffer manager");
     StoreDatabase database =
         StoreDatabase.open(
             new StoreSettings(
                 path,
                 cacheBytes,
                 blockCacheBytes,
+                blockCache,
+                writeBufferManager,
+                writeBufferBytes,
                 directReads,
                 segmentKeys,
                 filterBudgetBytes < 0 ? FilterBudget.SHARED : new FilterBudget(filterBudgetBytes),
@@ -191,6 +236,13 @@ public final class StoreBuilder {
         values,
         syncWrites,
         true);
+  }
+
+  /** RocksDB would use the freed memory of a closed object. */
+  private static void requireOpen(@Nullable RocksObject given, String name) {
+    if (given != null && !given.isOwningHandle()) {
+      throw new IllegalArgumentException("The " + name + " is closed");
+    }
   }
 
   private static long notNegative(long value, String name) {

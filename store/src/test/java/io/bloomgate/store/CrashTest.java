@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -49,6 +50,8 @@ class CrashTest {
     CREATING(40_000),
     WRITING(10_000),
     SPLITTING(300),
+    SAVING_WHILE_WRITING(5_000),
+    CATCHING_UP(3_000),
     CLOSING(8_000),
     SAVING(100),
     REOPENING(30_000);
@@ -71,6 +74,9 @@ class CrashTest {
   private boolean creating;
   private boolean partialLeftOver;
 
+  /** The checks that could use the filters from before the kill. */
+  private int resumed;
+
   @Test
   @Timeout(value = 12, unit = HOURS)
   void everyAcknowledgedWriteSurvivesAKill() throws Exception {
@@ -83,15 +89,21 @@ class CrashTest {
     for (int round = 0;
         round < rounds || (kills.containsValue(0) && round < rounds + SPARE_ROUNDS);
         round++) {
-      Phase target = Collections.min(kills.keySet(), Comparator.comparing(kills::get));
+      // The phases take turns, so that the database starts anew now and then, and checks stay
+      // short.
+      Phase target =
+          round < rounds
+              ? Phase.values()[round % kills.size()]
+              : Collections.min(kills.keySet(), Comparator.comparing(kills::get));
       try {
         kills.merge(killDuring(target), 1, Integer::sum);
         checkSurvivors();
+        checkWithoutUnsyncedWrites();
       } catch (AssertionError | RuntimeException e) {
         throw new AssertionError("Round " + round + " of -Dbloomgate.seed=" + seed, e);
       }
     }
-    System.out.println("Kills survived: " + kills);
+    System.out.println("Kills survived: " + kills + "; resumed without a full scan: " + resumed);
     assumeFalse(kills.containsValue(0), "this machine let no kill land in some phase");
   }
 
@@ -105,8 +117,11 @@ class CrashTest {
     partialLeftOver = partialExists();
     progress.begin(Activity.STARTING);
     progress.set(Progress.REBUILDING, 0);
+    progress.set(Progress.SAVING, 0);
+    progress.set(Progress.CATCHING_UP, 0);
     progress.set(Progress.CLOSES, 0);
-    int closesFirst = target == Phase.CREATING ? 0 : random.nextInt(2);
+    int closesFirst =
+        target == Phase.CREATING || target == Phase.CATCHING_UP ? 0 : random.nextInt(2);
     try (ChildJvm child =
         jvms.start(CrashVictim.class, directory, root.resolve("progress"), seed)) {
       Process process = child.process();
@@ -131,6 +146,12 @@ class CrashTest {
   private Phase phase() {
     boolean closedBefore = progress.get(Progress.CLOSES) > 0;
     if (progress.is(Activity.WRITING)) {
+      if (progress.get(Progress.CATCHING_UP) == 1) {
+        return Phase.CATCHING_UP;
+      }
+      if (progress.get(Progress.SAVING) == 1) {
+        return Phase.SAVING_WHILE_WRITING;
+      }
       return progress.get(Progress.REBUILDING) == 1 ? Phase.SPLITTING : Phase.WRITING;
     }
     if (progress.is(Activity.CLOSING)) {
@@ -162,13 +183,47 @@ class CrashTest {
       List<Map<Long, Long>> atOnce = lookUp(families, acknowledged);
       // The step that was under way is there whole, or not at all.
       assertThat(atOnce).isEqualTo(atOnce.equals(after) ? after : before);
+      // Before rebuilds can repair the filters that were saved.
+      first.database.awaitCatchUp(Long.MAX_VALUE);
+      assertThat(lookUp(families, acknowledged)).isEqualTo(atOnce);
       families.forEach(KeyValueStore::awaitFilters);
       assertThat(first.stats().filteredSegments()).isEqualTo(first.stats().segments());
       assertThat(lookUp(families, acknowledged)).isEqualTo(atOnce);
     }
-    assertThat(warnings.take()).allMatch(warning -> warning.contains("it is stale"));
+    List<String> logged = warnings.take();
+    assertThat(logged).allMatch(warning -> warning.contains("it is stale"));
+    resumed += logged.isEmpty() && Files.exists(directory.resolve(FilterFile.NAME)) ? 1 : 0;
     assertThat(TestFiles.list(copy, "BLOOMGATE.*"))
         .containsExactly(copy.resolve(DurableState.FILE), copy.resolve(FilterFile.NAME));
+    DatabaseFiles.delete(copy);
+  }
+
+  /**
+   * Cuts the WALs of another copy short, as a power failure may, and checks that lookups find what
+   * a scan does. That may include keys whose deletes are lost.
+   */
+  private void checkWithoutUnsyncedWrites() throws IOException {
+    if (!DatabaseFiles.holdsDatabase(directory)) {
+      return;
+    }
+    Path copy = TestFiles.copy(directory, root.resolve("copy"));
+    // Without this record the open cannot know of the loss, and so has no reason for doubt.
+    Files.deleteIfExists(copy.resolve(DurableState.FILE));
+    List<Path> wals = DatabaseFiles.list(copy, DatabaseFiles.WAL);
+    if (!wals.isEmpty()) {
+      Path newest = wals.get(wals.size() - 1);
+      byte[] bytes = Files.readAllBytes(newest);
+      Files.write(newest, Arrays.copyOf(bytes, random.nextInt(1 + bytes.length)));
+    }
+    try (KeyValueStore<Long, Long> first =
+        CrashVictim.builder(copy).open(Codec.int64(), Codec.int64())) {
+      for (String name : first.families()) {
+        KeyValueStore<Long, Long> family = first.family(name, Codec.int64(), Codec.int64());
+        family.database.awaitCatchUp(Long.MAX_VALUE);
+        assertThat(family.getAll(List.copyOf(family.asMap().keySet()))).doesNotContainNull();
+      }
+    }
+    assertThat(warnings.take()).allMatch(warning -> warning.contains("it is stale"));
     DatabaseFiles.delete(copy);
   }
 

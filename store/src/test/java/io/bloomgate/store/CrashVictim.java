@@ -4,6 +4,7 @@ import static java.nio.channels.FileChannel.MapMode.READ_WRITE;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
+import static java.util.concurrent.TimeUnit.HOURS;
 
 import io.bloomgate.Codec;
 import io.bloomgate.internal.upkeep.RebuildStep;
@@ -19,11 +20,18 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Future;
 
-/** The child of {@link CrashTest}: opens, writes and closes a store until it is killed. */
+/**
+ * The child of {@link CrashTest}: opens, writes and closes a store until it is killed. A second
+ * thread saves the filters far more often than a store would.
+ */
 final class CrashVictim {
   static final String SECOND_FAMILY = "second";
   private static final int WINDOW = 500;
+  private static final int HELD_STEPS = 30;
 
   /** A put, or with a negative value a delete. */
   record Write(int family, long key, long value) {}
@@ -41,6 +49,8 @@ final class CrashVictim {
     static final int ACTIVITY = 1;
     static final int REBUILDING = 2;
     static final int CLOSES = 3;
+    static final int SAVING = 4;
+    static final int CATCHING_UP = 5;
 
     private static final VarHandle SLOT =
         MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.nativeOrder());
@@ -49,7 +59,7 @@ final class CrashVictim {
 
     Progress(Path file) throws IOException {
       try (FileChannel channel = FileChannel.open(file, CREATE, READ, WRITE)) {
-        slots = channel.map(READ_WRITE, 0, 32);
+        slots = channel.map(READ_WRITE, 0, 48);
       }
     }
 
@@ -95,25 +105,45 @@ final class CrashVictim {
   public static void main(String[] arguments) throws IOException {
     Progress progress = new Progress(Path.of(arguments[1]));
     long seed = Long.parseLong(arguments[2]);
+    TestEnvironment upkeep =
+        new TestEnvironment(
+            step ->
+                progress.set(Progress.REBUILDING, step == RebuildStep.READY_TO_PUBLISH ? 0 : 1));
+    // The first catch-up would be over at once, so it is held up until some steps are written.
+    CountDownLatch held = new CountDownLatch(1);
+    Future<?> unused = upkeep.executor().submit(() -> held.await(1, HOURS));
     StoreBuilder builder =
         builder(Path.of(arguments[0]))
             .dbOptions(options -> progress.begin(Activity.OPENING))
-            .environment(
-                new TestEnvironment(
-                    step ->
-                        progress.set(
-                            Progress.REBUILDING, step == RebuildStep.READY_TO_PUBLISH ? 0 : 1)));
+            .environment(upkeep);
     ProcessHandle parent = ProcessHandle.current().parent().orElseThrow();
     while (parent.isAlive()) {
       try (KeyValueStore<Long, Long> first = builder.open(Codec.int64(), Codec.int64())) {
         List<KeyValueStore<Long, Long>> families =
             List.of(first, first.createFamily(SECOND_FAMILY, Codec.int64(), Codec.int64()));
+        progress.set(Progress.CATCHING_UP, first.database.awaitCatchUp(0) ? 0 : 1);
         progress.begin(Activity.WRITING);
+        CompletableFuture<?> save = CompletableFuture.completedFuture(null);
         for (int i = 0; i < 400; i++) {
           long number = progress.get(Progress.ACKNOWLEDGED);
           apply(step(seed, number), families);
           progress.set(Progress.ACKNOWLEDGED, number + 1);
+          if (i == HELD_STEPS) {
+            held.countDown();
+          }
+          if (first.database.awaitCatchUp(0)) {
+            progress.set(Progress.CATCHING_UP, 0);
+          }
+          if (i % 100 == 50) {
+            save.join();
+            save = CompletableFuture.runAsync(() -> save(first, progress));
+          }
+          // So that flushes and compactions fall between the saves.
+          if (number % 150 == 0) {
+            first.flush();
+          }
         }
+        save.join();
         // So that the filters that are saved, and later go stale, are complete ones.
         families.forEach(KeyValueStore::awaitFilters);
         progress.begin(Activity.CLOSING);
@@ -121,6 +151,14 @@ final class CrashVictim {
       progress.begin(Activity.STARTING);
       progress.set(Progress.CLOSES, progress.get(Progress.CLOSES) + 1);
     }
+  }
+
+  private static void save(KeyValueStore<Long, Long> store, Progress progress) {
+    // Filters that are not complete yet would be left out.
+    store.awaitFilters();
+    progress.set(Progress.SAVING, 1);
+    store.database.saves().saveNow();
+    progress.set(Progress.SAVING, 0);
   }
 
   private static void apply(List<Write> writes, List<KeyValueStore<Long, Long>> families) {

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
 import io.bloomgate.store.internal.saved.FilterFile;
+import io.bloomgate.store.internal.saved.SavedFilters;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.management.ManagementFactory;
@@ -17,7 +18,9 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.zip.CRC32C;
@@ -131,6 +134,20 @@ class FilterFileTest extends StoreFixture {
       assertThat(family.stats().passedThrough()).isZero();
     }
     assertThat(warnings.take()).isEmpty();
+  }
+
+  /** The test above replaces the header, so this one pins it. Never regenerate these bytes. */
+  @Test
+  void headerAndDigestAreThoseOfFormatVersionOne() throws IOException {
+    Path closed = Files.createDirectory(root.resolve("closed"));
+    for (String name : List.of("CURRENT", "MANIFEST-000005", "000004.log")) {
+      Files.writeString(closed.resolve(name), "the bytes of " + name);
+    }
+    SavedFilters.save(closed, closed, SavedFilters.stamp(closed, 7, 9), Map.of());
+    assertThat(HexFormat.of().formatHex(Files.readAllBytes(closed.resolve(FilterFile.NAME))))
+        .isEqualTo(
+            "424746530000000158d731c4216154d135b7836ea8a8f838"
+                + "000000000000000700000000000000090000000082fabaf8");
   }
 
   @Test

@@ -58,7 +58,11 @@ class FullDiskTest extends StoreFixture {
       var store = open(directory);
       Path ballast = fillUp(disk, 64 << 10);
       int acknowledged = writeUntil(NO_SPACE, store);
-      assertFails(NO_SPACE, "space", store::flush);
+      // Each attempt adds to RocksDB's info log. Only once that has filled its last page on the
+      // disk does closing it fail.
+      for (int i = 0; i < 100; i++) {
+        assertFails(NO_SPACE, "space", store::flush);
+      }
       assertFails(NO_SPACE, "space", () -> store.bulkLoad(entries(0, 10).iterator()));
       assertFails(IO, "Cannot close", store::close);
       assertFails(NO_SPACE, "space", () -> open(directory));

@@ -18,6 +18,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import io.bloomgate.store.internal.saved.FilterFile;
+import io.bloomgate.testing.TestEnvironment;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -79,6 +81,28 @@ class IngestTest extends StoreFixture {
     assertFilters(store, 0, size);
     assertThat(before.getAll(keys(9, 11))).containsExactly(value(9), null);
     assertThat(file).exists();
+  }
+
+  @Test
+  void modestLoadDoesNotStartTheScanOfALargeUnscannedFamilyOver() throws Exception {
+    store.bulkLoad(entries(10, 30_000).iterator());
+    store.close();
+    Files.delete(directory.resolve(FilterFile.NAME));
+    TestEnvironment neverScans =
+        new TestEnvironment() {
+          @Override
+          public void execute(Runnable task) {}
+        };
+    store = own(open(builder().environment(neverScans)));
+    long version = store.family.segments().version();
+
+    store.bulkLoad(entries(30_000, 30_000 + LARGE).iterator());
+    assertThat(store.family.segments().version()).isEqualTo(version);
+
+    var empty = TextStores.family(store, "empty");
+    version = empty.family.segments().version();
+    empty.bulkLoad(entries(0, LARGE).iterator());
+    assertThat(empty.family.segments().version()).isGreaterThan(version);
   }
 
   @Test

@@ -3,9 +3,12 @@ package io.bloomgate.store;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bloomgate.Codec;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -32,6 +35,25 @@ class NativeLibraryTest {
         }
       }
     }
+  }
+
+  static final class Halts {
+    private Halts() {}
+
+    public static void main(String[] arguments) {
+      KeyValueStore.open(Path.of(arguments[0])).put(new byte[1], new byte[1]);
+      Runtime.getRuntime().halt(0);
+    }
+  }
+
+  @Test
+  @DisabledOnOs(value = OS.WINDOWS, disabledReason = "cannot delete a loaded library")
+  void haltedJvmLeavesNothingInTheTemporaryDirectory() throws Exception {
+    Path temporary = Files.createDirectory(root.resolve("temporary"));
+    List<String> options =
+        List.of("-Djava.io.tmpdir=" + temporary, "-Djava.library.path=" + temporary);
+    new RocksJvms(root.resolve("jvm")).startWith(options, Halts.class, root.resolve("db")).finish();
+    assertThat(temporary).isEmptyDirectory();
   }
 
   private List<String> run(List<String> options) throws Exception {

@@ -204,11 +204,12 @@ class SavedFiltersTest extends StoreFixture {
   }
 
   @Test
-  void crashMakesThemStale() throws Exception {
+  void crashMakesThemStaleIfNothingSaysWhatTheyCover() throws Exception {
     var store = own(open(directory));
     store.put(UNSEEN, "v");
-    assertRebuilt(
-        TestStores.builder(TestFiles.copy(directory, root.resolve("crashed"))), "default");
+    Path crashed = TestFiles.copy(directory, root.resolve("crashed"));
+    Files.delete(TestFiles.newest(crashed, "BLOOMGATE-COVERAGE.*"));
+    assertRebuilt(TestStores.builder(crashed), "default");
   }
 
   @Test

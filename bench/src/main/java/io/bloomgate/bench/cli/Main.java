@@ -37,8 +37,11 @@ import picocli.CommandLine.ScopeType;
       UpkeepPresets.Rebuild.class,
       UpkeepPresets.Grow.class,
       UpkeepPresets.Replace.class,
+      UpkeepPresets.Steady.class,
       UpkeepPresets.Skew.class,
       UpkeepPresets.Scale.class,
+      MemoryPreset.class,
+      CrashPreset.class,
       JmhCommand.class,
     })
 public final class Main {

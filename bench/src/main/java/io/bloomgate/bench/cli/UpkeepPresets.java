@@ -4,11 +4,13 @@ import io.bloomgate.bench.contender.GateEngine;
 import io.bloomgate.bench.data.Dataset;
 import io.bloomgate.bench.data.KeyOrder;
 import io.bloomgate.bench.harness.Harness;
+import io.bloomgate.bench.harness.ProcessIo;
 import io.bloomgate.bench.harness.TextTable;
 import io.bloomgate.bench.harness.Workspace;
 import io.bloomgate.bench.scenario.Growth;
 import io.bloomgate.bench.scenario.RebuildLatency;
 import io.bloomgate.bench.scenario.SkewedMisses;
+import io.bloomgate.bench.scenario.SteadyLoads;
 import io.bloomgate.bench.scenario.Turnover;
 import java.nio.file.Path;
 import java.util.List;
@@ -122,6 +124,28 @@ final class UpkeepPresets {
     void measure(Harness harness, Dataset data) throws Exception {
       harness.println(
           new SkewedMisses(bitsPerKey, ranges, periods).measure(harness, load(harness, data)));
+    }
+  }
+
+  @Command(name = "steady", description = "Rate and cost of upkeep under windows, queues and more.")
+  static final class Steady extends DatasetCommand {
+    @Option(names = "--seconds", paramLabel = "N", description = "How long each load runs.")
+    int seconds = 20;
+
+    Steady() {
+      super(100, 100_000);
+    }
+
+    @Override
+    void validate() {
+      require(
+          ProcessIo.isAvailable(), "steady needs Linux, whose /proc tells what a thread has read");
+      require(keyCounts.stream().allMatch(keys -> keys >= 1000), "--keys must be at least 1,000");
+    }
+
+    @Override
+    void measure(Harness harness, Dataset data) throws Exception {
+      harness.println(new SteadyLoads(harness, seconds).measure(data.size(), valueBytes));
     }
   }
 

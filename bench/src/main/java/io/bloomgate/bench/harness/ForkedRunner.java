@@ -23,7 +23,7 @@ import java.util.concurrent.TimeUnit;
  * and then each request go to its standard input, and each answer comes back as one line of its
  * output.
  */
-final class ForkedRunner implements Runner {
+public final class ForkedRunner implements Runner {
 
   /** Sets answers apart from what the JVM itself prints, such as a warning or a log. */
   private static final String ANSWER = "bloomgate-answer:";
@@ -44,6 +44,16 @@ final class ForkedRunner implements Runner {
   ForkedRunner(String label, Contender contender, Path scratch, Progress progress)
       throws IOException {
     this.label = label;
+    process = startJvm(getClass(), scratch);
+    Thread reader = new Thread(() -> listen(progress), "bloomgate-bench-fork");
+    reader.setDaemon(true);
+    reader.start();
+    requests = new ObjectOutputStream(process.getOutputStream());
+    send(contender);
+  }
+
+  /** Starts a JVM like this one, whose errors join its output. */
+  public static Process startJvm(Class<?> main, Path scratch) throws IOException {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.add("--enable-native-access=ALL-UNNAMED");
@@ -52,13 +62,8 @@ final class ForkedRunner implements Runner {
     command.addAll(List.of("-XX:+AlwaysPreTouch", "-Xms" + heap + "m", "-Xmn" + heap / 2 + "m"));
     command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
     command.add("-Djava.io.tmpdir=" + scratch);
-    command.addAll(List.of("-cp", System.getProperty("java.class.path"), getClass().getName()));
-    process = new ProcessBuilder(command).redirectErrorStream(true).start();
-    Thread reader = new Thread(() -> listen(progress), "bloomgate-bench-fork");
-    reader.setDaemon(true);
-    reader.start();
-    requests = new ObjectOutputStream(process.getOutputStream());
-    send(contender);
+    command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
+    return new ProcessBuilder(command).redirectErrorStream(true).start();
   }
 
   @Override

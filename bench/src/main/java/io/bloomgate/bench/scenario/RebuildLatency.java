@@ -29,8 +29,11 @@ public final class RebuildLatency {
   private static final int MAX_IDLE_LOOKUPS = 400_000;
   private static final int CHUNK = 200;
 
-  /** How long without a rebuild before no more are expected. */
-  private static final Duration QUIET_TIME = Duration.ofSeconds(2);
+  /**
+   * Such a rebuild waits for fifty times the length of a scan. After that and this, no more are
+   * expected.
+   */
+  private static final Duration SPARE_TIME = Duration.ofSeconds(2);
 
   private record Latencies(Histogram absent, Histogram present) {
     Latencies() {
@@ -92,8 +95,8 @@ public final class RebuildLatency {
     Latencies during = new Latencies();
     Latencies between = new Latencies();
     long lastSeen = System.nanoTime();
-    while (store.stats().rebuilds() < lastRebuild
-        && System.nanoTime() - lastSeen < QUIET_TIME.toNanos()) {
+    long patience = 50 * store.stats().upkeepNanos() + SPARE_TIME.toNanos();
+    while (store.stats().rebuilds() < lastRebuild && System.nanoTime() - lastSeen < patience) {
       boolean busy =
           store.segments().stream().anyMatch(s -> s.state() == SegmentInfo.State.REBUILDING);
       read(CHUNK, busy ? during : between);

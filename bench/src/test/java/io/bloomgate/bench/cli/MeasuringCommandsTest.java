@@ -11,6 +11,8 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Runs each command at a tiny size, and checks its counts. Times are never asserted. */
@@ -114,6 +116,13 @@ class MeasuringCommandsTest {
   }
 
   @Test
+  @EnabledOnOs(value = OS.LINUX, disabledReason = "reads /proc")
+  void killedStoreIsReopenedAndChecked() {
+    CommandRun run = run("crash --keys 2k --pause 1 --kills 1");
+    assertThat(number(run.rows("after a pause and 1% more keys").get(0).get(3))).isPositive();
+  }
+
+  @Test
   void bothSpreadsKeepToTheBudget() {
     CommandRun run = run("budget --keys 30k --segment-keys 1k --periods 2");
     List<String> even = run.rows("one even filter (Guava)").get(0);
@@ -153,5 +162,13 @@ class MeasuringCommandsTest {
 
   private static double number(String cell) {
     return Double.parseDouble(cell.replaceAll("[^0-9.]", ""));
+  }
+
+  @Test
+  @EnabledOnOs(value = OS.LINUX, disabledReason = "reads /proc")
+  void steadyLoadsShowWhatIsNotSkipped() {
+    CommandRun run = run("steady --keys 1k --seconds 1");
+    assertThat(number(run.rows("50 families, 4 bits a key").get(0).get(1))).isBetween(5.0, 99.0);
+    assertThat(number(run.rows("ascending, 1 KB values").get(0).get(1))).isLessThan(5);
   }
 }

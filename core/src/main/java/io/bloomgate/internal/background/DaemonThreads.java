@@ -1,7 +1,10 @@
 package io.bloomgate.internal.background;
 
+import java.util.concurrent.Executor;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
@@ -10,9 +13,22 @@ import java.util.concurrent.locks.LockSupport;
  * idle for a second, so an executor needs no shutdown.
  */
 public final class DaemonThreads {
-  /** For backends whose scans are local: a quarter of the cores, from one to four threads. */
-  public static final ScheduledExecutorService SHARED =
-      create(Math.max(1, Math.min(4, Runtime.getRuntime().availableProcessors() / 4)));
+  /** How many local scans run at a time: a quarter of the cores, from one to four. */
+  public static final int SHARED_THREADS =
+      Math.max(1, Math.min(4, Runtime.getRuntime().availableProcessors() / 4));
+
+  /** For the background work of all backends that are local. */
+  public static final ScheduledExecutorService SHARED = create(SHARED_THREADS);
+
+  /** Starts each task at once. */
+  public static final Executor UNLIMITED =
+      new ThreadPoolExecutor(
+          0,
+          Integer.MAX_VALUE,
+          1,
+          TimeUnit.SECONDS,
+          new SynchronousQueue<>(),
+          task -> daemon("bloomgate-upkeep", task));
 
   /** For delayed tasks that take no time. The JDK's own timer would pin our class loader. */
   public static final ScheduledExecutorService TIMER = create(1);
@@ -21,7 +37,16 @@ public final class DaemonThreads {
 
   /** Returns a new executor, for a backend whose scans may hang and must not hold up others. */
   public static ScheduledExecutorService dedicated() {
-    return create(1);
+    // A user's scan may load classes, and its thread is often started by the timer that all share.
+    ClassLoader loader = Thread.currentThread().getContextClassLoader();
+    ScheduledThreadPoolExecutor executor = create(1);
+    executor.setThreadFactory(
+        task -> {
+          Thread thread = daemon("bloomgate-upkeep", task);
+          thread.setContextClassLoader(loader);
+          return thread;
+        });
+    return executor;
   }
 
   /** Returns a background thread that is not started yet. */
@@ -49,7 +74,7 @@ public final class DaemonThreads {
     };
   }
 
-  private static ScheduledExecutorService create(int threads) {
+  private static ScheduledThreadPoolExecutor create(int threads) {
     ScheduledThreadPoolExecutor executor =
         new ScheduledThreadPoolExecutor(threads, task -> daemon("bloomgate-upkeep", task));
     executor.setKeepAliveTime(1, TimeUnit.SECONDS);

@@ -1,35 +1,30 @@
 package io.bloomgate.internal.bloom;
 
+import io.bloomgate.internal.memory.MemoryPool;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Semaphore;
 import java.util.function.LongConsumer;
 
-/**
- * Hashes that wait for a filter. All buffers in the JVM together take at most an eighth of the
- * heap, besides a first chunk each, and no buffer takes more than half of that. Not thread-safe.
- */
+/** Hashes that wait for a filter, in memory that is reserved from a pool. Not thread-safe. */
 public final class HashBuffer {
-  private static final int CHUNK = 4096;
-  private static final int ALL_CHUNKS =
-      (int) Math.min(1 << 19, Runtime.getRuntime().maxMemory() / 8 / (8 * CHUNK));
-  private static final Semaphore FREE_CHUNKS = new Semaphore(ALL_CHUNKS);
-
+  private static final int CHUNK = 1024;
+  private static final int MAX_SIZE = 1 << 30;
   private static final long[] NO_CHUNK = {};
 
+  private final MemoryPool.Reservation memory;
   private final List<long[]> chunks = new ArrayList<>();
   private long[] last = NO_CHUNK;
-  private int permits;
   private int size;
+
+  public HashBuffer(MemoryPool pool) {
+    memory = pool.optional();
+  }
 
   /** Returns false if there is no room. */
   public boolean tryAdd(long hash) {
     if (size % CHUNK == 0) {
-      if (size > 0) {
-        if (permits >= ALL_CHUNKS / 2 || !FREE_CHUNKS.tryAcquire()) {
-          return false;
-        }
-        permits++;
+      if (size == MAX_SIZE || !memory.tryGrow(8 * CHUNK)) {
+        return false;
       }
       last = new long[CHUNK];
       chunks.add(last);
@@ -64,8 +59,7 @@ public final class HashBuffer {
 
   /** Empties the buffer, and gives its memory back. */
   public void clear() {
-    FREE_CHUNKS.release(permits);
-    permits = 0;
+    memory.release();
     chunks.clear();
     last = NO_CHUNK;
     size = 0;

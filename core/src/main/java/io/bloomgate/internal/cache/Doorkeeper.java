@@ -9,12 +9,16 @@ package io.bloomgate.internal.cache;
 final class Doorkeeper {
   private static final int FIRST_SLOTS = 256;
 
-  private final int maxSlots;
+  private int maxSlots = FIRST_SLOTS;
   private short[] marks = new short[FIRST_SLOTS];
   private int misses;
 
-  Doorkeeper(long slots) {
+  /** Sets the most slots that the table may grow to. If it has more, it starts again. */
+  void limitTo(long slots) {
     maxSlots = Integer.highestOneBit((int) Math.max(FIRST_SLOTS, Math.min(slots, 1 << 26)));
+    if (marks.length > maxSlots) {
+      marks = new short[FIRST_SLOTS];
+    }
   }
 
   long maxBytes() {

@@ -1,8 +1,8 @@
 package io.bloomgate.internal.cache;
 
 import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
-import java.util.Arrays;
+import io.bloomgate.internal.cache.CacheMemory.OwnedKey;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.function.ToIntFunction;
@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * state under which it was loaded, and counts only while that is current, so nothing is removed.
  *
  * <p>Several backends can share the memory: each has a cache of its own, made by {@link #sibling}.
+ * Caches that are made by {@link #shared} share theirs with all others in the JVM.
  */
 public final class ReadCache<V> {
   /** What {@link #ticket} gives when the value must not, or need not, be cached. */
@@ -34,13 +35,19 @@ public final class ReadCache<V> {
   private static final long IN_PROGRESS = (1L << 24) - 1;
   private static final long BEGIN = (1L << 24) + 1;
 
-  /** The JVM's bytes for one entry besides its key and value: map node, cache node and headers. */
-  private static final int ENTRY_BYTES = 184;
+  /** A value that takes more than one in so many of the bytes would displace too much. */
+  private static final int LARGEST_VALUE_ONE_IN = 8;
 
-  /** Doorkeeper slots: about two for each entry of a typical size. */
-  private static final int BYTES_A_SLOT = 128;
+  /** The cache that this one is a sibling of, or else this one. */
+  private final ReadCache<V> first;
 
-  private final Cache<Key, Entry<V>> entries;
+  private final ToIntFunction<? super V> weigher;
+  private final CacheMemory memory;
+  private final boolean isShared;
+  private final AtomicBoolean closed = new AtomicBoolean();
+
+  // Copies from the memory, which save a lookup one load.
+  private final Cache<OwnedKey, Entry<?>> entries;
   private final Doorkeeper doorkeeper;
   private final AtomicLongArray stripes = new AtomicLongArray(STRIPES);
   private final AtomicLong everything = new AtomicLong();
@@ -51,11 +58,13 @@ public final class ReadCache<V> {
   /** A cached answer. */
   public static final class Entry<V> {
     private final @Nullable V value;
+    final int bytes;
     private final long everything;
     private volatile boolean confirmed;
 
-    private Entry(@Nullable V value, long everything) {
+    private Entry(@Nullable V value, int bytes, long everything) {
       this.value = value;
+      this.bytes = bytes;
       this.everything = everything;
     }
 
@@ -65,56 +74,46 @@ public final class ReadCache<V> {
     }
   }
 
-  private static final class Key {
-    final ReadCache<?> owner;
-    final byte[] bytes;
-    final int hash;
-
-    Key(ReadCache<?> owner, byte[] bytes, long hash) {
-      this.owner = owner;
-      this.bytes = bytes;
-      this.hash = (int) hash;
-    }
-
-    @Override
-    public boolean equals(@Nullable Object other) {
-      return other instanceof Key key && owner == key.owner && Arrays.equals(bytes, key.bytes);
-    }
-
-    @Override
-    public int hashCode() {
-      return hash;
-    }
-  }
-
   /** Creates a cache of about {@code maxBytes}, where {@code weigher} gives a value's bytes. */
   public ReadCache(long maxBytes, ToIntFunction<? super V> weigher) {
-    doorkeeper = new Doorkeeper(maxBytes / BYTES_A_SLOT);
-    entries =
-        Caffeine.newBuilder()
-            .maximumWeight(Math.max(0, maxBytes - doorkeeper.maxBytes()))
-            .weigher(
-                (Key key, Entry<V> entry) -> {
-                  long value = entry.value == null ? 0 : weigher.applyAsInt(entry.value);
-                  return (int) Math.min(Integer.MAX_VALUE, value + key.bytes.length + ENTRY_BYTES);
-                })
-            .executor(Runnable::run)
-            .build();
+    this(null, new CacheMemory(maxBytes), false, weigher);
   }
 
-  private ReadCache(ReadCache<V> sibling) {
-    entries = sibling.entries;
-    doorkeeper = sibling.doorkeeper;
+  private ReadCache(
+      @Nullable ReadCache<V> first,
+      CacheMemory memory,
+      boolean isShared,
+      ToIntFunction<? super V> weigher) {
+    this.first = first != null ? first : this;
+    this.weigher = weigher;
+    this.memory = memory;
+    this.isShared = isShared;
+    this.entries = memory.entries;
+    this.doorkeeper = memory.doorkeeper;
+  }
+
+  /**
+   * Returns a cache in the JVM's shared memory, which the caller must close. It holds only arrays,
+   * so that the shared memory never refers to a class of the application.
+   */
+  public static ReadCache<byte[]> shared() {
+    return new ReadCache<>(null, SharedCacheMemory.join(), true, value -> value.length);
   }
 
   /** Returns a cache with keys of its own that shares this one's memory. */
   public ReadCache<V> sibling() {
-    return new ReadCache<>(this);
+    return new ReadCache<>(first, memory, isShared, weigher);
+  }
+
+  /** Returns whether a value is small enough to be worth copying for this cache. */
+  public boolean isWorthCopying(int valueBytes) {
+    return valueBytes <= memory.maxBytes() / LARGEST_VALUE_ONE_IN;
   }
 
   /** Returns the current answer for the key, or null if there is none. */
   public @Nullable Entry<V> get(byte[] key, long hash) {
-    Entry<V> entry = used ? entries.getIfPresent(new Key(this, key, hash)) : null;
+    @SuppressWarnings("unchecked") // Only this cache puts entries under its keys.
+    Entry<V> entry = used ? (Entry<V>) entries.getIfPresent(new OwnedKey(this, key, hash)) : null;
     return entry != null && entry.confirmed && entry.everything == everything.get() ? entry : null;
   }
 
@@ -146,10 +145,11 @@ public final class ReadCache<V> {
     if (!used) {
       used = true;
     }
-    Key owned = new Key(this, key.clone(), hash);
-    Entry<V> entry = new Entry<>(value, all);
+    OwnedKey owned = new OwnedKey(this, key.clone(), hash);
+    Entry<V> entry = new Entry<>(value, value == null ? 0 : weigher.applyAsInt(value), all);
     entries.put(owned, entry);
-    if (state(hash) == ticket) {
+    // As with a write, either this sees the close, or the close finds the entry.
+    if (state(hash) == ticket && !first.closed.get()) {
       entry.confirmed = true;
     } else {
       entries.asMap().remove(owned, entry);
@@ -160,8 +160,8 @@ public final class ReadCache<V> {
   public void beginWrite(byte[] key, long hash) {
     stripes.getAndAdd(stripe(hash), BEGIN);
     // Looking first is much cheaper than a removal that finds nothing.
-    if (used && entries.asMap().containsKey(new Key(this, key, hash))) {
-      entries.invalidate(new Key(this, key, hash));
+    if (used && entries.asMap().containsKey(new OwnedKey(this, key, hash))) {
+      entries.invalidate(new OwnedKey(this, key, hash));
     }
   }
 
@@ -183,9 +183,18 @@ public final class ReadCache<V> {
     everything.getAndDecrement();
   }
 
-  /** Frees the memory of this cache and its siblings. */
-  public void clear() {
-    entries.invalidateAll();
+  /** Gives back the memory of this cache and its siblings, which cache nothing from then on. */
+  public void close() {
+    if (first.closed.getAndSet(true)) {
+      return;
+    }
+    try {
+      entries.asMap().keySet().removeIf(key -> key.owner.first == first);
+    } finally {
+      if (isShared) {
+        SharedCacheMemory.leave();
+      }
+    }
   }
 
   private static int stripe(long hash) {

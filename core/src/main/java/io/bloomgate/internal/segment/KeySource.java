@@ -10,7 +10,8 @@ public interface KeySource {
    * held when this call began and still holds, and those of any open write that the rebuild has not
    * waited for. Must throw if it may have missed one.
    *
-   * <p>Keys come in ascending unsigned order. A backend whose segments never split is only asked
+   * <p>Keys come in ascending unsigned order, and a long scan is made of several calls, each of
+   * which goes on where the last was stopped. A backend whose segments never split is only asked
    * for everything, and may use any order.
    *
    * @param to null for no upper bound
@@ -25,6 +26,15 @@ public interface KeySource {
     return List.of();
   }
 
+  /**
+   * Guesses what share of the keys in {@code [outerFrom, outerTo)} lay in {@code [from, to)}, a
+   * part of it that has just been deleted.
+   */
+  default double share(byte[] from, byte[] to, byte[] outerFrom, byte @Nullable [] outerTo)
+      throws Exception {
+    return 1;
+  }
+
   /** About {@code keys} keys, from {@code from} on. Spans may overlap and come in any order. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
   record Span(byte[] from, long keys) {}
@@ -36,5 +46,14 @@ public interface KeySource {
 
     /** Takes a key by the hash that the gate gives it. Only where segments never split. */
     boolean acceptHash(long hash);
+
+    /** Counts a key of that many bytes as read. Only {@link #accept} does that by itself. */
+    void countKey(int length);
+
+    /** Counts bytes that were read besides the keys, such as values and deleted entries. */
+    void countBytes(long bytes);
+
+    /** Says that the scan has only waited so far, which has cost the backend nothing. */
+    default void restartClock() {}
   }
 }

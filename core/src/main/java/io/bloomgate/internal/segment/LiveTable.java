@@ -3,7 +3,6 @@ package io.bloomgate.internal.segment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,13 +10,15 @@ import org.jspecify.annotations.Nullable;
  * documentation of this package says why no lookup then gives a false negative.
  */
 public final class LiveTable {
-  private final Predicate<Segment> isDueForRebuild;
+
   private final List<WriteEpoch> closedEpochs = new ArrayList<>();
   private final List<PassThroughReason> passThroughReasons = new ArrayList<>();
-  private final LongAdder deletes = new LongAdder();
+  private final LongAdder deletedBytes = new LongAdder();
+  private final DeletedRanges deletedRanges = new DeletedRanges();
   private final SegmentTable withoutFilters = SegmentTable.unscanned();
   private WriteEpoch epoch = new WriteEpoch();
-  private long writes;
+  private long adds;
+  private long bytesWritten;
   private boolean closed;
   private @Nullable String whyStopped;
   private volatile SegmentTable table;
@@ -41,9 +42,7 @@ public final class LiveTable {
     }
   }
 
-  /** {@code isDueForRebuild} is asked about a segment that writes have overfilled or emptied. */
-  public LiveTable(SegmentTable initial, Predicate<Segment> isDueForRebuild) {
-    this.isDueForRebuild = isDueForRebuild;
+  public LiveTable(SegmentTable initial) {
     this.table = initial;
     this.forLookups = initial;
   }
@@ -62,9 +61,22 @@ public final class LiveTable {
     return version;
   }
 
-  /** Returns a number that every write raises. */
-  public synchronized long writes() {
-    return writes + deletes.sum();
+  /** Returns how many keys have been added, overwrites included. */
+  public synchronized long adds() {
+    return adds;
+  }
+
+  /** Returns the bytes of all writes, deletes included. Every write raises it. */
+  public synchronized long bytesWritten() {
+    return bytesWritten + deletedBytes.sum();
+  }
+
+  public synchronized void countWritten(long bytes) {
+    bytesWritten += bytes;
+  }
+
+  public DeletedRanges deletedRanges() {
+    return deletedRanges;
   }
 
   /** Begins a write that later rebuilds wait for. */
@@ -73,56 +85,50 @@ public final class LiveTable {
     return epoch;
   }
 
-  /** Adds a key before the backend can show it. Returns whether that made a rebuild due. */
-  public synchronized boolean add(byte[] key, long hash) {
+  /**
+   * Adds a key before the backend can show it. Returns true if that has just filled the filter, or
+   * nearly, so that upkeep should not wait for its next look.
+   */
+  public synchronized boolean add(byte[] key, long hash, int valueBytes) {
     Segment segment = table.route(key);
     if (segment.log != null) {
       segment.log.record(key, hash);
     }
+    long bytes = (long) key.length + valueBytes + ScanCost.ENTRY_BYTES;
+    adds++;
+    bytesWritten += bytes;
     // A key that sets no new bit is most likely an overwrite, and is not counted. That does not
     // hold in an overfull filter, where many new keys set none, so there every key counts.
-    if (segment.bits == null
-        || segment.bits.addExclusively(hash)
-        || segment.keys() > segment.capacity) {
-      segment.adds++;
+    if (segment.bits != null
+        && !segment.bits.addExclusively(hash)
+        && segment.keys() <= segment.capacity) {
+      return false;
     }
-    writes++;
-    return segment.keys() > segment.capacity && becameDue(segment);
+    segment.addedBytes += bytes;
+    if (++segment.adds % KeyOrder.SAMPLE == 0) {
+      segment.order.sample(key);
+    }
+    return segment.keys() - 1 == segment.capacity || segment.keys() == segment.nearlyFull();
   }
 
-  /**
-   * Counts a key that has left the backend. Returns whether that made a rebuild due. The count is
-   * only a hint, so this takes no lock.
-   */
-  public boolean deleted(byte[] key, long hash) {
+  /** Counts a key that has left the backend. The count is only a hint, so this takes no lock. */
+  public void deleted(byte[] key, long hash) {
     SegmentTable current = table;
     int index = current.indexOf(key);
-    if (!current.mightContain(index, hash)) {
-      return false;
+    if (current.mightContain(index, hash)) {
+      current.segment(index).deleted.increment();
+      deletedBytes.add((long) key.length + ScanCost.ENTRY_BYTES);
     }
-    Segment segment = current.segment(index);
-    deletes.increment();
-    segment.deleted.increment();
-    // Summing the count reads other writers' cache lines, so it is done for some keys only.
-    return (hash & 15) == 0 && becameDue(segment);
   }
 
-  /** Returns whether this is the first range delete that one of the segments has seen. */
+  /** As {@link #deleted}, for a range. Returns true if upkeep should not wait for its next look. */
   public synchronized boolean rangeDeleted(byte[] from, byte[] to) {
-    writes++;
-    boolean first = false;
-    for (Segment segment : table.segments().subList(table.indexOf(from), table.indexOf(to) + 1)) {
-      first |= segment.rangeDeletes++ == 0;
+    bytesWritten += (long) from.length + to.length + ScanCost.ENTRY_BYTES;
+    for (Segment segment : table.overlapping(from, to)) {
+      segment.rangeDeletes++;
+      segment.awaitsEstimate = true;
     }
-    return first;
-  }
-
-  private boolean becameDue(Segment segment) {
-    if (segment.reportedDue || !isDueForRebuild.test(segment)) {
-      return false;
-    }
-    segment.reportedDue = true;
-    return true;
+    return deletedRanges.add(from, to);
   }
 
   /** Closes the current epoch. Returns every closed one that still has writes going on. */
@@ -144,7 +150,7 @@ public final class LiveTable {
 
   /** Drops every filter. A rebuild that has begun then finds its table gone, and gives up. */
   public synchronized void invalidate() {
-    writes++;
+    bytesWritten += ScanCost.ENTRY_BYTES;
     install(SegmentTable.unscanned());
   }
 

@@ -1,9 +1,12 @@
 package io.bloomgate.internal.segment;
 
+import io.bloomgate.internal.bloom.BlockedBloom;
+import io.bloomgate.internal.memory.MemoryPool;
 import io.bloomgate.internal.segment.Segment.Origin;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,46 +16,85 @@ import org.jspecify.annotations.Nullable;
  * <p>The new segment starts where the run does, but may end early, which is how a segment splits.
  * What is left of the old segment there keeps its old filter, which still covers it.
  *
- * <p>Used by one thread, and at most one exists for a gate at a time.
+ * <p>It may also start within the run's only segment, which <i>seals</i> the part below: that keeps
+ * the old filter, and is not scanned.
+ *
+ * <p>Used by one thread at a time, and at most one exists for a gate at a time.
  */
 public final class Replacement {
   private final LiveTable live;
   private final SegmentTable table;
   private final List<Segment> run;
+  private final byte[] from;
   private final WriteLog log;
-  private final boolean growing;
   private final long keysBefore;
+  private final long addsBefore;
   private final long deletesBefore;
   private final long rangeDeletesBefore;
   private List<WriteEpoch> earlierEpochs = List.of();
 
-  /** Changes nothing yet. {@code run} is a part of {@code table}. */
-  public Replacement(LiveTable live, SegmentTable table, List<Segment> run, boolean maySplit) {
+  /**
+   * Changes nothing yet. {@code run} is a part of {@code table}, and its first segment holds {@code
+   * from}.
+   */
+  public Replacement(
+      LiveTable live,
+      SegmentTable table,
+      List<Segment> run,
+      byte[] from,
+      boolean maySplit,
+      MemoryPool pool) {
     this.live = live;
     this.table = table;
     this.run = run;
-    this.log = new WriteLog(maySplit);
-    this.growing = run.stream().anyMatch(Segment::isGrowing);
-    this.keysBefore = run.stream().mapToLong(Segment::keys).sum();
-    this.deletesBefore = deletes();
-    this.rangeDeletesBefore = rangeDeletes();
+    this.from = from;
+    this.log = new WriteLog(pool, maySplit);
+    this.keysBefore = sum(Segment::keys);
+    this.addsBefore = sum(Segment::adds);
+    this.deletesBefore = sum(Segment::deletes);
+    this.rangeDeletesBefore = sum(Segment::rangeDeletes);
   }
 
   public byte[] from() {
-    return run.get(0).from;
+    return from;
   }
 
   public byte @Nullable [] to() {
     return run.get(run.size() - 1).to;
   }
 
-  public boolean isGrowing() {
-    return growing;
+  public boolean seals() {
+    return !Arrays.equals(from, run.get(0).from);
+  }
+
+  /** Returns about how many keys have been added to the run since this began, overwrites aside. */
+  public long addsMeanwhile() {
+    // A segment without a filter, or with an overfull one, counts each overwrite as a new key.
+    return Math.min(sum(Segment::adds) - addsBefore, loggedKeys());
+  }
+
+  /** Returns about how many different keys the log has taken. */
+  public long loggedKeys() {
+    synchronized (live) {
+      return Math.round(log.keys.getDistinctCountEstimate());
+    }
+  }
+
+  public boolean logHasOverflowed() {
+    return log.hasOverflowed();
   }
 
   /** Returns false once the table has been replaced or the log has lost a write. */
   public boolean canSucceed() {
-    return live.table() == table && !log.isIncomplete();
+    return live.table() == table && !log.hasOverflowed();
+  }
+
+  /**
+   * Has the log add its keys straight to the filter that will be published, atomically. Before step
+   * 1.
+   */
+  public void logInto(@Nullable BlockedBloom filter) {
+    log.sendTo(filter);
   }
 
   /** Step 1. Even if this throws, call {@link #stopLog} in the end. */
@@ -68,25 +110,26 @@ public final class Replacement {
     return earlierEpochs.stream().allMatch(WriteEpoch::allEnded);
   }
 
-  /** Step 3. */
-  public void scan(KeySource source, KeySource.Sink sink) throws Exception {
-    source.scan(from(), to(), sink);
-    if (log.isIncomplete()) {
-      throw new IllegalStateException("More keys were written during the scan than fit in memory");
-    }
-  }
-
   /**
-   * Does all of step 4 that needs no lock, so that writers wait only for the rest. Returns the
-   * table to {@link #publish}, with {@code built} in the place of what it covers.
+   * After step 3, the scan, does all of step 4 that needs no lock, so that writers wait only for
+   * the rest. Returns the table to {@link #publish}, with {@code built} in the place of what it
+   * covers.
+   *
+   * @param cost of the scan, or none if the next scan of the range is still part of its first build
+   * @param loggedAndScanned about how many keys the log had put into the filter before the scan did
    */
-  public SegmentTable prepare(Segment built) {
-    built.wasGrowing = growing && built.origin == Origin.PROVISIONAL;
+  public SegmentTable prepare(Segment built, ScanCost cost, long loggedAndScanned) {
+    built.wasGrowing =
+        seals()
+            || (Arrays.equals(built.to, to()) && addsMeanwhile() > built.scannedKeys / 16)
+            || (built.origin == Origin.PROVISIONAL && run.stream().anyMatch(Segment::isGrowing));
     built.firstVersion = live.version() + 1;
+    built.cost = cost;
     SegmentTable next = tableWith(built);
     List<WriteLog.Entry> loggedSoFar;
     synchronized (live) {
       loggedSoFar = log.takeEntries();
+      log.newInTarget = Math.max(0, log.newInTarget - loggedAndScanned);
     }
     replay(loggedSoFar, built);
     return next;
@@ -96,25 +139,37 @@ public final class Replacement {
   public boolean publish(Segment built, SegmentTable next) {
     synchronized (live) {
       replay(log.takeEntries(), built);
+      built.adds += log.newInTarget;
       built.adds +=
           built.bits == null ? log.hashes.size() : log.hashes.addTo(built.bits, log.hashes.size());
-      // The scan may have seen keys that were deleted while it ran.
-      built.deleted.add(Math.min(built.keys(), deletes() - deletesBefore));
-      built.rangeDeletes = rangeDeletes() - rangeDeletesBefore;
-      return !log.isIncomplete() && live.replace(table, next);
+      built.addedBytes =
+          built.adds * (sum(segment -> segment.addedBytes) / Math.max(1, sum(Segment::adds)));
+      if (!seals()) {
+        // The scan may have seen keys that were deleted while it ran.
+        built.deleted.add(Math.min(built.keys(), sum(Segment::deletes) - deletesBefore));
+        built.rangeDeletes = sum(Segment::rangeDeletes) - rangeDeletesBefore;
+      }
+      return !log.hasOverflowed() && live.replace(table, next);
     }
+  }
+
+  /** In place of step 4: frees the run's filters, and leaves its range to be scanned anew. */
+  public void dropFilters() {
+    Segment empty = Segment.unscanned(run.get(0).from, to(), sum(Segment::liveKeys));
+    live.replace(table, tableWith(empty));
   }
 
   public void stopLog() {
     synchronized (live) {
       run.forEach(segment -> segment.log = null);
-      log.hashes.clear();
+      log.release();
     }
   }
 
   private static void replay(List<WriteLog.Entry> entries, Segment built) {
     for (WriteLog.Entry entry : entries) {
-      if (!built.endsAtOrBefore(entry.key())
+      if (Arrays.compareUnsigned(entry.key(), built.from) >= 0
+          && !built.endsAtOrBefore(entry.key())
           && (built.bits == null || built.bits.addExclusively(entry.hash()))) {
         built.adds++;
       }
@@ -125,6 +180,9 @@ public final class Replacement {
     List<Segment> old = table.segments();
     int index = table.indexOf(built.from);
     List<Segment> next = new ArrayList<>(old.subList(0, index));
+    if (!Arrays.equals(built.from, old.get(index).from)) {
+      next.add(sealed(old.get(index), built));
+    }
     next.add(built);
     // Of the new segment's keys, those that the wholly replaced segments do not account for.
     long keysLeft = built.scannedKeys;
@@ -140,10 +198,23 @@ public final class Replacement {
     next.addAll(old.subList(index, old.size()));
     boolean manyKeysHadGone =
         Arrays.equals(built.to, to()) && built.scannedKeys < keysBefore - keysBefore / 16;
+    built.stats.keysChanged = built.scannedKeys != keysBefore;
     if (manyKeysHadGone) {
-      built.stats.resetWindow();
+      built.stats.resetRetries();
     }
     return new SegmentTable(next);
+  }
+
+  /** Returns what remains of a segment of which {@code built} has taken the end. */
+  private static Segment sealed(Segment old, Segment built) {
+    Segment sealed =
+        new Segment(old.from, built.from, old.bits, old.origin, old.keys(), old.capacity);
+    sealed.firstVersion = old.firstVersion;
+    // The keys that were taken still fill the old filter, as deleted ones do.
+    sealed.deleted.add(Math.min(old.keys(), old.deletes() + built.scannedKeys));
+    sealed.cost = old.highestCost();
+    sealed.stats.inherit(old.stats, 1);
+    return sealed;
   }
 
   /** Returns what remains of a segment of which {@code built} has taken the start. */
@@ -155,17 +226,14 @@ public final class Replacement {
     Segment rest = new Segment(from, old.to, old.bits, origin, keys, capacity);
     rest.firstVersion = old.firstVersion;
     rest.wasGrowing = old.isGrowing();
+    rest.cost = old.costOf(keys);
     double share = (keys + 1.0) / (keys + keysTaken + 2);
     rest.stats.inherit(old.stats, share);
     built.stats.inherit(old.stats, 1 - share);
     return rest;
   }
 
-  private long deletes() {
-    return run.stream().mapToLong(Segment::deletes).sum();
-  }
-
-  private long rangeDeletes() {
-    return run.stream().mapToLong(segment -> segment.rangeDeletes).sum();
+  private long sum(ToLongFunction<Segment> count) {
+    return run.stream().mapToLong(count).sum();
   }
 }

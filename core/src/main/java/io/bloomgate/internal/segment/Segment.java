@@ -34,21 +34,28 @@ public final class Segment {
   final long capacity;
   final LongAdder deleted = new LongAdder();
   final SegmentStats stats = new SegmentStats();
+  final KeyOrder order = new KeyOrder();
   final Probe maybe = new Probe(this);
 
   /** The version of the first table that had this filter. Set before it is published. */
   long firstVersion;
 
-  /** Whether a provisional segment comes from one that was growing. Set before it is published. */
+  /**
+   * Whether it carries on the growth of the segment that it comes from. Set before it is published.
+   */
   boolean wasGrowing;
 
   // Written under the lock of LiveTable. Upkeep reads them without it, as hints.
   long adds;
+  long addedBytes;
   long rangeDeletes;
   @Nullable WriteLog log;
 
-  /** Whether upkeep has been woken for this segment. A race only wakes it once more. */
-  boolean reportedDue;
+  /** Whether a range delete has touched it, of which {@link DeletedRanges} has no estimate yet. */
+  volatile boolean awaitsEstimate;
+
+  /** What the scan of {@link #scannedKeys} cost. Set before it is published. */
+  ScanCost cost = ScanCost.NONE;
 
   public Segment(
       byte[] from,
@@ -67,6 +74,11 @@ public final class Segment {
 
   public static Segment unscanned(byte[] from, byte @Nullable [] to, long guessedKeys) {
     return new Segment(from, to, null, Origin.UNSCANNED, guessedKeys, Long.MAX_VALUE);
+  }
+
+  /** Returns the first key of the range, which the caller must not change. */
+  public byte[] from() {
+    return from;
   }
 
   public Origin origin() {
@@ -92,6 +104,52 @@ public final class Segment {
     return capacity;
   }
 
+  /**
+   * Returns the keys at which there is just enough room left to cut the range and keep the filter
+   * for its lower part: seven eighths of the capacity, but not before half of the room is used.
+   */
+  public long nearlyFull() {
+    return capacity - Math.min(capacity / 8, (capacity - scannedKeys) / 2);
+  }
+
+  public KeyOrder order() {
+    return order;
+  }
+
+  /** Returns whether this process has measured a scan of the range. */
+  public boolean hasMeasuredCost() {
+    return cost.nanos() > 0;
+  }
+
+  /**
+   * Guesses what a scan would cost now, from the last one and the writes since. Deleted keys are
+   * taken to need no bytes, but still their time, as a scan may have to step over them.
+   */
+  public ScanCost estimatedCost() {
+    return new ScanCost(costOf(liveKeys()).bytes(), highestCost().nanos());
+  }
+
+  /** As {@link #estimatedCost}, if the deleted keys have to be read as well. */
+  public ScanCost highestCost() {
+    return costOf(keys());
+  }
+
+  /** Guesses what a scan of that many of the keys would cost. None, if that was never measured. */
+  ScanCost costOf(long someKeys) {
+    if (!hasMeasuredCost()) {
+      return ScanCost.NONE;
+    }
+    // A short scan is mostly its start, which says nothing of the time for each byte.
+    double nanosPerByte = (double) cost.nanos() / Math.max(cost.bytes(), addedBytes);
+    ScanCost added = new ScanCost(addedBytes, (long) (addedBytes * nanosPerByte));
+    return cost.plus(added).times((someKeys + 1.0) / (keys() + 1.0));
+  }
+
+  /** Returns the new keys since the scan. */
+  public long adds() {
+    return adds;
+  }
+
   /** Returns the keys in the filter, deleted ones included. */
   public long keys() {
     return scannedKeys + adds;
@@ -105,8 +163,8 @@ public final class Segment {
     return deleted.sum();
   }
 
-  public boolean hasRangeDeletes() {
-    return rangeDeletes > 0;
+  public long rangeDeletes() {
+    return rangeDeletes;
   }
 
   public boolean hasFilter() {
@@ -128,7 +186,7 @@ public final class Segment {
 
   /** Returns whether keys arrive fast enough that the next filter should have room for more. */
   public boolean isGrowing() {
-    return wasGrowing || (isCounted() && adds > scannedKeys / 16 && adds > deletes() / 2);
+    return wasGrowing || (!isUnscanned() && adds > Math.min(scannedKeys, liveKeys()) / 16);
   }
 
   boolean endsAtOrBefore(byte[] key) {

@@ -11,36 +11,42 @@ import java.util.concurrent.atomic.LongAdder;
  * the end of a window, the rate within it is compared with the rate that the filter should have. If
  * it is clearly higher, the segment is marked, and upkeep rebuilds it.
  *
- * <p>A rebuild does not always help: one hot absent key may just happen to be a false positive of
- * the new filter too. So each time that a segment is rebuilt for its rate, its successor's window
- * is twice as long, until a window goes well or a rebuild finds that many keys had gone.
+ * <p>A rebuild does not always help. Some keys that the backend lacks may get through any filter,
+ * because the gate folds them into keys that it has. So after a rebuild for the rate that shed few
+ * keys, the next window is twice as long. After several in a row the rate is accepted, and only a
+ * much higher one marks the segment again.
  *
- * <p><b>How much it is needed.</b> Its <i>demand</i> is its absent lookups, with the older ones
- * halved at each review of the budget. When memory is short, more demand earns more bits.
+ * <p><b>How much it is needed.</b> Its <i>demand</i> is its absent lookups, as the budget last took
+ * note of them. When memory is short, more demand earns more bits.
  */
 public final class SegmentStats {
   /** One skipped lookup in this many is counted here, to spare the others an atomic add. */
   public static final int SAMPLE = 64;
 
-  /**
-   * The first window is a 256th of the segment's keys, so after eight doublings it holds one false
-   * positive for each key. A rebuild then scans no more keys than lookups were wasted before it,
-   * which is cheap enough to repeat.
-   */
-  private static final int MAX_DOUBLINGS = 8;
+  /** After this many rebuilds for the rate that did not help, the rate is accepted. */
+  private static final int MAX_RETRIES = 6;
 
   private final LongAdder skipSamples = new LongAdder();
   private final AtomicLong falsePositives = new AtomicLong();
   private final LongAdder passedThrough = new LongAdder();
+  private final LongAdder passedThroughAndAbsent = new LongAdder();
 
   // The two counts as they were when the current window began. Written under this object's lock.
   private volatile long falsePositivesBeforeWindow;
   private long samplesBeforeWindow;
 
-  private volatile int windowDoublings;
+  /** The length of a window that goes on because its rate is high, but not yet beyond doubt. */
+  private volatile long extendedWindow;
+
+  private volatile int retries;
   private volatile boolean rateTooHigh;
 
+  /** Whether the scan found other keys than the old filter had. Set before it is published. */
+  boolean keysChanged;
+
   // Guarded by this.
+  private double markedRate;
+  private double acceptedRate;
   private double demand;
   private double absentLookupsAtReview;
 
@@ -48,36 +54,64 @@ public final class SegmentStats {
     skipSamples.increment();
   }
 
-  public void countPassedThrough() {
+  public void countPassedThrough(boolean found) {
     passedThrough.increment();
+    if (!found) {
+      passedThroughAndAbsent.increment();
+    }
   }
 
   /** Returns whether that has filled the window, so that the caller should {@link #endWindow}. */
   public boolean countFalsePositive(long window) {
     long inWindow = falsePositives.incrementAndGet() - falsePositivesBeforeWindow;
-    return inWindow >= window << windowDoublings && !rateTooHigh;
+    return inWindow >= Math.max(window << retries, extendedWindow) && !rateTooHigh;
   }
 
   /** Returns whether the window's rate was above both limits by more than chance explains. */
   public synchronized boolean endWindow(long window, double targetRate, double expectedRate) {
     long wasted = falsePositives.get() - falsePositivesBeforeWindow;
-    if (wasted < window) {
-      // Another thread has just ended it.
+    if (wasted < Math.max(window, extendedWindow)) {
+      // Another thread has just looked at it.
       return false;
     }
     long samples = skipSamples.sum() - samplesBeforeWindow;
+    // Both counts are random, and a gate sees millions of windows. So that none blames a healthy
+    // filter,
+    // the expected rate is taken three standard deviations high and a tenth more, and the skips
+    // four.
+    double tolerated = Math.max(targetRate, expectedRate * (1.1 + 3 / Math.sqrt((double) wasted)));
+    double rate = wasted / (wasted + (double) SAMPLE * samples);
+    double lowestRate =
+        wasted / (wasted + SAMPLE * (samples + 8 + 4 * Math.sqrt((double) samples)));
+    double limit = Math.max(tolerated, 2 * acceptedRate);
+    if (rate > limit && lowestRate <= limit) {
+      extendedWindow = 2 * wasted;
+      return false;
+    }
+    extendedWindow = 0;
     falsePositivesBeforeWindow += wasted;
     samplesBeforeWindow += samples;
-    // Both counts are random. The skips are taken two standard deviations high, and the expected
-    // rate three high and a tenth more, so that a healthy filter is hardly ever blamed.
-    double skips = SAMPLE * (samples + 2 + 2 * Math.sqrt((double) samples));
-    double tolerated = Math.max(targetRate, expectedRate * (1.1 + 3 / Math.sqrt((double) wasted)));
-    if (wasted / (wasted + skips) > tolerated) {
+    if (rate > limit) {
+      markedRate = rate;
       rateTooHigh = true;
-    } else {
-      windowDoublings = 0;
+    } else if (rate <= tolerated && keysChanged) {
+      // With the same keys as before, a good window may be luck, and a retry would never be the
+      // last.
+      resetRetries();
     }
     return rateTooHigh;
+  }
+
+  /** Returns how many rebuilds in a row have failed to lower the rate, the next one included. */
+  public int retries() {
+    return retries + (rateTooHigh ? 1 : 0);
+  }
+
+  /**
+   * Returns the lookups of absent keys that have reached the backend since the segment was made.
+   */
+  public long wastedLookups() {
+    return falsePositives.get() + passedThroughAndAbsent.sum();
   }
 
   /** Returns whether the filter has been seen to let through more than it should. */
@@ -92,28 +126,28 @@ public final class SegmentStats {
   }
 
   /** Returns the lookups that the filter answered, or that a perfect one might have. */
-  private long absentLookups() {
+  public long absentLookups() {
     return SAMPLE * skipSamples.sum() + falsePositives.get() + passedThrough.sum();
   }
 
-  /** Returns the demand as of the last review. */
   public synchronized double demand() {
     return demand;
   }
 
-  /** Returns the demand, plus the lookups that the next review will add to it. */
-  public synchronized double currentDemand() {
-    return demand + absentLookups() - absentLookupsAtReview;
+  /** Returns the absent lookups since the budget's last review. */
+  public synchronized double recentDemand() {
+    return absentLookups() - absentLookupsAtReview;
   }
 
   synchronized void restoreDemand(double saved) {
     demand = saved;
   }
 
-  public synchronized void reviewDemand() {
-    long now = absentLookups();
-    demand = demand / 2 + (now - absentLookupsAtReview);
-    absentLookupsAtReview = (double) now;
+  /** Starts to count the recent demand anew. With {@code adopt}, it first becomes the demand. */
+  public synchronized void endReview(boolean adopt) {
+    double recent = recentDemand();
+    demand = adopt ? recent : demand;
+    absentLookupsAtReview += recent;
   }
 
   /** Takes over from a segment that this one replaces a share of. Before this one is published. */
@@ -121,14 +155,18 @@ public final class SegmentStats {
     synchronized (parent) {
       demand += share * parent.demand;
       // Lowering the mark makes the parent's unreviewed lookups count at the next review.
-      absentLookupsAtReview -= share * (parent.absentLookups() - parent.absentLookupsAtReview);
+      absentLookupsAtReview -= share * parent.recentDemand();
+      if (parent.rateTooHigh && parent.retries() >= MAX_RETRIES) {
+        acceptedRate = Math.max(acceptedRate, parent.markedRate);
+      }
+      acceptedRate = Math.max(acceptedRate, parent.acceptedRate);
     }
-    int doublings = parent.windowDoublings + (parent.rateTooHigh ? 1 : 0);
-    windowDoublings = Math.max(windowDoublings, Math.min(MAX_DOUBLINGS, doublings));
+    retries = Math.max(retries, Math.min(MAX_RETRIES, parent.retries()));
   }
 
-  /** Goes back to the shortest window, as the rebuild that made this segment was worth its cost. */
-  void resetWindow() {
-    windowDoublings = 0;
+  /** Forgets the rebuilds that did not help, as the one that made this segment did. */
+  synchronized void resetRetries() {
+    retries = 0;
+    acceptedRate = 0;
   }
 }

@@ -74,6 +74,11 @@ public final class SegmentTable {
     return Arrays.asList(segments);
   }
 
+  /** Returns the segments that hold {@code from}, {@code to} or a key between them. */
+  List<Segment> overlapping(byte[] from, byte[] to) {
+    return segments().subList(indexOf(from), indexOf(to) + 1);
+  }
+
   public boolean hasUnscannedSegment() {
     return segments().stream().anyMatch(Segment::isUnscanned);
   }

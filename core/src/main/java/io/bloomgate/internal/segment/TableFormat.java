@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.LongPredicate;
 
 /** A table as bytes; docs/formats.md has the layout. The caller adds version and checksum. */
 public final class TableFormat {
@@ -25,7 +26,7 @@ public final class TableFormat {
       // The format has no room for these two reasons to rebuild. A provisional segment is always
       // rebuilt, so that state stands in for them.
       boolean owed =
-          segment.isCounted() && (segment.rangeDeletes > 0 || segment.stats.isRateTooHigh());
+          segment.isCounted() && (segment.awaitsEstimate || segment.stats.isRateTooHigh());
       out.writeByte(ORIGINS.indexOf(owed ? Origin.PROVISIONAL : segment.origin));
       out.writeLong(segment.scannedKeys);
       out.writeLong(segment.capacity);
@@ -41,21 +42,23 @@ public final class TableFormat {
     }
   }
 
-  /** Allocates in proportion to {@code available}, and at most {@code budget} for filters. */
-  public static SegmentTable read(DataInput in, long available, long budget) throws IOException {
+  /**
+   * Allocates in proportion to {@code available}. A filter is left out unless {@code reserve}
+   * grants its bytes.
+   */
+  public static SegmentTable read(DataInput in, long available, LongPredicate reserve)
+      throws IOException {
     List<Segment> segments = new ArrayList<>();
-    long unspent = budget;
     for (byte[] from = Segment.FIRST_KEY; from != null; ) {
-      Segment segment = readSegment(in, from, available, unspent);
+      Segment segment = readSegment(in, from, available, reserve);
       segments.add(segment);
-      unspent -= segment.filterBytes();
       from = segment.to;
     }
     return new SegmentTable(segments);
   }
 
-  private static Segment readSegment(DataInput in, byte[] from, long available, long budget)
-      throws IOException {
+  private static Segment readSegment(
+      DataInput in, byte[] from, long available, LongPredicate reserve) throws IOException {
     int length = in.readInt();
     check(length >= -1 && length <= available, "a boundary's length");
     byte[] to = length < 0 ? null : new byte[length];
@@ -80,7 +83,7 @@ public final class TableFormat {
       long bytes = 8L * probes * blocks;
       check(origin != Origin.UNSCANNED, "a segment's state");
       check(BlockedBloom.isValid(probes, blocks) && bytes <= available, "a filter's size");
-      if (bytes <= budget) {
+      if (reserve.test(bytes)) {
         bits = BlockedBloom.readWords(in, probes, blocks, bytes);
       } else {
         skip(in, bytes);

@@ -22,6 +22,10 @@
  * to the new filter. A lookup that still holds the old table read it before step 4, so it began
  * before any write that the old filter lacks, and may rightly answer as if it had run first.
  *
+ * <p>Step 3 may be several scans, each of the keys above those of the last. All of them begin after
+ * step 2, so the argument holds for each part of the range. Where a rebuild takes only a part of a
+ * segment, the other part keeps the old filter, which every add so far has gone to.
+ *
  * <p>Lookups read one volatile field and then plain words. Bits are only ever set, so a racing add
  * can change an answer only from "absent" to "maybe".
  *

@@ -24,7 +24,7 @@ final class BudgetAllocation {
    * A share of the mean demand that every segment is credited with, so that an idle one keeps some
    * bits.
    */
-  private static final double BASE_DEMAND = 0.02;
+  static final double BASE_DEMAND = 0.02;
 
   /** A filter may be this much above its share. The shares leave that much of the budget over. */
   private static final double TOLERANCE = 1.05;
@@ -44,7 +44,8 @@ final class BudgetAllocation {
       long held = segment.filterBytes();
       long ceiling =
           due || segment.origin() == Origin.UNDERSIZED
-              ? policy.wantedBytes(segment.liveKeys(), due && segment.isGrowing())
+              ? policy.wantedBytes(
+                  segment.liveKeys(), RebuildPolicy.Room.of(due && segment.isGrowing()))
               : held;
       return new Claim(
           RebuildPolicy.budgetedKeys(segment.liveKeys()),

@@ -65,7 +65,12 @@ public final class KeptKeys {
       long capacity = Math.max(FIRST_CAPACITY, keys < FEW_KEYS ? 4 * keys : keys);
       BlockedBloom filter = allocate(capacity, rate / 8);
       if (filter != null) {
-        append(filter, 0, capacity);
+        try {
+          append(filter, 0, capacity);
+        } finally {
+          budget.release(filter.sizeInBytes());
+        }
+        budget.changed();
       }
       // Without a new filter, the last one goes on filling.
       room = capacity;
@@ -75,12 +80,31 @@ public final class KeptKeys {
     keys = keys + 1;
   }
 
-  /** Returns null if the budget has no room for a filter that would help. */
+  /**
+   * Returns a filter whose bytes stay reserved until the caller releases them, or null if the
+   * budget has no room for one that would help.
+   */
   private synchronized @Nullable BlockedBloom allocate(long capacity, double filterRate) {
     double bitsPerKey = Sizing.bitsPerKey(filterRate);
     long wanted = Math.min((long) (capacity * bitsPerKey / 8), 8 * BlockedBloom.MAX_WORDS);
-    long granted = Math.min(wanted, budget.roomForKeptKeys());
-    if (granted < wanted && !warned) {
+    long granted = budget.reserveForKeptKeys(wanted);
+    long used = 0;
+    try {
+      warnIf(granted < wanted);
+      int probes = Sizing.probes(Math.max(1, bitsPerKey * granted / wanted));
+      if (granted < bytes / 8) {
+        return null;
+      }
+      BlockedBloom filter = new BlockedBloom(probes, Math.max(1, granted / (8L * probes)));
+      used = filter.sizeInBytes();
+      return filter;
+    } finally {
+      budget.release(granted - used);
+    }
+  }
+
+  private synchronized void warnIf(boolean overBudget) {
+    if (overBudget && !warned) {
       warned = true;
       LOG.log(
           Level.WARNING,
@@ -89,10 +113,6 @@ public final class KeptKeys {
               + " reach the backend; answers stay right. Raise the budget, or declare autoCommit()"
               + " so that deleted keys can leave");
     }
-    int probes = Sizing.probes(Math.max(1, bitsPerKey * granted / wanted));
-    return granted < bytes / 8
-        ? null
-        : new BlockedBloom(probes, Math.max(1, granted / (8L * probes)));
   }
 
   private synchronized void append(BlockedBloom filter, long keysInIt, long capacity) {
@@ -102,7 +122,6 @@ public final class KeptKeys {
     bytes = bytes + filter.sizeInBytes();
     keys = keys + keysInIt;
     room = capacity - keysInIt;
-    budget.changed();
   }
 
   /** Returns a way to add the keys of a scan, which sizes one filter for them. */
@@ -116,7 +135,7 @@ public final class KeptKeys {
    * That is done outside the lock, which writers need. Not thread-safe.
    */
   public final class Load implements AutoCloseable {
-    private final HashBuffer buffer = new HashBuffer();
+    private final HashBuffer buffer = new HashBuffer(budget.workspace());
     private long count;
     private boolean secondPass;
 
@@ -168,6 +187,11 @@ public final class KeptKeys {
     @Override
     public void close() {
       buffer.clear();
+      if (filter != null) {
+        budget.release(filter.sizeInBytes());
+        filter = null;
+        budget.changed();
+      }
     }
   }
 

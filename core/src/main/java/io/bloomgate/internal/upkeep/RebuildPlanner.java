@@ -1,69 +1,143 @@
 package io.bloomgate.internal.upkeep;
 
 import io.bloomgate.internal.background.BackOff;
-import io.bloomgate.internal.segment.KeySource;
+import io.bloomgate.internal.segment.ScanCost;
 import io.bloomgate.internal.segment.Segment;
 import io.bloomgate.internal.segment.SegmentTable;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Chooses what one gate rebuilds next, and when. Only the gate's upkeep task uses it. */
+/**
+ * Chooses what one gate rebuilds next, and when. Only the gate's upkeep task uses it.
+ *
+ * <p>A rebuild needs a <i>reason</i>, which is read from the segments as they are now, and it must
+ * be <i>paid for</i>, by the rules of {@link ScanAccount}. The first scan of a range in this
+ * process is free.
+ */
 final class RebuildPlanner {
   static final long NEVER = Long.MAX_VALUE;
   static final Duration FIRST_RETRY = Duration.ofMillis(100);
   private static final Duration LAST_RETRY = Duration.ofSeconds(60);
 
   /**
-   * A range delete removes an unknown number of keys, so it always earns a rebuild. Waiting this
-   * long for each key of the segment holds such rebuilds to a few percent of a core.
+   * A merge only makes lookups a little quicker, so it takes this many for each key to earn one.
    */
-  private static final long RANGE_DELETE_NANOS_PER_KEY = 10_000;
+  private static final int LOOKUPS_TO_MERGE = 4;
 
-  /** A segment that is not overfull waits this many times as long as its last rebuild took. */
-  private static final int STALE_SPACING = 4;
+  /** A segment counts as written to until it has not changed for this long. */
+  private static final long QUIET_NANOS = Duration.ofSeconds(5).toNanos();
+
+  /** For a range that this process has not scanned: about what RocksDB takes for a small entry. */
+  private static final long NANOS_PER_KEY = 300;
+
+  /** The reasons for a rebuild, the most urgent first. */
+  enum Reason {
+    FREES_MEMORY,
+    SEALS,
+    UNSCANNED,
+    OUTDATED,
+    GAINS_MEMORY,
+    STALE,
+    MERGES;
+
+    /** Returns whether the rate is met without it, so that it should not take what others need. */
+    boolean isOptional() {
+      return this == STALE || this == MERGES;
+    }
+  }
+
+  /**
+   * A rebuild to start.
+   *
+   * @param run neighbouring segments of {@code table}
+   * @param from where the new segment starts: at the start of the run, unless it seals
+   * @param prepaid whether the gate's own account is not to be charged if it succeeds
+   * @param isQuiet whether writes have stopped, so that the filter needs no more than the usual
+   *     room
+   * @param writesAreMany whether a log of the writes that come meanwhile would overflow
+   */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  record Job(
+      SegmentTable table,
+      List<Segment> run,
+      byte[] from,
+      boolean prepaid,
+      boolean isQuiet,
+      boolean writesAreMany) {}
 
   /**
    * What to do next.
    *
-   * @param run the neighbouring segments to rebuild now; empty if there are none
-   * @param delayNanos with an empty run, how long until there is one, or {@link #NEVER}
+   * @param job null if nothing can start now
+   * @param delayNanos without a job, how long until mere waiting brings one, or {@link #NEVER}
+   * @param waits whether some rebuild has a reason and is not paid for yet
+   * @param backsOff whether that is one which the rate depends on, and scans have taken too much
+   *     time
    */
-  record Plan(List<Segment> run, long delayNanos) {}
+  record Plan(@Nullable Job job, long delayNanos, boolean waits, boolean backsOff) {}
 
-  /** The reasons for a rebuild, the most urgent first. */
-  private enum Reason {
-    FREES_MEMORY,
-    UNSCANNED,
-    FILTER_OUTDATED,
-    GAINS_MEMORY,
-    RANGE_DELETED
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  private record Candidate(Reason reason, List<Segment> run, byte[] from, double rank) {
+    Segment first() {
+      return run.get(0);
+    }
+
+    ScanCost cost() {
+      return reason == Reason.SEALS ? ScanCost.NONE : costOf(run, Segment::estimatedCost);
+    }
+
+    long wastedLookups() {
+      return run.stream().mapToLong(segment -> segment.stats().wastedLookups()).sum();
+    }
   }
 
-  /** When one segment was made, what that cost, and whether its rebuild has failed since. */
+  /**
+   * When one segment was made and last seen to change, and whether its rebuild has failed since.
+   */
   private static final class History {
     final long createdNanos;
     final BackOff retries = new BackOff(FIRST_RETRY, LAST_RETRY);
-    long buildNanos;
     boolean failed;
     long retryNanos;
+    long changes;
+    long changedNanos;
 
     History(long createdNanos) {
       this.createdNanos = createdNanos;
+      this.changedNanos = createdNanos;
+    }
+
+    long quietNanos(Segment segment, long now) {
+      long count = segment.adds() + segment.deletes() + segment.rangeDeletes();
+      changedNanos = count == changes ? changedNanos : now;
+      changes = count;
+      return now - changedNanos;
     }
   }
 
   private final RebuildPolicy policy;
+  private final ScanAccount account;
+  private final FilterBudget budget;
   private final UpkeepEnvironment environment;
   private final Map<Segment, History> histories = new WeakHashMap<>();
+  private long published;
+  private boolean writesAreMany;
 
-  RebuildPlanner(RebuildPolicy policy, UpkeepEnvironment environment) {
+  RebuildPlanner(
+      RebuildPolicy policy,
+      ScanAccount account,
+      FilterBudget budget,
+      UpkeepEnvironment environment) {
     this.policy = policy;
+    this.account = account;
+    this.budget = budget;
     this.environment = environment;
   }
 
@@ -71,8 +145,19 @@ final class RebuildPlanner {
     return histories.computeIfAbsent(segment, unused -> new History(environment.nanoTime()));
   }
 
-  void built(Segment segment, long tookNanos) {
-    history(segment).buildNanos = tookNanos;
+  /** Settles the account for a rebuild, whether it was published, was called off or failed. */
+  void ended(Rebuild rebuild) {
+    writesAreMany = rebuild.writesWereMany();
+    ScanCost cost = rebuild.cost();
+    account.measured(cost);
+    Segment built = rebuild.published();
+    published += built == null ? 0 : 1;
+    if (rebuild.job.prepaid() && (built != null || rebuild.ranOutOfRoom())) {
+      return;
+    }
+    // No write that the gate knows of is behind the scan of an unscanned range, so only time
+    // counts.
+    account.charge(rebuild.job.run().get(0).isUnscanned() ? new ScanCost(0, cost.nanos()) : cost);
   }
 
   void failed(List<Segment> run) {
@@ -92,35 +177,175 @@ final class RebuildPlanner {
     table.segments().forEach(segment -> history(segment).retryNanos = environment.nanoTime());
   }
 
-  /** Picks the most urgent rebuild. If somebody has {@code awaited} it, none is put off. */
+  /**
+   * Picks the most urgent rebuild that is paid for. If somebody has {@code awaited} it, all are.
+   */
   Plan plan(SegmentTable table, BudgetAllocation allocation, boolean awaited) {
     long now = environment.nanoTime();
-    Segment best = null;
-    Reason bestReason = null;
-    long delay = NEVER;
-    for (Segment segment : table.segments()) {
-      History history = history(segment);
-      Reason reason = reason(segment, allocation);
-      if (reason == null && !history.failed) {
+    account.update(
+        now,
+        table.segments().stream().map(Segment::highestCost).reduce(ScanCost.NONE, ScanCost::plus));
+    List<Candidate> candidates = candidates(table, allocation, now, awaited);
+    // When writes stop, more may be worth doing.
+    long delay =
+        table.segments().stream().allMatch(segment -> isQuiet(segment, now)) ? NEVER : QUIET_NANOS;
+    boolean savesUp = false;
+    long setAside = bytesToSetAside(table, now);
+    boolean backsOff = false;
+    for (Candidate candidate : candidates) {
+      History history = history(candidate.first());
+      if (history.failed && history.retryNanos - now > 0) {
+        delay = Math.min(delay, history.retryNanos - now);
         continue;
       }
-      long wait = history.failed ? history.retryNanos - now : 0;
-      if (reason == null) {
-        // A failed rebuild is retried even if its reason is gone, as only that clears the failure.
-        reason = Reason.FILTER_OUTDATED;
-      } else if (!awaited) {
-        wait = Math.max(wait, history.createdNanos + spacing(segment, reason) - now);
+      boolean free = isFree(candidate);
+      long wait = awaited ? 0 : waitFor(candidate, savesUp, setAside, now);
+      boolean prepaid = free || awaited;
+      if (wait > 0 && movesMemory(candidate) && budget.tryPay(nanosToMove(candidate.first()))) {
+        wait = 0;
+        prepaid = true;
       }
-      if (wait > 0) {
-        delay = Math.min(delay, wait);
-      } else if (best == null
-          || bestReason == null
-          || precedes(segment, reason, best, bestReason)) {
-        best = segment;
-        bestReason = reason;
+      if (wait == 0) {
+        return new Plan(
+            new Job(
+                table,
+                candidate.run,
+                candidate.from,
+                prepaid,
+                candidate.reason.isOptional() && isQuiet(candidate.first(), now),
+                writesAreMany),
+            0,
+            false,
+            false);
+      }
+      delay = Math.min(delay, wait);
+      if (!candidate.reason.isOptional() && !movesMemory(candidate)) {
+        savesUp = true;
+        backsOff |= wait != NEVER;
       }
     }
-    return new Plan(best != null ? List.of(best) : mergeable(table), delay);
+    return new Plan(null, delay, !candidates.isEmpty(), backsOff);
+  }
+
+  /**
+   * Returns whether the scan is part of the first build, or the first of a loaded filter. An
+   * ordered backend drops its filters only for a load many times its size, so that is a first build
+   * again.
+   */
+  private boolean isFree(Candidate candidate) {
+    return candidate.run.stream().noneMatch(Segment::hasMeasuredCost)
+        && (policy.splits() || published <= (candidate.first().isUnscanned() ? 0 : 1));
+  }
+
+  private long waitFor(Candidate candidate, boolean savesUp, long setAside, long now) {
+    ScanCost cost = candidate.cost();
+    long wasted = candidate.wastedLookups();
+    long wait = account.delayNanos(cost.bytes(), wasted);
+    if (candidate.reason == Reason.SEALS
+        || (candidate.reason == Reason.UNSCANNED && policy.splits())) {
+      // These are not charged for, so they need not wait for what a failing neighbour has cost.
+      return history(candidate.first()).failed ? wait : 0;
+    }
+    if (candidate.reason == Reason.GAINS_MEMORY && candidate.first().hasFilter()) {
+      // The memory may be free only because other stores are still being opened.
+      return account.isOutweighed(new ScanCost(0, nanosToMove(candidate.first())), wasted)
+          ? wait
+          : NEVER;
+    }
+    if (!candidate.reason.isOptional() || account.isOutweighed(cost, wasted)) {
+      return wait;
+    }
+    long highest = costOf(candidate.run, Segment::highestCost).bytes();
+    if (savesUp || (setAside > 0 && account.delayNanos(highest + setAside, 0) == NEVER)) {
+      return savesUp ? NEVER : QUIET_NANOS;
+    }
+    // Deletes may never stop, so shedding their keys gets only a small share of the time.
+    wait =
+        Math.max(
+            wait,
+            ScanAccount.WAIT_FACTOR * cost.nanos()
+                - (now - history(candidate.first()).createdNanos));
+    // While writes go on, the filter will fill or empty, and be rebuilt for that.
+    Segment segment = candidate.first();
+    boolean canWait =
+        candidate.reason == Reason.STALE
+            && !segment.stats().isRateTooHigh()
+            && !history(segment).failed
+            && segment.liveKeys() >= segment.scannedKeys() / 4;
+    return canWait ? Math.max(wait, QUIET_NANOS - history(segment).quietNanos(segment, now)) : wait;
+  }
+
+  private boolean isQuiet(Segment segment, long now) {
+    return history(segment).quietNanos(segment, now) >= QUIET_NANOS;
+  }
+
+  /**
+   * Returns the bytes for the segments that are filling, which an optional rebuild must leave over.
+   */
+  private long bytesToSetAside(SegmentTable table, long now) {
+    long bytes = 0;
+    for (Segment segment : table.segments()) {
+      if (!isQuiet(segment, now) && segment.isGrowing()) {
+        bytes += segment.highestCost().bytes();
+      }
+    }
+    return bytes;
+  }
+
+  private static boolean movesMemory(Candidate candidate) {
+    return candidate.reason == Reason.FREES_MEMORY || candidate.reason == Reason.GAINS_MEMORY;
+  }
+
+  private static long nanosToMove(Segment segment) {
+    return segment.hasMeasuredCost()
+        ? segment.estimatedCost().nanos()
+        : NANOS_PER_KEY * segment.liveKeys();
+  }
+
+  /**
+   * Adds up the costs of a run. Those of its empty segments were for deleted entries, which
+   * compaction removes in time. Their sum could outgrow any savings, so only the highest of them
+   * counts.
+   */
+  static ScanCost costOf(List<Segment> run, Function<Segment, ScanCost> cost) {
+    ScanCost sum = ScanCost.NONE;
+    ScanCost ofEmpty = ScanCost.NONE;
+    for (Segment segment : run) {
+      ScanCost own = cost.apply(segment);
+      if (!RebuildPolicy.isNearlyEmpty(segment)) {
+        sum = sum.plus(own);
+      } else if (own.nanos() > ofEmpty.nanos()) {
+        ofEmpty = own;
+      }
+    }
+    return sum.plus(ofEmpty);
+  }
+
+  /**
+   * Returns every rebuild that has a reason, the most urgent first. Of two with the same reason the
+   * older goes first, so that none starves. Of two unscanned segments, that with more lookups does.
+   */
+  private List<Candidate> candidates(
+      SegmentTable table, BudgetAllocation allocation, long now, boolean awaited) {
+    List<Candidate> candidates = new ArrayList<>();
+    for (Segment segment : table.segments()) {
+      long age = now - history(segment).createdNanos;
+      byte[] boundary = policy.sealAt(segment);
+      Reason reason = reason(segment, allocation);
+      if (boundary != null && reason != Reason.FREES_MEMORY) {
+        candidates.add(new Candidate(Reason.SEALS, List.of(segment), boundary, 0));
+      } else if (reason != null) {
+        double rank =
+            reason == Reason.UNSCANNED
+                ? segment.stats().demand() + segment.stats().recentDemand()
+                : (double) age;
+        candidates.add(new Candidate(reason, List.of(segment), segment.from(), rank));
+      }
+    }
+    addMerges(table.segments(), now, awaited, candidates);
+    candidates.sort(
+        Comparator.comparing(Candidate::reason).thenComparingDouble(candidate -> -candidate.rank));
+    return candidates;
   }
 
   private @Nullable Reason reason(Segment segment, BudgetAllocation allocation) {
@@ -128,80 +353,60 @@ final class RebuildPlanner {
       return Reason.FREES_MEMORY;
     } else if (segment.isUnscanned()) {
       return Reason.UNSCANNED;
-    } else if (policy.needsRebuild(segment)) {
-      return Reason.FILTER_OUTDATED;
+    } else if (policy.isOutdated(segment)) {
+      return Reason.OUTDATED;
     } else if (allocation.shouldGrow(segment, policy)) {
       return Reason.GAINS_MEMORY;
     }
-    return segment.hasRangeDeletes() ? Reason.RANGE_DELETED : null;
+    // A failed rebuild is retried even if its reason is gone, as only that clears the failure.
+    return policy.isStale(segment) || history(segment).failed ? Reason.STALE : null;
   }
 
-  /** Returns how long after its last rebuild a segment may have the next. */
-  private long spacing(Segment segment, Reason reason) {
-    if (reason == Reason.RANGE_DELETED) {
-      return RANGE_DELETE_NANOS_PER_KEY * Math.max(10_000, segment.scannedKeys());
+  private void addMerges(
+      List<Segment> segments, long now, boolean awaited, List<Candidate> candidates) {
+    // A segment that is filling with ascending keys would be merged only to be sealed again.
+    Predicate<Segment> atRest =
+        segment ->
+            awaited
+                || (isQuiet(segment, now)
+                    && !(segment.isGrowing() && segment.deletes() < segment.adds() / 2));
+    for (List<Segment> run : mergeable(segments, atRest)) {
+      long keys = run.stream().mapToLong(Segment::liveKeys).sum();
+      long lookups = run.stream().mapToLong(segment -> segment.stats().absentLookups()).sum();
+      if (awaited
+          || lookups >= LOOKUPS_TO_MERGE * keys
+          || RebuildPolicy.isCheap(costOf(run, Segment::estimatedCost))) {
+        candidates.add(new Candidate(Reason.MERGES, run, run.get(0).from(), 1));
+      }
     }
-    // The spacing follows the time and not the keys, because a scan also steps over tombstones.
-    boolean canWait = reason == Reason.FILTER_OUTDATED && segment.keys() <= segment.capacity();
-    return canWait ? STALE_SPACING * history(segment).buildNanos : 0;
+    // A sliding window leaves empty segments behind for ever, read or not.
+    for (List<Segment> run : mergeable(segments, atRest.and(RebuildPolicy::isNearlyEmpty))) {
+      candidates.add(new Candidate(Reason.MERGES, run, run.get(0).from(), 0));
+    }
   }
 
   /**
-   * Of two segments with the same reason the older goes first, so that none starves. Of two
-   * unscanned ones, that with more lookups does.
+   * Returns each run of two or more such neighbours that are small enough to become one segment.
    */
-  private boolean precedes(Segment a, Reason aReason, Segment b, Reason bReason) {
-    if (aReason != bReason) {
-      return aReason.compareTo(bReason) < 0;
-    }
-    return aReason == Reason.UNSCANNED
-        ? a.stats().currentDemand() > b.stats().currentDemand()
-        : history(a).createdNanos - history(b).createdNanos < 0;
-  }
-
-  /** Returns the first two or more neighbours that are small enough to become one segment. */
-  private List<Segment> mergeable(SegmentTable table) {
-    List<Segment> segments = table.segments();
+  private List<List<Segment>> mergeable(List<Segment> segments, Predicate<Segment> eligible) {
+    List<List<Segment>> runs = new ArrayList<>();
     for (int start = 0; start < segments.size(); start++) {
       int end = start;
       for (long keys = 0; end < segments.size(); end++) {
         Segment segment = segments.get(end);
         keys += segment.liveKeys();
-        if (!segment.isCounted() || history(segment).failed || !policy.shouldMerge(keys)) {
+        if (!segment.isCounted()
+            || history(segment).failed
+            || !policy.shouldMerge(keys)
+            || !eligible.test(segment)) {
           break;
         }
       }
       if (end - start > 1) {
-        return segments.subList(start, end);
+        runs.add(segments.subList(start, end));
+        start = end - 1;
       }
     }
-    return List.of();
-  }
-
-  /** Cuts the key space into unscanned segments, by the backend's guess of where its keys are. */
-  SegmentTable draft(List<KeySource.Span> layout) {
-    List<KeySource.Span> spans = new ArrayList<>(layout);
-    spans.sort(Comparator.comparing(KeySource.Span::from, Arrays::compareUnsigned));
-    // Somewhat below the most that one scan takes, as the spans' counts are rough.
-    long target = policy.firstSegmentKeys(0, false) / 8 * 7;
-    List<Segment> segments = new ArrayList<>();
-    byte[] from = Segment.FIRST_KEY;
-    long keys = 0;
-    byte[] previous = Segment.FIRST_KEY;
-    for (KeySource.Span span : spans) {
-      int shared = Arrays.mismatch(previous, span.from());
-      if (keys > target / 4 && keys + span.keys() > target && shared >= 0) {
-        // Short boundaries are the fastest to route, so take the shortest prefix of this span's
-        // start that still comes after the start of the previous one.
-        byte[] boundary = Arrays.copyOf(span.from(), shared + 1);
-        segments.add(Segment.unscanned(from, boundary, keys));
-        from = boundary;
-        keys = 0;
-      }
-      keys += span.keys();
-      previous = span.from();
-    }
-    segments.add(Segment.unscanned(from, null, keys));
-    return new SegmentTable(segments);
+    return runs;
   }
 }

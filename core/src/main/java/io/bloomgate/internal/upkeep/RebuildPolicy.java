@@ -2,8 +2,10 @@ package io.bloomgate.internal.upkeep;
 
 import io.bloomgate.internal.bloom.BlockedBloom;
 import io.bloomgate.internal.bloom.Sizing;
+import io.bloomgate.internal.segment.ScanCost;
 import io.bloomgate.internal.segment.Segment;
 import io.bloomgate.internal.segment.Segment.Origin;
+import io.bloomgate.internal.segment.SegmentTable;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A filter cannot grow, so it is built with <i>room</i>: its capacity is some factor times the
  * keys that the scan found. Little room saves memory, and much room saves rebuilds. A segment that
- * has been growing therefore gets much, and any other little.
+ * has been growing therefore gets much, and any other little. Much is at least 1.7, because the
+ * keys that fill such a filter then pay for the next scan: it reads 1.7 for each 0.7 written.
  */
 final class RebuildPolicy {
   /** The room of a segment that is not growing. At a rate of 1%, that is 11.9 bits a key. */
@@ -21,11 +24,18 @@ final class RebuildPolicy {
   private static final double GROWING_ROOM = 1.85;
 
   /** A growing segment is split if the limit on its keys would leave it less room than this. */
-  private static final double WORTHWHILE_ROOM = 1.5;
+  private static final double WORTHWHILE_ROOM = 1.7;
 
   /** A filter with this many times the room that its live keys need is rebuilt smaller. */
   private static final double WASTEFUL_ROOM = 2.3;
 
+  /** The filter above a sealed segment takes at most this share of the gate's keys. */
+  private static final double SHARE_ABOVE_SEAL = 0.75;
+
+  /** Room that is set by the writes to come is at most this many times those to the last filter. */
+  private static final int MAX_ROOM_TO_ADDS = 8;
+
+  private static final long LARGE_ENTRY_BYTES = 512;
   private static final long MIN_CAPACITY = 256;
 
   /** The budget counts a segment as at least this many keys, so an empty one gets bits too. */
@@ -53,6 +63,19 @@ final class RebuildPolicy {
     }
   }
 
+  /** What a filter takes besides the keys that it starts with: a factor, and at least some keys. */
+  record Room(double factor, long keys) {
+    static final Room SETTLED = new Room(SETTLED_ROOM, 0);
+
+    static Room of(boolean growing) {
+      return growing ? new Room(GROWING_ROOM, 0) : SETTLED;
+    }
+
+    Room atLeast(double someKeys) {
+      return new Room(factor, Math.max(keys, (long) someKeys));
+    }
+  }
+
   RebuildPolicy(long segmentKeys, double rate) {
     this.segmentKeys = segmentKeys;
     this.bitsPerKeyWhenFull = Sizing.bitsPerKey(rate);
@@ -65,15 +88,79 @@ final class RebuildPolicy {
   }
 
   /**
-   * Returns whether writes have put more keys into the filter than it takes, or have deleted so
-   * many that a new one would be much more accurate or much smaller.
+   * Returns whether the segment needs a new filter to meet the rate, or to be of the right size.
    */
-  boolean isOverfullOrMostlyDeleted(Segment segment) {
+  boolean isOutdated(Segment segment) {
+    return !segment.isCounted()
+        || segment.keys() > segment.capacity()
+        || (reshapes && segment.liveKeys() > segmentKeys);
+  }
+
+  /** Returns whether a new filter would be much more accurate or much smaller. */
+  boolean isStale(Segment segment) {
     long deletes = segment.deletes();
-    return segment.keys() > segment.capacity()
-        || (deletes > minCapacity / 2
-            && (3 * deletes > segment.keys()
-                || segment.capacity() > WASTEFUL_ROOM * Math.max(minCapacity, segment.liveKeys())));
+    return segment.stats().isRateTooHigh()
+        // The backend's guess of a small range's keys is poor, and a scan tells for little more.
+        || (segment.rangeDeletes() > 0
+            && segment.hasMeasuredCost()
+            && isCheap(segment.estimatedCost()))
+        || (deletes > minCapacity / 2 && 3 * deletes > segment.keys())
+        || segment.capacity()
+            > WASTEFUL_ROOM * Math.max(minCapacity, segment.liveKeys())
+                + roomForRetries(segment, segment.liveKeys());
+  }
+
+  /**
+   * The same keys in a filter of another size have other false positives, so each retry gets more
+   * room.
+   */
+  static double roomForRetries(Segment segment, long keys) {
+    return segment.stats().retries() * Math.max(64, keys / 32.0);
+  }
+
+  /** Returns whether a segment has so few keys that they do not show in the cost of its scan. */
+  static boolean isNearlyEmpty(Segment segment) {
+    return segment.liveKeys() <= MIN_CAPACITY / 2;
+  }
+
+  static boolean isCheap(ScanCost cost) {
+    return cost.bytes() <= ScanAccount.OPENING.bytes();
+  }
+
+  /**
+   * Returns where to cut a segment that ascending keys have nearly filled, so that the part below
+   * keeps its filter and needs no scan. Returns null for any other segment, and for one so small
+   * that a rebuild costs less than one more segment would.
+   */
+  byte @Nullable [] sealAt(Segment segment) {
+    boolean worthKeeping =
+        splits()
+            && reshapes
+            && segment.isCounted()
+            && segment.hasFilter()
+            && segment.keys() >= segment.nearlyFull()
+            && 3 * segment.deletes() <= 2 * segment.keys()
+            && (segment.liveKeys() > segmentKeys / 4 || !isCheap(segment.estimatedCost()));
+    return worthKeeping ? segment.order().boundary() : null;
+  }
+
+  /** Returns the room for the range above a sealed segment, which has next to no keys so far. */
+  Room roomAboveSeal(Segment sealed, long keysOfGate, long scanned) {
+    double keys = limitByAdds(SHARE_ABOVE_SEAL * keysOfGate, sealed.adds());
+    return Room.SETTLED.atLeast(Math.min(keys, (double) (segmentKeys - scanned)));
+  }
+
+  /**
+   * Returns the room for that many keys, of which a scan reads that many bytes each. Beside large
+   * values a filter weighs nothing and a scan much, so there even a settled one has room to pay for
+   * the next.
+   */
+  static Room room(boolean growing, long keys, long bytesPerKey) {
+    return Room.of(growing).atLeast(bytesPerKey >= LARGE_ENTRY_BYTES ? 0.55 * keys : 0);
+  }
+
+  static double limitByAdds(double keys, long adds) {
+    return Math.min(keys, (double) MAX_ROOM_TO_ADDS * adds);
   }
 
   /**
@@ -87,10 +174,20 @@ final class RebuildPolicy {
   }
 
   boolean needsRebuild(Segment segment) {
-    return !segment.isCounted()
-        || isOverfullOrMostlyDeleted(segment)
-        || segment.stats().isRateTooHigh()
-        || (reshapes && segment.liveKeys() > segmentKeys);
+    return isOutdated(segment) || isStale(segment);
+  }
+
+  /** A quick look, from any thread, for whether the planner should take a closer one. */
+  boolean mayHaveWork(SegmentTable table) {
+    long keysOfPrevious = segmentKeys;
+    for (Segment segment : table.segments()) {
+      long keys = segment.liveKeys();
+      if (needsRebuild(segment) || sealAt(segment) != null || shouldMerge(keysOfPrevious + keys)) {
+        return true;
+      }
+      keysOfPrevious = keys;
+    }
+    return false;
   }
 
   /** Returns whether neighbours with this many live keys between them should be one segment. */
@@ -117,14 +214,14 @@ final class RebuildPolicy {
   }
 
   /** Returns the size of a filter for {@code keys} when memory is no object. */
-  long wantedBytes(long keys, boolean growing) {
-    return shape(keys, growing, Long.MAX_VALUE).bytes();
+  long wantedBytes(long keys, Room room) {
+    return shape(keys, room, Long.MAX_VALUE).bytes();
   }
 
   /** Returns the best filter for {@code keys} in at most {@code maxBytes}. */
-  Shape shape(long keys, boolean growing, long maxBytes) {
+  Shape shape(long keys, Room room, long maxBytes) {
     long maxWords = Math.min(maxBytes / 8, BlockedBloom.MAX_WORDS);
-    long wanted = capacity(keys, growing ? GROWING_ROOM : SETTLED_ROOM);
+    long wanted = Math.max(capacity(keys, room.factor), keys + Math.min(segmentKeys, room.keys));
     double keysPerBlock = 64 * usualProbes / bitsPerKeyWhenFull;
     long least = (long) Math.ceil(Math.max(1, keys) / keysPerBlock);
     long wantedBlocks = Math.max(least, (long) (wanted / keysPerBlock));

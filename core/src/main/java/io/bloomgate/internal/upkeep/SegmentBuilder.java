@@ -3,12 +3,11 @@ package io.bloomgate.internal.upkeep;
 import io.bloomgate.internal.bloom.BlockedBloom;
 import io.bloomgate.internal.bloom.HashBuffer;
 import io.bloomgate.internal.bloom.KeyHasher;
-import io.bloomgate.internal.segment.KeySource;
+import io.bloomgate.internal.memory.MemoryPool;
 import io.bloomgate.internal.segment.Segment;
 import io.bloomgate.internal.segment.Segment.Origin;
 import io.bloomgate.internal.upkeep.RebuildPolicy.Shape;
 import java.util.Arrays;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,24 +23,24 @@ import org.jspecify.annotations.Nullable;
  * Short boundaries are the fastest to route. The best place is known only after the scan has passed
  * it, so a few keys beyond the cut are read in vain.
  */
-final class SegmentBuilder implements KeySource.Sink {
-  private static final int CHECK_EVERY = 1024;
-
+final class SegmentBuilder {
   /**
-   * Grants a filter for some keys. If it replaces all the old filters of the range, their memory
-   * counts as free.
+   * Grants a filter. If it replaces all the old filters of the range, their memory counts as free.
    */
   interface Memory {
     Shape reserve(long keys, boolean replacesAll);
   }
 
+  /** The last key that is noted is this close to the end of the scan. */
+  private static final int NOTE_EVERY = 32;
+
   private final KeyHasher hasher;
   private final Memory memory;
-  private final BooleanSupplier mayContinue;
+
   private final long estimatedKeys;
   private final boolean splits;
   private final long latestCut;
-  private final HashBuffer buffer = new HashBuffer();
+  private final HashBuffer buffer;
 
   private long earliestCut;
   private long count;
@@ -49,7 +48,13 @@ final class SegmentBuilder implements KeySource.Sink {
   private byte @Nullable [] cut;
   private long keysBeforeCut;
   private boolean reachedEnd;
-  private boolean abandoned;
+  private byte[] noted = {};
+  private int notedLength;
+
+  /** Whether writers add to the filter while the scan does. */
+  private boolean shared;
+
+  private long alreadySet;
 
   private @Nullable Shape guessedShape;
   private long guessedKeys;
@@ -61,10 +66,11 @@ final class SegmentBuilder implements KeySource.Sink {
       long estimatedKeys,
       boolean growing,
       Memory memory,
-      BooleanSupplier mayContinue) {
+      MemoryPool pool) {
+    this.buffer = new HashBuffer(pool);
     this.hasher = hasher;
     this.memory = memory;
-    this.mayContinue = mayContinue;
+
     this.estimatedKeys = estimatedKeys;
     this.splits = policy.splits();
     long target = policy.firstSegmentKeys(estimatedKeys, growing);
@@ -72,12 +78,35 @@ final class SegmentBuilder implements KeySource.Sink {
     this.latestCut = target + target / 16;
   }
 
-  @Override
-  public boolean accept(byte[] key, int length) {
+  /**
+   * Makes the filter before the scan, for writers to add to as well. Null if there is to be none.
+   */
+  @Nullable BlockedBloom shareFilter() {
+    shared = true;
+    allocateByGuess();
+    return bits;
+  }
+
+  /** Returns about how many scanned keys those writers had added already. */
+  long alreadySet() {
+    return alreadySet;
+  }
+
+  long count() {
+    return count;
+  }
+
+  /** Takes the first {@code length} bytes as a key. Returns false once the segment has ended. */
+  boolean add(byte[] key, int length) {
+    if (count % NOTE_EVERY == 0) {
+      noted = length <= noted.length ? noted : new byte[length];
+      System.arraycopy(key, 0, noted, 0, length);
+      notedLength = length;
+    }
     if (count >= earliestCut - 1 && !reachedEnd) {
       considerCut(key, length);
     }
-    return acceptHash(hasher.hash(key, length));
+    return addHash(hasher.hash(key, length));
   }
 
   /** Remembers the gap before this key as the place to cut, if it is the best so far. */
@@ -98,25 +127,30 @@ final class SegmentBuilder implements KeySource.Sink {
     previous = Arrays.copyOf(key, length);
   }
 
-  @Override
-  public boolean acceptHash(long hash) {
-    if (reachedEnd || abandoned) {
+  boolean addHash(long hash) {
+    if (reachedEnd) {
       return false;
     }
     if (guessedShape == null && !buffer.tryAdd(hash)) {
-      guessedKeys = Math.min(latestCut, estimatedKeys > count ? estimatedKeys : 4 * count);
-      // If the whole range should fit, never cut it. The new filter can then be given the old one's
-      // memory, which a cut would leave in use for the rest of the range.
-      if (estimatedKeys > count && estimatedKeys < earliestCut) {
-        earliestCut = Long.MAX_VALUE;
-      }
-      guessedShape = allocateAndFill(guessedKeys, count, !splits || earliestCut == Long.MAX_VALUE);
+      allocateByGuess();
     }
-    if (bits != null) {
-      bits.addExclusively(hash);
+    if (bits != null && !(shared ? bits.addAtomically(hash) : bits.addExclusively(hash))) {
+      alreadySet++;
     }
-    abandoned = ++count % CHECK_EVERY == 0 && !mayContinue.getAsBoolean();
-    return !abandoned;
+    count++;
+    return true;
+  }
+
+  private void allocateByGuess() {
+    // A count that is a little above the estimate is a better guess than a multiple of it.
+    long guess = estimatedKeys > count - count / 16 ? Math.max(estimatedKeys, count) : 4 * count;
+    guessedKeys = Math.min(latestCut, guess);
+    // If the whole range should fit, never cut it. The new filter can then be given the old one's
+    // memory, which a cut would leave in use for the rest of the range.
+    if (estimatedKeys > count && estimatedKeys < earliestCut) {
+      earliestCut = Long.MAX_VALUE;
+    }
+    guessedShape = allocateAndFill(guessedKeys, count, !splits || earliestCut == Long.MAX_VALUE);
   }
 
   private Shape allocateAndFill(long expectedKeys, long hashes, boolean replacesAll) {
@@ -129,21 +163,25 @@ final class SegmentBuilder implements KeySource.Sink {
     return shape;
   }
 
-  boolean isAbandoned() {
-    return abandoned;
-  }
-
-  /** Returns the segment for a scan of {@code [from, to)} that has ended without an error. */
-  Segment finish(byte[] from, byte @Nullable [] to) {
+  /**
+   * Returns the segment for a scan of {@code [from, to)} that has ended without an error.
+   *
+   * @param addsMeanwhile the keys that were added during the scan. The next scan starts early
+   *     enough for twice as many.
+   */
+  Segment finish(byte[] from, byte @Nullable [] to, long addsMeanwhile) {
     long keys = reachedEnd ? keysBeforeCut : count;
     Shape shape = guessedShape == null ? allocateAndFill(keys, keys, !reachedEnd) : guessedShape;
-    // A segment that was cut has a few keys less than the guess, but another scan would do no
-    // better.
     boolean guessWasOff =
-        guessedShape != null && !reachedEnd && Math.abs(guessedKeys - keys) > keys / 50;
+        guessedShape != null
+            && (keys > guessedKeys + (shape.capacity() - guessedKeys) * 3 / 4
+                || guessedKeys > keys + Math.max(64, keys / 4));
     Origin origin = guessWasOff && bits != null ? Origin.PROVISIONAL : shape.origin();
-    return new Segment(
-        from, reachedEnd ? cut : to, bits, origin, keys, Math.max(keys, shape.capacity()));
+    long room = Math.max(0, shape.capacity() - keys);
+    long capacity = keys + room - Math.min(room / 3, 2 * addsMeanwhile);
+    Segment built = new Segment(from, reachedEnd ? cut : to, bits, origin, keys, capacity);
+    built.order().startAbove(Arrays.copyOf(noted, notedLength));
+    return built;
   }
 
   void release() {

@@ -4,23 +4,25 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.bloomgate.internal.bloom.KeyHasher;
 import io.bloomgate.internal.segment.LiveTable;
+import io.bloomgate.internal.segment.LookupCounters;
 import io.bloomgate.internal.segment.Segment;
 import io.bloomgate.internal.segment.SegmentTable;
 import java.lang.System.Logger.Level;
-import java.lang.management.ManagementFactory;
-import java.lang.management.ThreadMXBean;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs the rebuilds of one gate in the background, one at a time. Each is a task of its own, so
- * gates that share an executor take turns. With nothing due, no task exists.
+ * Runs the rebuilds of one gate in the background, one at a time. Each slice of one is a task of
+ * its own, so gates that share threads take turns.
+ *
+ * <p>What to do next is always read from the state of the segments, by the {@link RebuildPlanner}.
+ * When to read it is up to the {@link UpkeepTimer}.
  */
 public final class Upkeep {
   private static final System.Logger LOG = System.getLogger("io.bloomgate");
@@ -28,43 +30,63 @@ public final class Upkeep {
   /** Each rebuild counts as at least this many keys towards the bound on {@link #await}. */
   private static final long MIN_REBUILD_KEYS = 16;
 
+  private static final long WARNING_NANOS = TimeUnit.MINUTES.toNanos(10);
+
+  /** What a gate says while it puts off a scan that it needs. */
+  public static final String BACKING_OFF =
+      "key scans have taken more time than filtering has saved, so the next one is put off until lookups or waiting have made up for that";
+
+  final long number;
   final GateConfig config;
   final UpkeepEnvironment environment;
   final RebuildPolicy policy;
   final LiveTable live;
   final KeyHasher hasher;
+  final ScanAccount account;
+  private final LookupCounters counters;
   private final KeptKeys kept;
   private final RebuildPlanner planner;
+  private final UpkeepTimer timer;
   private final Lock publishLock = new ReentrantLock();
 
   private final AtomicLong rebuilds = new AtomicLong();
   private final AtomicLong failedRebuilds = new AtomicLong();
   private final AtomicLong cpuNanos = new AtomicLong();
 
-  // Guarded by this.
-  private boolean started;
-  private boolean taskExists;
-  private boolean wokenDuringTask;
-  private boolean retryAtOnce;
-  private @Nullable Future<?> timer;
-  private long keysRebuilt;
+  private final AtomicLong keysRebuilt = new AtomicLong();
+  private final AtomicBoolean retryAtOnce = new AtomicBoolean();
 
+  /** Changed under the timer's lock. */
   private volatile int waiters;
-  private volatile boolean closed;
-  private volatile @Nullable Throwable failure;
 
-  /** The table's version when its layout was last drafted. Only the running task uses it. */
+  private volatile boolean planWaits;
+  private volatile boolean closed;
+  private volatile boolean backsOff;
+  private volatile @Nullable Throwable failure;
+  private volatile @Nullable Rebuild rebuild;
+
+  // Only the running task uses these.
   private long draftedVersion = -1;
+  private long nextWarningNanos;
 
   /** Takes a share of the budget until {@link #close}, but does nothing until {@link #start}. */
   public Upkeep(
-      GateConfig config, UpkeepEnvironment environment, KeyHasher hasher, SegmentTable table) {
+      GateConfig config,
+      UpkeepEnvironment environment,
+      KeyHasher hasher,
+      LookupCounters counters,
+      SegmentTable table) {
+    this.counters = counters;
     this.config = config;
+    this.number = config.budget().nextMemberNumber();
     this.environment = environment;
     this.hasher = hasher;
     this.policy = new RebuildPolicy(config.segmentKeys(), config.rate());
-    this.live = new LiveTable(table, policy::isOverfullOrMostlyDeleted);
-    this.planner = new RebuildPlanner(policy, environment);
+    this.live = new LiveTable(table);
+    this.nextWarningNanos = environment.nanoTime();
+    this.account = new ScanAccount(live, counters, policy.splits(), environment.nanoTime());
+    this.planner = new RebuildPlanner(policy, account, config.budget(), environment);
+    this.timer = new UpkeepTimer(environment, new Task());
     this.kept = new KeptKeys(config.name(), config.rate(), config.budget());
     config.budget().join(this);
   }
@@ -99,6 +121,19 @@ public final class Upkeep {
     return failure;
   }
 
+  public boolean backsOff() {
+    return backsOff;
+  }
+
+  /** Takes note of how long the backend took over a lookup of an absent key. */
+  public void lookupTook(long nanos) {
+    account.lookupTook(nanos);
+  }
+
+  boolean isAwaited() {
+    return waiters > 0;
+  }
+
   boolean isClosed() {
     return closed;
   }
@@ -108,105 +143,164 @@ public final class Upkeep {
     policy.reshapes = false;
   }
 
-  public synchronized void start() {
-    started = true;
-    wake();
+  public void start() {
+    timer.start();
   }
 
   /**
    * Counts a lookup that reached the backend although a better filter might have skipped it, and
    * wakes the upkeep if enough of those have gathered.
    */
-  public void countWastedLookup(Segment segment) {
-    boolean due = config.budget().countWastedLookup();
+  public void countWastedLookup(Segment segment, boolean found) {
+    boolean due = !found && config.budget().countWastedLookup(account.lookupNanos());
     long window = RebuildPolicy.falsePositiveWindow(segment);
     if (!segment.hasFilter()) {
-      segment.stats().countPassedThrough();
+      segment.stats().countPassedThrough(found);
     } else if (segment.stats().countFalsePositive(window)) {
       due |= segment.stats().endWindow(window, config.rate(), segment.expectedRate());
     }
+    noteActivity(due);
+  }
+
+  /**
+   * Called after anything that may make a rebuild due. With {@code due}, it is likely that one is.
+   */
+  public void noteActivity(boolean due) {
     if (due) {
-      wake();
+      timer.wake();
+    } else {
+      timer.noteActivity();
     }
   }
 
-  /** Makes sure that the table is looked at again. */
-  public synchronized void wake() {
-    wokenDuringTask = true;
-    if (started && !taskExists && !closed) {
-      cancelTimer();
-      environment.executor().execute(this::runTask);
-      taskExists = true;
-    }
+  /** Has a task look at the table now. */
+  public void wake() {
+    timer.wake();
   }
 
-  private void runTask() {
-    boolean retry;
-    synchronized (this) {
-      wokenDuringTask = false;
-      retry = retryAtOnce;
-      retryAtOnce = false;
-    }
-    long delay = RebuildPlanner.FIRST_RETRY.toNanos();
-    try {
-      delay = closed ? RebuildPlanner.NEVER : rebuildNext(retry);
-    } catch (RuntimeException | Error e) {
-      fail(List.of(), e);
-    } finally {
-      rescheduleIn(delay);
-    }
-  }
-
-  private synchronized void rescheduleIn(long delayNanos) {
-    taskExists = false;
-    notifyAll();
-    if (wokenDuringTask || delayNanos == 0) {
-      wake();
-    } else if (delayNanos != RebuildPlanner.NEVER && !closed) {
-      timer = environment.executor().schedule(this::wake, delayNanos, NANOSECONDS);
-    }
-  }
-
-  /** Does the most urgent rebuild. Returns the time until the next one. */
-  private long rebuildNext(boolean retry) {
-    draftLayout();
-    SegmentTable table = live.table();
-    if (retry) {
-      planner.retryNow(table);
-    }
-    if (!planner.hasFailures(table)) {
-      failure = null;
-    }
-    BudgetAllocation allocation = config.budget().allocate();
-    RebuildPlanner.Plan plan = planner.plan(table, allocation, waiters > 0);
-    List<Segment> run = plan.run();
-    if (run.isEmpty()) {
-      return plan.delayNanos();
-    }
-    RebuildThrottle throttle =
-        new RebuildThrottle(
-            environment, () -> RebuildPolicy.isUrgent(run.get(0)) || waiters > 0 || closed);
-    long start = environment.nanoTime();
-    long cpuBefore = CpuClock.now();
-    try {
-      Segment built = new Rebuild(this, table, run, allocation, throttle).run();
-      if (built != null) {
-        countRebuild(built);
-        planner.built(built, environment.nanoTime() - start);
-        config.budget().changed();
+  private final class Task implements UpkeepTimer.Work {
+    @Override
+    public long run() {
+      try {
+        return closed ? RebuildPlanner.NEVER : work();
+      } catch (RuntimeException | Error e) {
+        fail(List.of(), e);
+        return RebuildPlanner.FIRST_RETRY.toNanos();
       }
+    }
+
+    @Override
+    public boolean mayBeDue() {
+      return rebuild == null
+          && (planWaits
+              || config.budget().isReviewDue()
+              || !live.deletedRanges().isEmpty()
+              || policy.mayHaveWork(live.table()));
+    }
+
+    @Override
+    public long activity() {
+      return Upkeep.this.activity();
+    }
+
+    @Override
+    public void release() {
+      releaseRebuild();
+    }
+  }
+
+  private long activity() {
+    return live.bytesWritten()
+        + counters.sum(LookupCounters.FALSE_POSITIVES)
+        + counters.sum(LookupCounters.PASSED_THROUGH);
+  }
+
+  /**
+   * Takes the running rebuild a step further, or starts the next. Returns the time until there is
+   * more to do.
+   */
+  private long work() {
+    if (retryAtOnce.getAndSet(false)) {
+      planner.retryNow(live.table());
+    }
+    Rebuild running = rebuild;
+    if (running == null) {
+      draftLayout();
+      estimateRangeDeletes();
+      SegmentTable table = live.table();
+      if (!planner.hasFailures(table)) {
+        failure = null;
+      }
+      BudgetAllocation allocation = config.budget().allocate();
+      RebuildPlanner.Plan plan = planner.plan(table, allocation, isAwaited());
+      notePlan(plan);
+      if (plan.job() == null) {
+        return plan.delayNanos();
+      }
+      running = new Rebuild(this, plan.job(), allocation);
+      rebuild = running;
+    }
+    return advance(running);
+  }
+
+  private void notePlan(RebuildPlanner.Plan plan) {
+    planWaits = plan.waits();
+    backsOff = plan.backsOff();
+    if (plan.backsOff() && environment.nanoTime() - nextWarningNanos >= 0) {
+      nextWarningNanos = environment.nanoTime() + WARNING_NANOS;
+      LOG.log(
+          Level.WARNING,
+          config.name()
+              + " backs off: "
+              + BACKING_OFF
+              + ". Answers stay right. If writes of unknown keys cause the scans, let the gate know those keys");
+    }
+  }
+
+  private long advance(Rebuild running) {
+    long cpuBefore = CpuClock.now();
+    long delay = Rebuild.ENDED;
+    try {
+      delay = running.advance();
     } catch (Exception | Error e) {
-      fail(run, e);
+      fail(running.job.run(), e);
     } finally {
+      if (delay == Rebuild.ENDED) {
+        releaseRebuild();
+      }
       cpuNanos.addAndGet(CpuClock.now() - cpuBefore);
     }
-    throttle.rest();
+    if (delay != Rebuild.ENDED) {
+      return delay;
+    }
+    planner.ended(running);
+    Segment built = running.published();
+    if (built != null) {
+      countRebuild(built);
+      config.budget().changed();
+    }
     return 0;
   }
 
-  private synchronized void countRebuild(Segment built) {
+  private void releaseRebuild() {
+    Rebuild ended = rebuild;
+    rebuild = null;
+    if (ended != null) {
+      ended.release();
+    }
+  }
+
+  private void estimateRangeDeletes() {
+    try {
+      live.deletedRanges().estimate(live.table(), config.source());
+    } catch (Exception e) {
+      LOG.log(Level.DEBUG, config.name() + ": cannot estimate the keys of a deleted range", e);
+    }
+  }
+
+  private void countRebuild(Segment built) {
     rebuilds.incrementAndGet();
-    keysRebuilt += Math.max(MIN_REBUILD_KEYS, built.scannedKeys());
+    keysRebuilt.addAndGet(Math.max(MIN_REBUILD_KEYS, built.scannedKeys()));
   }
 
   /** Cuts a table that is still one unscanned segment into several, so that any can go first. */
@@ -215,11 +309,12 @@ public final class Upkeep {
     if (!policy.splits()
         || table.segments().size() > 1
         || !table.hasUnscannedSegment()
+        || table.segment(0).scannedKeys() > 0
         || draftedVersion == live.version()) {
       return;
     }
     try {
-      live.replace(table, planner.draft(config.source().layout()));
+      live.replace(table, FirstLayout.draft(config.source().layout(), policy));
     } catch (Exception e) {
       LOG.log(Level.DEBUG, config.name() + ": no layout, so building in key order", e);
     }
@@ -241,80 +336,67 @@ public final class Upkeep {
   }
 
   /**
-   * Waits until no rebuild is due. Returns false on a time-out.
+   * Waits until no rebuild is due, paid for or not. Returns false on a time-out.
    *
    * <p>While other threads keep the gate busy, more rebuilds may always become due. So the wait
    * also ends once every segment has been scanned, and upkeep has rebuilt three times the keys that
    * there were at the start, which is more than all that was due then.
    *
    * @param failFast whether a failed rebuild ends the wait, rather than being retried
-   * @param activity changes whenever the gate is used in a way that can make a rebuild due
    */
-  public synchronized boolean await(long timeoutNanos, boolean failFast, LongSupplier activity)
+  public boolean await(long timeoutNanos, boolean failFast)
+      throws InterruptedException, ExecutionException {
+    synchronized (timer) {
+      waiters = waiters + 1;
+      try {
+        return awaitLocked(timeoutNanos, failFast);
+      } finally {
+        waiters = waiters - 1;
+      }
+    }
+  }
+
+  private boolean awaitLocked(long timeoutNanos, boolean failFast)
       throws InterruptedException, ExecutionException {
     long start = System.nanoTime();
-    long activityBefore = activity.getAsLong();
+    long activityBefore = activity();
     long failuresBefore = failedRebuilds.get();
     SegmentTable table = live.table();
-    long enough = keysRebuilt + 3 * (table.liveKeys() + MIN_REBUILD_KEYS * table.segments().size());
-    waiters = waiters + 1;
-    retryAtOnce |= failFast;
-    try {
-      wake();
-      while (true) {
-        if (closed) {
-          throw new IllegalStateException(config.name() + " is closed");
-        }
-        Throwable cause = failure;
-        if (cause != null) {
-          if (failFast && failedRebuilds.get() > failuresBefore) {
-            throw new ExecutionException(cause);
-          }
-        } else if (!taskExists
-            || (keysRebuilt > enough
-                && activity.getAsLong() != activityBefore
-                && !live.table().hasUnscannedSegment())) {
-          return true;
-        }
-        long left = timeoutNanos - (System.nanoTime() - start);
-        if (left <= 0) {
-          return false;
-        }
-        NANOSECONDS.timedWait(this, left);
+    long enough =
+        keysRebuilt.get() + 3 * (table.liveKeys() + MIN_REBUILD_KEYS * table.segments().size());
+    retryAtOnce.compareAndSet(false, failFast);
+    wake();
+    while (true) {
+      if (closed) {
+        throw new IllegalStateException(config.name() + " is closed");
       }
-    } finally {
-      waiters = waiters - 1;
+      Throwable cause = failure;
+      if (cause != null) {
+        if (failFast && failedRebuilds.get() > failuresBefore) {
+          throw new ExecutionException(cause);
+        }
+      } else if ((!timer.hasTask() && rebuild == null)
+          || (keysRebuilt.get() > enough
+              && activity() != activityBefore
+              && !live.table().hasUnscannedSegment())) {
+        return true;
+      }
+      long left = timeoutNanos - (System.nanoTime() - start);
+      if (left <= 0) {
+        return false;
+      }
+      NANOSECONDS.timedWait(timer, left);
     }
   }
 
   /** Calls off the running rebuild, without waiting for it, and leaves the budget to the others. */
   public void close() {
-    synchronized (this) {
-      closed = true;
-      cancelTimer();
-      notifyAll();
+    closed = true;
+    timer.close();
+    Rebuild running = rebuild;
+    if (running != null) {
+      running.stopLog();
     }
     config.budget().leave(this);
-  }
-
-  private void cancelTimer() {
-    if (timer != null) {
-      timer.cancel(false);
-      timer = null;
-    }
-  }
-
-  /** The current thread's CPU time, or 0 in a JVM that cannot tell. */
-  private static final class CpuClock {
-    private static final boolean AVAILABLE =
-        ModuleLayer.boot().findModule("java.management").isPresent();
-
-    static long now() {
-      if (!AVAILABLE) {
-        return 0;
-      }
-      ThreadMXBean threads = ManagementFactory.getThreadMXBean();
-      return threads.isCurrentThreadCpuTimeSupported() ? threads.getCurrentThreadCpuTime() : 0;
-    }
   }
 }

@@ -2,7 +2,9 @@ package io.bloomgate.internal.upkeep;
 
 import io.bloomgate.internal.background.DaemonThreads;
 import java.security.SecureRandom;
+import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
 /**
@@ -12,7 +14,7 @@ import java.util.concurrent.locks.LockSupport;
 public interface UpkeepEnvironment {
   /** Returns the real environment of a backend whose scans are local, on threads that all share. */
   static UpkeepEnvironment shared() {
-    return () -> DaemonThreads.SHARED;
+    return SharedEnvironment.INSTANCE;
   }
 
   /** Returns a real one with a thread of its own, for scans that may hang. */
@@ -21,8 +23,18 @@ public interface UpkeepEnvironment {
     return () -> executor;
   }
 
-  /** Returns the executor of the rebuilds, which is the same each time. */
+  /** Returns an executor for the backend's own background work, which is the same each time. */
   ScheduledExecutorService executor();
+
+  /** Runs a step of upkeep, which may take long or hang. */
+  default void execute(Runnable task) {
+    executor().execute(task);
+  }
+
+  /** Runs a task that takes no time, after the delay. */
+  default Future<?> schedule(Runnable task, long delayNanos) {
+    return DaemonThreads.TIMER.schedule(task, delayNanos, TimeUnit.NANOSECONDS);
+  }
 
   default long nanoTime() {
     return System.nanoTime();

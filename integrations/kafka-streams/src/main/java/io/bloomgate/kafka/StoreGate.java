@@ -167,7 +167,7 @@ final class StoreGate {
       return;
     }
     if (value != null) {
-      current.add(key, current.hash(key));
+      current.add(key, current.hash(key), value.length);
     } else {
       current.deleted(key, current.hash(key));
     }

@@ -1,5 +1,6 @@
 package io.bloomgate.kafka;
 
+import io.bloomgate.internal.memory.HeapShares;
 import io.bloomgate.internal.segment.KeySource;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -29,7 +30,7 @@ final class StoreKeys implements KeySource {
   private volatile boolean closed;
 
   /** Guarded by {@link #writeLock}. */
-  private List<byte[]> uncommitted = new ArrayList<>();
+  private final UncommittedKeys uncommitted = new UncommittedKeys(HeapShares.WORKSPACE);
 
   /** The caller holds {@code writeLock} for each write and commit. */
   StoreKeys(StoreInternals store, Object writeLock) {
@@ -43,12 +44,12 @@ final class StoreKeys implements KeySource {
 
   void written(byte[] key) {
     if (store.transactional()) {
-      uncommitted.add(key.clone());
+      uncommitted.add(key);
     }
   }
 
   void committed() {
-    uncommitted = new ArrayList<>();
+    uncommitted.clear();
   }
 
   @Override
@@ -64,7 +65,7 @@ final class StoreKeys implements KeySource {
       try {
         List<byte[]> pending;
         synchronized (writeLock) {
-          pending = new ArrayList<>(uncommitted);
+          pending = uncommitted.copy();
           for (ColumnFamilyHandle family : store.families()) {
             iterators.add(store.db().newIterator(family, options));
           }
@@ -114,6 +115,9 @@ final class StoreKeys implements KeySource {
   @SuppressWarnings("LockNotBeforeTry") // Taken only to wait.
   void close() {
     closed = true;
+    synchronized (writeLock) {
+      uncommitted.drop();
+    }
     scanLock.lock();
     scanLock.unlock();
   }

@@ -140,6 +140,12 @@ class RaceTest {
       public boolean acceptHash(long hash) {
         throw new AssertionError("Keys are scanned whole");
       }
+
+      @Override
+      public void countKey(int length) {}
+
+      @Override
+      public void countBytes(long bytes) {}
     };
   }
 

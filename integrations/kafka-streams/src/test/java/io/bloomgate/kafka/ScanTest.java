@@ -14,11 +14,16 @@ import static org.apache.kafka.streams.StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.bloomgate.internal.memory.HeapShares;
+import io.bloomgate.internal.memory.MemoryPool;
+import io.bloomgate.testing.Eventually;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -55,6 +60,34 @@ class ScanTest {
       assertThat(open.store().readOnly(READ_COMMITTED).get(key(2999))).isEqualTo(VALUE);
       assertThat(open.skippedOfThousand()).isGreaterThan(950);
     }
+  }
+
+  @Test
+  void uncommittedKeysThatFindNoMemoryPutOffScansUntilTheCommit() throws Exception {
+    MemoryPool pool = HeapShares.WORKSPACE;
+    long free = pool.free();
+    List<MemoryPool.Reservation> taken = new ArrayList<>();
+    try (OpenStore open = open(directory, gated(PLAIN, SMALL).get(), TRANSACTIONAL)) {
+      try {
+        while (pool.free() > free / 8) {
+          taken.add(pool.needed());
+          taken.get(taken.size() - 1).tryGrow(pool.free() / 4);
+        }
+        open.put(0, 1000);
+      } finally {
+        taken.forEach(MemoryPool.Reservation::release);
+      }
+      assertThatThrownBy(open::awaitFilters).hasMessageContaining("do not fit in memory");
+      assertThat(open.missing(0, 1000)).isEmpty();
+
+      open.store().commit(Map.of());
+      open.put(1000, 2000);
+      assertThat(pool.free()).isLessThan(free);
+      assertThat(open.segments().await(Eventually.LIMIT)).isTrue();
+      assertThat(open.missing(0, 2000)).isEmpty();
+      assertThat(open.skippedOfThousand()).isGreaterThan(950);
+    }
+    Eventually.await("the memory to come back", () -> pool.free() >= free);
   }
 
   @Test

@@ -5,27 +5,39 @@ import io.bloomgate.internal.segment.WriteEpoch;
 import io.bloomgate.store.internal.rocks.RocksHandle;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.locks.Lock;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a batch by the same steps as {@link GatedFamily#write}, taking each for all its keys. */
 final class BatchWrite {
+  private static final Comparator<GatedFamily> BY_ID = Comparator.comparingInt(GatedFamily::id);
+
   private BatchWrite() {}
 
   static void run(RocksHandle rocks, KeyLocks locks, List<KeyChange> changes, boolean sync) {
     rocks.requireWritable();
     byte[] bytes = BatchBytes.of(changes);
-    BitSet stripes = new BitSet(KeyLocks.STRIPES);
-    List<Segments> gates = new ArrayList<>();
+    Map<GatedFamily, BitSet> stripes = new TreeMap<>(BY_ID);
     for (KeyChange change : changes) {
-      Segments segments = change.family().segments();
-      segments.prefetch(change.key(), change.hash());
-      stripes.set(change.family().stripe(change.hash()));
-      if (!gates.contains(segments)) {
-        gates.add(segments);
-      }
+      GatedFamily family = change.family();
+      family.segments().prefetch(change.key(), change.hash());
+      stripes.computeIfAbsent(family, unused -> new BitSet()).set(family.stripe(change.hash()));
     }
-    locks.withStripes(stripes, false, () -> apply(rocks, changes, gates, bytes, sync));
+    List<Lock> wanted = new ArrayList<>(Math.min(changes.size(), KeyLocks.STRIPES));
+    List<Segments> gates = new ArrayList<>(stripes.size());
+    stripes.forEach(
+        (family, used) -> {
+          family.stripes().collect(used, false, wanted);
+          gates.add(family.segments());
+        });
+    locks.withLocks(wanted, () -> apply(rocks, changes, gates, bytes, sync));
+    for (KeyChange change : changes) {
+      change.family().countWritten(change);
+    }
   }
 
   private static void apply(

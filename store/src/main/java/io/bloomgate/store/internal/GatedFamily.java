@@ -7,6 +7,8 @@ import io.bloomgate.internal.segment.Probe;
 import io.bloomgate.internal.segment.WriteEpoch;
 import io.bloomgate.store.StoreException;
 import io.bloomgate.store.internal.KeyChange.Kind;
+import io.bloomgate.store.internal.memory.Memtables;
+import io.bloomgate.store.internal.memory.StoreMemory;
 import io.bloomgate.store.internal.rocks.BulkLoad;
 import io.bloomgate.store.internal.rocks.FamilyTraits.Order;
 import io.bloomgate.store.internal.rocks.ReadView;
@@ -38,11 +40,16 @@ public final class GatedFamily {
   /** Above this, an ingest that dwarfs the family is cheaper to scan afterwards than to read. */
   private static final long LARGE_INGEST_KEYS = 100_000;
 
+  /** Cached in place of the value of a key of which only the presence has been asked for. */
+  private static final byte[] PRESENT = {};
+
   private final RocksHandle rocks;
   private final RocksFamily backend;
   private final Segments segments;
   private final @Nullable ReadCache<byte[]> cache;
+  private final Memtables memtables;
   private final KeyLocks locks;
+  private final KeyLocks.Stripes stripes;
 
   /** False if the family's options make every lookup pass through. */
   private final boolean filtered;
@@ -68,13 +75,15 @@ public final class GatedFamily {
       RocksHandle rocks,
       RocksFamily backend,
       Segments segments,
-      @Nullable ReadCache<byte[]> cache,
+      StoreMemory memory,
       KeyLocks locks) {
     this.rocks = rocks;
     this.backend = backend;
     this.segments = segments;
-    this.cache = cache;
+    this.cache = memory.newCache(backend);
+    this.memtables = memory.add(backend);
     this.locks = locks;
+    this.stripes = locks.new Stripes();
     this.filtered = backend.traits().whyPassesThrough() == null;
   }
 
@@ -97,25 +106,29 @@ public final class GatedFamily {
 
   /** The rest of a lookup that the filter has let through: ask the cache, ask RocksDB, count. */
   public byte @Nullable [] read(byte[] key, long hash, Probe probe, ReadView view, Need need) {
-    ReadCache.Entry<byte[]> hit = cached(key, hash, view);
+    ReadCache.Entry<byte[]> hit = cached(key, hash, view, need);
     byte[] value = hit != null ? need.fromCache(hit) : load(key, hash, view, need);
     segments.answered(probe, value != null, hit != null);
     return value;
   }
 
   /** Returns what the cache knows of the key, which may be that it is absent, or else null. */
-  private ReadCache.@Nullable Entry<byte[]> cached(byte[] key, long hash, ReadView view) {
+  private ReadCache.@Nullable Entry<byte[]> cached(
+      byte[] key, long hash, ReadView view, Need need) {
     rocks.checkOpen();
-    return cache == null || !view.isLatest() ? null : cache.get(key, hash);
+    ReadCache.Entry<byte[]> hit = cache == null || !view.isLatest() ? null : cache.get(key, hash);
+    return hit != null && hit.value() == PRESENT && need != Need.PRESENCE ? null : hit;
   }
 
   /** Asks RocksDB, offers the answer to the cache, and returns an array that the caller owns. */
   private byte @Nullable [] load(byte[] key, long hash, ReadView view, Need need) {
     long ticket = need == Need.OLD_VALUE ? ReadCache.NO_TICKET : ticket(hash, view);
-    if (need == Need.PRESENCE && ticket == ReadCache.NO_TICKET) {
-      return backend.contains(view, key) ? KeyChange.NO_VALUE : null;
+    byte[] value;
+    if (need == Need.PRESENCE) {
+      value = backend.contains(view, key) ? PRESENT : null;
+    } else {
+      value = backend.get(view, key);
     }
-    byte[] value = backend.get(view, key);
     offer(key, hash, ticket, value);
     return value;
   }
@@ -128,8 +141,13 @@ public final class GatedFamily {
   }
 
   private void offer(byte[] key, long hash, long ticket, byte @Nullable [] value) {
-    if (cache != null && ticket != ReadCache.NO_TICKET) {
-      cache.put(key, hash, ticket, copy(value));
+    if (cache == null || ticket == ReadCache.NO_TICKET) {
+      return;
+    }
+    if (value == null || value == PRESENT) {
+      cache.put(key, hash, ticket, value);
+    } else if (cache.isWorthCopying(value.length)) {
+      cache.put(key, hash, ticket, value.clone());
     }
   }
 
@@ -142,7 +160,7 @@ public final class GatedFamily {
     rocks.checkOpen();
     List<Miss> misses = new ArrayList<>();
     for (Candidate lookup : segments.probeAll(keys, view.version())) {
-      ReadCache.Entry<byte[]> hit = cached(keys[lookup.index()], lookup.hash(), view);
+      ReadCache.Entry<byte[]> hit = cached(keys[lookup.index()], lookup.hash(), view, Need.VALUE);
       if (hit == null) {
         misses.add(new Miss(lookup, ticket(lookup.hash(), view)));
       } else {
@@ -196,7 +214,10 @@ public final class GatedFamily {
   }
 
   private void writeLocked(KeyChange change, boolean sync) {
-    WriteEpoch epoch = change.addsKey() ? segments.beginWrite(change.key(), change.hash()) : null;
+    WriteEpoch epoch =
+        change.addsKey()
+            ? segments.beginWrite(change.key(), change.hash(), change.value().length)
+            : null;
     try {
       evict(change);
       switch (change.kind()) {
@@ -210,6 +231,12 @@ public final class GatedFamily {
       }
       afterWrite(change);
     }
+    countWritten(change);
+  }
+
+  /** Counts a change that RocksDB has taken against the bounds on memory, and may wait for room. */
+  void countWritten(KeyChange change) {
+    memtables.written(change.key(), change.value());
   }
 
   /** Drops the key from the cache, and keeps it out until {@link #afterWrite}. */
@@ -226,7 +253,7 @@ public final class GatedFamily {
   void beforeBatchWrite(KeyChange change) {
     evict(change);
     if (change.addsKey()) {
-      segments.add(change.key(), change.hash());
+      segments.add(change.key(), change.hash(), change.value().length);
     }
   }
 
@@ -286,7 +313,11 @@ public final class GatedFamily {
 
   private Lock lock(long hash, boolean exclusive) {
     rocks.requireWritable();
-    return locks.lock(stripe(hash), exclusive);
+    return stripes.lock(stripe(hash), exclusive);
+  }
+
+  KeyLocks.Stripes stripes() {
+    return stripes;
   }
 
   /** Under a custom comparator, equal keys may have different hashes, so all share one stripe. */
@@ -305,6 +336,7 @@ public final class GatedFamily {
     if (filtered) {
       segments.rangeDeleted(from, to);
     }
+    memtables.written(from, to);
   }
 
   /** Writes sorted entries as SST files and ingests them. Returns their number. */
@@ -312,13 +344,13 @@ public final class GatedFamily {
       Iterator<? extends Map.Entry<? extends K, ? extends V>> entries,
       Function<K, byte[]> keys,
       Function<V, byte[]> values) {
-    return new BulkLoad<>(rocks, backend, entries, keys, values).run(this::ingest);
+    return new BulkLoad<>(rocks, backend, entries, keys, values).run(files -> ingest(files, true));
   }
 
   public void ingest(List<Path> files) {
     rocks.requireWritable();
     if (!files.isEmpty()) {
-      ingest(backend.filesToIngest(files));
+      ingest(files, false);
     }
   }
 
@@ -326,9 +358,11 @@ public final class GatedFamily {
    * Adds the files' keys to the filters first, as any write does. If they far outnumber the stored
    * keys, the filters would have to be rebuilt anyway, so lookups pass through until they are.
    */
-  private void ingest(SstFiles files) {
+  private void ingest(List<Path> paths, boolean move) {
+    SstFiles files = backend.filesToIngest(paths, move);
     long entries = files.entries();
-    if (!filtered || entries > Math.max(LARGE_INGEST_KEYS, 4 * segments.stats().keys())) {
+    segments.countWritten(paths.stream().mapToLong(path -> path.toFile().length()).sum());
+    if (!filtered || (entries > LARGE_INGEST_KEYS && entries / 4 > estimatedKeys())) {
       Runnable resume = segments.passThrough("files are being ingested");
       try {
         writeToAll(false, files::ingest);
@@ -347,9 +381,14 @@ public final class GatedFamily {
     }
   }
 
+  /** The filters know nothing of keys that are not scanned yet, and RocksDB only guesses. */
+  private long estimatedKeys() {
+    return Math.max(segments.estimatedKeys(), backend.property("rocksdb.estimate-num-keys"));
+  }
+
   /** Runs a write that may change any key. */
   private void writeToAll(boolean exclusive, Runnable write) {
-    locks.withAllStripes(
+    stripes.withAll(
         exclusive,
         () -> {
           if (cache != null) {

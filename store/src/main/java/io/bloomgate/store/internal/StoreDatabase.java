@@ -4,17 +4,20 @@ import static java.util.Objects.requireNonNull;
 
 import io.bloomgate.Codec;
 import io.bloomgate.internal.Segments;
-import io.bloomgate.internal.cache.ReadCache;
 import io.bloomgate.internal.upkeep.GateConfig;
 import io.bloomgate.internal.upkeep.UpkeepEnvironment;
 import io.bloomgate.store.StoreException;
 import io.bloomgate.store.internal.base.StoreErrors;
 import io.bloomgate.store.internal.base.StoreLog;
 import io.bloomgate.store.internal.base.StoreSettings;
+import io.bloomgate.store.internal.memory.StoreMemory;
 import io.bloomgate.store.internal.open.DatabaseOpener;
+import io.bloomgate.store.internal.rocks.ChangedKeys;
 import io.bloomgate.store.internal.rocks.RocksFamily;
 import io.bloomgate.store.internal.rocks.RocksHandle;
 import io.bloomgate.store.internal.rocks.RocksSnapshot;
+import io.bloomgate.store.internal.saved.BackgroundSaves;
+import io.bloomgate.store.internal.saved.CatchUp;
 import io.bloomgate.store.internal.saved.Checkpoints;
 import io.bloomgate.store.internal.saved.SavedFilters;
 import java.io.IOException;
@@ -34,8 +37,10 @@ public final class StoreDatabase {
   private final UpkeepEnvironment environment;
   private final DatabaseOpener opener;
   private final RocksHandle rocks;
+  private final CatchUp catchUp;
+  private final BackgroundSaves saves;
   private final KeyLocks locks = new KeyLocks();
-  private final @Nullable ReadCache<byte[]> cache;
+  private final StoreMemory memory;
   private final List<GatedFamily> families = new CopyOnWriteArrayList<>();
 
   private StoreDatabase(
@@ -47,10 +52,9 @@ public final class StoreDatabase {
     this.environment = environment;
     this.opener = opener;
     this.rocks = rocks;
-    this.cache =
-        settings.cacheBytes() == 0
-            ? null
-            : new ReadCache<>(settings.cacheBytes(), value -> value.length);
+    this.catchUp = new CatchUp(rocks, environment);
+    this.saves = new BackgroundSaves(rocks, environment, catchUp);
+    this.memory = new StoreMemory(settings, rocks, opener.walDirectory());
   }
 
   /** Opens or creates a database. {@code values} is the codec of the default column family. */
@@ -61,11 +65,18 @@ public final class StoreDatabase {
       RocksHandle rocks = null;
       try {
         opener.check(values);
-        SavedFilters saved = new SavedFilters(opener.directory(), opener.walDirectory());
-        rocks = opener.open();
-        StoreDatabase database = new StoreDatabase(settings, environment, opener, rocks);
-        database.addFamilies(saved);
-        return database;
+        try (SavedFilters saved =
+            new SavedFilters(opener.directory(), opener.walDirectory(), opener.mayLoseWrites())) {
+          rocks = opener.open();
+          StoreDatabase database = new StoreDatabase(settings, environment, opener, rocks);
+          try {
+            database.addFamilies(saved);
+          } catch (Throwable e) {
+            database.memory.close();
+            throw e;
+          }
+          return database;
+        }
       } catch (Throwable e) {
         try (opener) {
           if (rocks != null) {
@@ -85,15 +96,25 @@ public final class StoreDatabase {
   private void addFamilies(SavedFilters saved) {
     Map<Integer, GateConfig> configs = new HashMap<>();
     rocks.families().forEach(backend -> configs.put(backend.id(), config(backend)));
-    Map<Integer, Segments> loaded = saved.load(rocks, configs, environment);
+    SavedFilters.Loaded loaded = saved.load(rocks, configs, environment);
     try {
-      rocks.families().forEach(backend -> addFamily(backend, loaded.get(backend.id())));
+      rocks.families().forEach(backend -> addFamily(backend, loaded));
+      if (!rocks.isReadOnly()) {
+        saves.start(loaded);
+      }
+      catchUp.start();
     } catch (RuntimeException | Error e) {
       // Upkeep that was left running would retry its scan of the closed database for ever.
-      families.forEach(family -> family.segments().close());
-      loaded.values().forEach(Segments::close);
+      stopBackgroundWork();
+      loaded.segments().values().forEach(Segments::close);
       throw e;
     }
+  }
+
+  private void stopBackgroundWork() {
+    saves.stop();
+    catchUp.stop();
+    families.forEach(family -> family.segments().close());
   }
 
   private GateConfig config(RocksFamily backend) {
@@ -106,21 +127,30 @@ public final class StoreDatabase {
   }
 
   /** Puts a gate in front of a column family, with its saved filters or else with none yet. */
-  private GatedFamily addFamily(RocksFamily backend, @Nullable Segments saved) {
+  private GatedFamily addFamily(RocksFamily backend, SavedFilters.Loaded loaded) {
+    Segments saved = loaded.segments().get(backend.id());
     Segments segments = saved != null ? saved : Segments.create(config(backend), environment);
     if (saved != null && rocks.isReadOnly()) {
       segments.keepBoundaries();
     }
     String why = backend.traits().whyPassesThrough();
     if (why == null) {
-      segments.start();
+      saves.add(backend, segments, saved != null);
+      ChangedKeys missing =
+          saved == null || loaded.isWhole()
+              ? null
+              : ChangedKeys.pin(rocks, backend, loaded.coveredTables());
+      if (missing == null) {
+        segments.start();
+      } else {
+        catchUp.add(segments, missing);
+      }
     } else {
       segments.passThrough(why);
       StoreLog.LOG.log(Level.INFO, () -> config(backend).name() + " passes through: " + why);
     }
-    ReadCache<byte[]> share =
-        cache != null && backend.traits().cacheable() ? cache.sibling() : null;
-    GatedFamily family = new GatedFamily(rocks, backend, segments, share, locks);
+
+    GatedFamily family = new GatedFamily(rocks, backend, segments, memory, locks);
     families.add(family);
     return family;
   }
@@ -151,7 +181,7 @@ public final class StoreDatabase {
     rocks.requireWritable();
     return rocks.call(
         "create a column family in",
-        () -> addFamily(opener.createFamily(rocks, name, values), null));
+        () -> addFamily(opener.createFamily(rocks, name, values), new SavedFilters.Loaded()));
   }
 
   public void write(List<KeyChange> batch, boolean sync) {
@@ -175,6 +205,21 @@ public final class StoreDatabase {
     return segments;
   }
 
+  /** Returns what saves the filters while the store runs. */
+  public BackgroundSaves saves() {
+    return saves;
+  }
+
+  /** Waits until filters that were loaded after a crash are complete. False is a time-out. */
+  public boolean awaitCatchUp(long timeoutNanos) {
+    try {
+      return catchUp.await(timeoutNanos);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw rocks.failure("wait for the filters of", e);
+    }
+  }
+
   public void flush() {
     rocks.flush();
   }
@@ -185,7 +230,7 @@ public final class StoreDatabase {
       return;
     }
     // Upkeep goes first, so that a scan gives up the guard at once.
-    families.forEach(family -> family.segments().close());
+    stopBackgroundWork();
     rocks.endCalls();
     try (opener) {
       SavedFilters.Stamp stamp;
@@ -200,9 +245,7 @@ public final class StoreDatabase {
     } catch (RocksDBException e) {
       throw rocks.failure("close", e);
     } finally {
-      if (cache != null) {
-        cache.clear();
-      }
+      memory.close();
     }
   }
 
@@ -212,7 +255,8 @@ public final class StoreDatabase {
   private SavedFilters.@Nullable Stamp flushAndStamp() {
     try {
       long sequence = rocks.flushAll();
-      return rocks.mayHideWrites()
+      // Filters that have not caught up would be saved as none. Those on disk still hold.
+      return rocks.mayHideWrites() || !catchUp.isDone()
           ? null
           : SavedFilters.stamp(rocks.directory(), sequence, sequence);
     } catch (IOException | RocksDBException e) {

@@ -35,6 +35,11 @@ public interface Backend<K> extends KeyScan<K> {
    */
   default void outlastOldSnapshots() throws Exception {}
 
+  /** Waits until the backend can take one more scan. The result is run when that has ended. */
+  default Runnable admitScan() throws InterruptedException {
+    return () -> {};
+  }
+
   /** Ends a running scan, without waiting for it. */
   default void close() {}
 }

@@ -112,9 +112,12 @@ public final class GateLifecycle<K> {
       feed.beforeScan();
     }
     KeptKeys kept = segments.kept();
+    Runnable endAdmission = backend.admitScan();
     try (KeptKeys.Load forGood = kept.load()) {
+      sink.restartClock();
       do {
         scans.run(
+            sink::countKey,
             hash -> {
               if (rebuildMayDropKeys()) {
                 return kept.mightContain(hash) || sink.acceptHash(hash);
@@ -123,6 +126,8 @@ public final class GateLifecycle<K> {
               return !closed.get();
             });
       } while (!closed.get() && !forGood.finish());
+    } finally {
+      endAdmission.run();
     }
     if (!settings.autoCommit() && backend.listsOldSnapshots()) {
       backend.outlastOldSnapshots();
@@ -184,6 +189,7 @@ public final class GateLifecycle<K> {
         cache.close();
         writes.close();
         backend.close();
+        scans.close();
         if (feed != null) {
           feed.close();
         }

@@ -206,6 +206,9 @@ public final class LookupPath<K> {
       return;
     }
     long nanos = countTime ? System.nanoTime() - lookup.startNanos : 0;
+    if (countTime && !found) {
+      segments.lookupTook(nanos);
+    }
     if (lookup.reason.isCheck()) {
       spotCheck.checked(nanos);
       if (found && filterStillLacks(lookup, fence)) {

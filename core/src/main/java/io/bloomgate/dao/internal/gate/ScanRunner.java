@@ -3,9 +3,12 @@ package io.bloomgate.dao.internal.gate;
 import io.bloomgate.dao.GateException;
 import io.bloomgate.dao.KeyScan;
 import io.bloomgate.internal.Segments;
+import io.bloomgate.internal.background.DaemonThreads;
 import java.lang.System.Logger.Level;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.IntConsumer;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +27,9 @@ final class ScanRunner<K> {
 
   private volatile boolean returnsEarly;
 
+  /** Guarded by this. */
+  private @Nullable Thread scanning;
+
   ScanRunner(
       String name, KeyScan<K> scan, KeyEncoder<K> encoder, Segments segments, PendingKeys pending) {
     this.name = name;
@@ -33,11 +39,19 @@ final class ScanRunner<K> {
     this.pending = pending;
   }
 
-  /** Gives the target the hash of every key that is there or may yet be, until it returns false. */
-  void run(LongPredicate target) throws Exception {
+  /**
+   * Gives the target the hash of every key that is there or may yet be, until it returns false.
+   * {@code onRead} hears the length of each that came from the backend.
+   */
+  void run(IntConsumer onRead, LongPredicate target) throws Exception {
     requireTrusted();
-    PendingKeys.WriteKeys open = pending.snapshot();
-    GuardedSink sink = new GuardedSink(target);
+    try (PendingKeys.Snapshot open = pending.snapshot()) {
+      run(new GuardedSink(onRead, target), open);
+    }
+  }
+
+  private void run(GuardedSink sink, PendingKeys.Snapshot open) throws Exception {
+    setScanning(Thread.currentThread());
     try {
       scan.forEach(sink);
       sink.finish();
@@ -48,8 +62,33 @@ final class ScanRunner<K> {
       return;
     } finally {
       sink.stop();
+      setScanning(null);
     }
     open.forEach(sink::pass);
+  }
+
+  private synchronized void setScanning(@Nullable Thread thread) {
+    scanning = thread;
+  }
+
+  /**
+   * A scan of a closed gate ends at its next key. One that waits for long instead is interrupted.
+   */
+  @SuppressWarnings("FutureReturnValueIgnored") // The task cannot fail.
+  synchronized void close() {
+    if (scanning != null) {
+      DaemonThreads.TIMER.schedule(this::interruptIfWaiting, 2, TimeUnit.SECONDS);
+    }
+  }
+
+  /** Only a wait is interrupted: during file I/O, that would close an embedded database's files. */
+  private synchronized void interruptIfWaiting() {
+    Thread thread = scanning;
+    if (thread != null
+        && (thread.getState() == Thread.State.WAITING
+            || thread.getState() == Thread.State.TIMED_WAITING)) {
+      thread.interrupt();
+    }
   }
 
   /** Throws if a scan that counted as complete has turned out not to be. */
@@ -74,6 +113,7 @@ final class ScanRunner<K> {
    */
   private final class GuardedSink implements Consumer<K> {
 
+    private final IntConsumer onRead;
     private final LongPredicate target;
 
     // Guarded by this.
@@ -82,7 +122,8 @@ final class ScanRunner<K> {
     private boolean unwanted;
     private @Nullable Throwable failure;
 
-    GuardedSink(LongPredicate target) {
+    GuardedSink(IntConsumer onRead, LongPredicate target) {
+      this.onRead = onRead;
       this.target = target;
     }
 
@@ -101,7 +142,9 @@ final class ScanRunner<K> {
 
     private void take(K key) {
       try {
-        pass(segments.hash(encoder.encode(key)));
+        byte[] bytes = encoder.encode(key);
+        onRead.accept(bytes.length);
+        pass(segments.hash(bytes));
         stopped = unwanted;
       } catch (RuntimeException | Error e) {
         failure = e;

@@ -85,7 +85,7 @@ public final class ValueCache {
     disable();
     if (answers != null) {
       answers.beginWriteToAll();
-      answers.clear();
+      answers.close();
     }
   }
 }

@@ -52,36 +52,41 @@ public final class Write {
       addUnknownKeys();
       return;
     }
-    long hash = protect(key);
-    if (autoCommit) {
+    long hash = segments.hash(key);
+    if (protect(key, hash)) {
       segments.add(key, hash);
     }
   }
 
   /** For a write that may go on without end. A key that does not fit counts as unknown. */
   public void addIfRoom(byte @Nullable [] key) {
-    add(pending.hasRoom(keys, 1) ? key : null);
+    add(pending.isWithinLimit(keys, 1) ? key : null);
   }
 
   /** Announces a delete. */
   void remove(byte[] key) {
-    long hash = protect(key);
-    if (autoCommit) {
+    long hash = segments.hash(key);
+    if (protect(key, hash)) {
       segments.deleted(key, hash);
     }
   }
 
-  /** Keeps the key in every future filter, and out of the cache, for as long as the write lasts. */
-  private long protect(byte[] key) {
-    long hash = segments.hash(key);
-    if (autoCommit) {
-      pending.add(keys, hash);
-      cache.beginWrite(key, hash);
-    } else {
+  /**
+   * Keeps the key in every future filter, and out of the cache, for as long as the write lasts. If
+   * there is no memory for that, the key counts as unknown. Returns whether it is a pending key.
+   */
+  private boolean protect(byte[] key, long hash) {
+    if (!autoCommit) {
       // Such a gate has no cache.
       segments.kept().add(hash);
+      return false;
     }
-    return hash;
+    if (!pending.tryAdd(keys, hash)) {
+      addUnknownKeys();
+      return false;
+    }
+    cache.beginWrite(key, hash);
+    return true;
   }
 
   /** Passes lookups through until {@link #keysAdded}. */
@@ -133,8 +138,8 @@ public final class Write {
 
   /** Finishes a write that has changed nothing, or whose keys are protected in another way. */
   public void release() {
-    pending.release(keys);
     cache.endWrites(keys);
+    pending.release(keys);
     keysAdded();
     if (resumeAtEnd != null) {
       cache.endWriteToAll();

@@ -314,9 +314,11 @@ public final class WritePath<K> {
   }
 
   /**
-   * Drops the waits for failed writes, whose thread would keep the application's classes loaded.
+   * Drops the waits for failed writes, whose thread would keep the application's classes loaded,
+   * and gives back the memory of pending keys.
    */
   void close() {
     timer.shutdownNow();
+    pending.close();
   }
 }

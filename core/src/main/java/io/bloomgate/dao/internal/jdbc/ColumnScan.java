@@ -55,6 +55,11 @@ final class ColumnScan<K> implements Backend<K> {
   }
 
   @Override
+  public Runnable admitScan() throws InterruptedException {
+    return ScanAdmission.of(keys.source()).admit();
+  }
+
+  @Override
   public void forEach(Consumer<K> sink) throws SQLException {
     try {
       checkAndScan(sink);

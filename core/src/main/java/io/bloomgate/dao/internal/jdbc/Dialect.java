@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * to be safe, and refuses all else with a {@link GateException} that gives the fix.
  */
 interface Dialect {
-  int FETCH_SIZE = 10_000;
+  /** The driver holds this many rows for each scan, outside the shares of the heap. */
+  int FETCH_SIZE = 2500;
 
   static Dialect of(SqlConnection sql) throws SQLException {
     DatabaseMetaData meta = sql.connection().getMetaData();

@@ -100,18 +100,25 @@ public final class DamageCheck {
   }
 
   /**
-   * Checks the database, if the directory holds one. Returns how many bytes of each recorded WAL
-   * are both durable and still intact, by its number, for the {@link DurableRecorder} to start
-   * from.
+   * What the check has found in a database that may be opened.
+   *
+   * @param durableWals how many bytes of each recorded WAL are both durable and still intact, by
+   *     its number, for the {@link DurableRecorder} to start from
+   * @param damaged whether writes may be missing
    */
-  public static Map<Long, Long> run(
+  public record Result(Map<Long, Long> durableWals, boolean damaged) {
+    public static final Result NO_DATABASE = new Result(Map.of(), false);
+  }
+
+  /** Checks the database, if the directory holds one. */
+  public static Result run(
       StoreSettings settings, Path directory, Path walDirectory, boolean startsWalLate)
       throws IOException {
     if (!DatabaseFiles.holdsDatabase(directory)) {
-      return Map.of();
+      return Result.NO_DATABASE;
     }
     DamageCheck check = new DamageCheck(directory, walDirectory, startsWalLate);
-    check.refuseOrReport(settings);
+    boolean damaged = check.refuseOrReport(settings);
     Map<Long, Long> kept = new HashMap<>();
     if (check.durable != null) {
       check
@@ -119,10 +126,11 @@ public final class DamageCheck {
           .wals()
           .forEach((wal, bytes) -> kept.put(wal, Math.min(bytes, check.intactBytes(wal))));
     }
-    return kept;
+    return new Result(kept, damaged);
   }
 
-  private void refuseOrReport(StoreSettings settings) throws IOException {
+  /** Returns whether it has reported damage. */
+  private boolean refuseOrReport(StoreSettings settings) throws IOException {
     String loss = provenLoss();
     if (loss != null && !settings.salvage()) {
       throw StoreErrors.corrupt(
@@ -148,6 +156,7 @@ public final class DamageCheck {
                   ? ""
                   : ". The damaged files are kept in " + copyDamagedFiles()));
     }
+    return damage != null;
   }
 
   private long intactBytes(long wal) {

@@ -37,7 +37,8 @@ public record DurableState(
   private static final int VERSION = 1;
   private static final int MAX_FILE_BYTES = 1 << 20;
 
-  static String openingOf(Path directory) throws IOException {
+  /** Returns the present value of {@link #opening()}. */
+  public static String openingOf(Path directory) throws IOException {
     Path identity = directory.resolve("IDENTITY");
     List<Path> options = DatabaseFiles.list(directory, DatabaseFiles.OPTIONS);
     return (Files.exists(identity) ? Files.readString(identity, ISO_8859_1) : "")

@@ -35,7 +35,7 @@ record LogFile(long intactBytes, End end) {
     DAMAGED
   }
 
-  /** Gives {@code records}, if any, the start of each intact record, in a buffer that is reused. */
+  /** Gives {@code records}, if any, each intact record, in a buffer that is reused. */
   static LogFile read(Path file, @Nullable Consumer<ByteBuffer> records) throws IOException {
     Reader reader = new Reader(DatabaseFiles.numberOf(file), records);
     // A stream, which an interrupt does not close.
@@ -55,7 +55,7 @@ record LogFile(long intactBytes, End end) {
   private static final class Reader {
     private final long number;
     private final @Nullable Consumer<ByteBuffer> records;
-    private final ByteBuffer start = ByteBuffer.allocate(1024);
+    private ByteBuffer record = ByteBuffer.allocate(1024);
     private final CRC32C checksum = new CRC32C();
 
     /** Where the current block starts in the file. */
@@ -109,10 +109,13 @@ record LogFile(long intactBytes, End end) {
 
     private void collect(ByteBuffer block, int from, int to, boolean last) {
       if (records != null) {
-        start.put(block.slice(from, Math.min(to - from, start.remaining())));
+        if (record.remaining() < to - from) {
+          record = ByteBuffer.allocate(2 * (record.position() + to - from)).put(record.flip());
+        }
+        record.put(block.slice(from, to - from));
         if (last) {
-          records.accept(start.flip());
-          start.clear();
+          records.accept(record.flip());
+          record.clear();
         }
       }
     }

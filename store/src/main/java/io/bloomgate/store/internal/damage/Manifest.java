@@ -14,11 +14,11 @@ import java.nio.file.Path;
  */
 final class Manifest {
   private static final int COMPARATOR = 1;
-  private static final int WAL = 2;
-  private static final int NEXT_FILE = 3;
-  private static final int PREVIOUS_WAL = 9;
-  private static final int FIRST_WAL_TO_KEEP = 10;
-  private static final int LAST_FAMILY = 203;
+  static final int WAL = 2;
+  static final int NEXT_FILE = 3;
+  static final int PREVIOUS_WAL = 9;
+  static final int FIRST_WAL_TO_KEEP = 10;
+  static final int LAST_FAMILY = 203;
   private static final int DATABASE_ID = 8193;
 
   private final Path file;
@@ -88,7 +88,7 @@ final class Manifest {
     }
   }
 
-  private static long varint(ByteBuffer bytes) {
+  static long varint(ByteBuffer bytes) {
     long value = 0;
     for (int shift = 0; ; shift += 7) {
       byte next = bytes.get();

@@ -14,7 +14,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import org.rocksdb.ColumnFamilyDescriptor;
 import org.rocksdb.ColumnFamilyHandle;
 import org.rocksdb.DBOptions;
@@ -33,7 +32,7 @@ public final class DatabaseOpener implements AutoCloseable {
   private final DBOptions dbOptions;
   private final List<ColumnFamilyDescriptor> descriptors = new ArrayList<>();
   private final List<FamilyTraits> traits = new ArrayList<>();
-  private Map<Long, Long> durableWals = Map.of();
+  private DamageCheck.Result damage = DamageCheck.Result.NO_DATABASE;
 
   /** Claims the directory, and builds the options of the database as a whole. */
   public DatabaseOpener(StoreSettings settings) throws IOException, RocksDBException {
@@ -79,7 +78,13 @@ public final class DatabaseOpener implements AutoCloseable {
     }
     options.requireReplayable(dbOptions, descriptors);
     boolean startsWalLate = options.formats().predates(8);
-    durableWals = DamageCheck.run(settings, directory, walDirectory(), startsWalLate);
+    damage = DamageCheck.run(settings, directory, walDirectory(), startsWalLate);
+  }
+
+  /** Returns whether the database may open with less than it once had. Call after the check. */
+  public boolean mayLoseWrites() {
+    // Best-efforts recovery goes back to the last state whose files are all there.
+    return damage.damaged() || dbOptions.bestEffortsRecovery();
   }
 
   private List<byte[]> familyNames() throws RocksDBException {
@@ -108,7 +113,7 @@ public final class DatabaseOpener implements AutoCloseable {
       for (int i = 0; i < handles.size(); i++) {
         rocks.addFamily(descriptors.get(i), handles.get(i), traits.get(i));
       }
-      rocks.startRecording(durableWals);
+      rocks.startRecording(damage.durableWals());
       return rocks;
     } catch (Throwable e) {
       db.close();

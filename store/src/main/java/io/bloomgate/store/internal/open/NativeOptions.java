@@ -38,10 +38,7 @@ import org.rocksdb.WALRecoveryMode;
  * with what was stored, and refused if it lacks something that the data needs.
  */
 final class NativeOptions implements AutoCloseable {
-  private static final Map<String, String> MEMTABLE_BLOOM =
-      Map.of(
-          "memtable_prefix_bloom_size_ratio", "0.02",
-          "memtable_whole_key_filtering", "true");
+
   private static final String BLOOM = "bloomfilter:10:false";
   private static final String STATISTICS_FAMILY = "___rocksdb_stats_history___";
   private static final Pattern STRING_APPEND =
@@ -56,6 +53,8 @@ final class NativeOptions implements AutoCloseable {
   private final @Nullable StoredOptions stored;
   private final FormatPolicy formats;
   private final OptionParser parser;
+  private final BlockCaches blockCaches;
+  private final FixedCosts fixedCosts;
   private final List<RocksObject> owned = new ArrayList<>();
 
   NativeOptions(StoreSettings settings, Path directory) throws IOException {
@@ -68,6 +67,8 @@ final class NativeOptions implements AutoCloseable {
     this.parser =
         new OptionParser(
             stored != null && stored.compareVersionTo(ours.getMajor(), ours.getMinor()) > 0);
+    this.blockCaches = new BlockCaches(settings, parser);
+    this.fixedCosts = new FixedCosts(settings);
   }
 
   FormatPolicy formats() {
@@ -99,7 +100,9 @@ final class NativeOptions implements AutoCloseable {
     }
     if (!exists) {
       text.put("create_if_missing", "true");
-      text.put("keep_log_file_num", "10");
+      FixedCosts.applyToNewDatabase(text);
+    } else if (!readOnly) {
+      fixedCosts.limitPreallocation(text, directory);
     }
     DBOptions options = own(parser.database(text));
     options.setDbLogDir(stored == null ? "" : stored.path("db_log_dir"));
@@ -107,6 +110,9 @@ final class NativeOptions implements AutoCloseable {
     options.setWalDir(wal.proposal());
     if (settings.directReads() != null) {
       options.setUseDirectReads(settings.directReads());
+    }
+    if (settings.writeBufferManager() != null) {
+      options.setWriteBufferManager(settings.writeBufferManager());
     }
     settings.dbOptions().accept(options);
     wal.requireSafe(options.walDir());
@@ -167,10 +173,11 @@ final class NativeOptions implements AutoCloseable {
       family.put("compression", "kLZ4Compression");
       formats.applyTo(family, table);
       if (filtersByDefault) {
-        family.putAll(MEMTABLE_BLOOM);
+        FixedCosts.addMemtableBloom(family);
         table.put("filter_policy", BLOOM);
       }
     }
+    fixedCosts.sizeMemtableBloom(family);
     // Before version 7, RocksDB did not store the filter's bits.
     table.replace("filter_policy", "rocksdb.BuiltinBloomFilter", BLOOM);
     Map<String, String> before = new LinkedHashMap<>(family);
@@ -188,6 +195,7 @@ final class NativeOptions implements AutoCloseable {
     if (settings.familyOptions() != null) {
       settings.familyOptions().accept(name, options);
     }
+    FixedCosts.sizeMemtableBlocks(family, options);
     // If no plug-in or callback is involved, the options are known without a trial open.
     boolean plain = merge == null && settings.familyOptions() == null && !Plugins.anySet(before);
     Map<String, String> actual = plain ? before : Plugins.tryOut(options);
@@ -214,21 +222,14 @@ final class NativeOptions implements AutoCloseable {
   /** Parses the text of one column family into native options. */
   private ColumnFamilyOptions restore(Map<String, String> family, Map<String, String> table)
       throws IOException, RocksDBException {
-    // RocksDB's default cache is a HyperClockCache, and text can only ask for a slower LRU cache.
-    // So the size is set only if it is not the default.
-    if (settings.blockCacheBytes() != StoreSettings.DEFAULT_BLOCK_CACHE_BYTES
-        && !OptionValues.isSet(family, "table_factory")
-        && !"true".equals(table.get("no_block_cache"))) {
-      table.put("block_cache", Long.toString(settings.blockCacheBytes()));
-    }
     // RocksDB cannot parse some delimiters of its string-append operator, and would silently use
     // a comma instead. So that operator is taken out of the text, and built here.
     String merge = family.getOrDefault("merge_operator", "");
     if (!OptionValues.id(merge).equals("StringAppendOperator")) {
-      return own(parser.family(family, table));
+      return own(blockCaches.parse(family, table));
     }
     family.remove("merge_operator");
-    ColumnFamilyOptions options = own(parser.family(family, table));
+    ColumnFamilyOptions options = own(blockCaches.parse(family, table));
     Matcher append = STRING_APPEND.matcher(merge);
     if (append.matches() || !storesIdsOnly()) {
       String delimiter = append.matches() ? StoredOptions.unescape(append.group(1)) : "";
@@ -260,5 +261,7 @@ final class NativeOptions implements AutoCloseable {
   @Override
   public void close() {
     owned.forEach(RocksObject::close);
+    blockCaches.close();
+    fixedCosts.close();
   }
 }

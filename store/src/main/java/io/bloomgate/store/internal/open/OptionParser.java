@@ -79,9 +79,13 @@ final class OptionParser {
   }
 
   private static String tableFactory(String format, Map<String, String> table) {
+    return "{id=" + format + ";" + tableOptions(table) + "}";
+  }
+
+  static String tableOptions(Map<String, String> table) {
     return table.entrySet().stream()
         .map(option -> option.getKey() + "=" + option.getValue() + ";")
-        .collect(Collectors.joining("", "{id=" + format + ";", "}"));
+        .collect(Collectors.joining());
   }
 
   /** Returns true for an option that does not parse and can be done without; else refuses. */

@@ -1,8 +1,15 @@
 package io.bloomgate.store.internal.open;
 
 import io.bloomgate.store.StoreException;
+import io.bloomgate.store.internal.base.DatabaseFiles;
 import io.bloomgate.store.internal.base.StoreErrors;
+import io.bloomgate.store.internal.base.StoreLog;
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
+import org.rocksdb.NativeLibraryLoader;
 import org.rocksdb.RocksDB;
 
 /** Loads RocksDB's native library, and makes sure that it is a version which the store knows. */
@@ -13,6 +20,8 @@ public final class RocksLibrary {
   /** After some failures, RocksDB's next attempt would wait for the first to finish. */
   private static @Nullable UnsatisfiedLinkError unloadable;
 
+  private static boolean unpacked;
+
   private RocksLibrary() {}
 
   @SuppressWarnings("StaticAssignmentOfThrowable") // It is the cause of every later failure.
@@ -21,6 +30,7 @@ public final class RocksLibrary {
       throw cannotLoad(unloadable);
     }
     try {
+      unpackAndLoad();
       RocksDB.loadLibrary();
     } catch (UnsatisfiedLinkError e) {
       unloadable = e;
@@ -35,6 +45,32 @@ public final class RocksLibrary {
       }
     } catch (NoSuchMethodError e) {
       throw tooOld("5 or 6");
+    }
+  }
+
+  /**
+   * RocksDB deletes its unpacked library only when the JVM exits normally, so each killed process
+   * would leave a copy. Here it is unpacked to a directory that is deleted once the library is
+   * loaded. Under {@code ROCKSDB_SHAREDLIB_DIR} each copy replaces the last, so that is left alone.
+   */
+  private static void unpackAndLoad() {
+    String chosen = System.getenv("ROCKSDB_SHAREDLIB_DIR");
+    if (unpacked || (chosen != null && !chosen.isEmpty())) {
+      return;
+    }
+    try {
+      Path scratch = Files.createTempDirectory("bloomgate-");
+      scratch.toFile().deleteOnExit();
+      try {
+        NativeLibraryLoader.getInstance().loadLibrary(scratch.toString());
+        unpacked = true;
+      } finally {
+        DatabaseFiles.delete(scratch);
+      }
+    } catch (IOException e) {
+      // Windows cannot delete a loaded library. If it is not loaded, RocksDB tries next, and says
+      // what is wrong.
+      StoreLog.LOG.log(Level.DEBUG, "Cannot unpack or delete RocksDB's native library", e);
     }
   }
 

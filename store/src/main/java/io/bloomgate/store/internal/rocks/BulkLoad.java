@@ -57,7 +57,7 @@ public final class BulkLoad<K, V> {
    * Writes the files, gives them to {@code ingest}, and returns the number of entries. No guard is
    * held while the caller's iterator runs, so that may even close the store.
    */
-  public long run(Consumer<SstFiles> ingest) {
+  public long run(Consumer<List<Path>> ingest) {
     rocks.requireWritable();
     family.requireBlockBased("bulk loads");
     try (Options options = family.fileOptions();
@@ -75,7 +75,7 @@ public final class BulkLoad<K, V> {
           }
         }
         if (!files.isEmpty()) {
-          ingest.accept(new SstFiles(rocks, family, files, true));
+          ingest.accept(files);
         }
         return count;
       } finally {

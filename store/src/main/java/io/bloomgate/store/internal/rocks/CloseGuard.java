@@ -53,9 +53,14 @@ final class CloseGuard {
     return new IllegalStateException(name + " is closed");
   }
 
+  /** Turns new calls away. */
+  void refuseCalls() {
+    closed = true;
+  }
+
   /** Turns new calls away, and waits for those that have entered. */
   void close() {
-    closed = true;
+    refuseCalls();
     for (int slot = SPACING; slot < users.length(); slot += SPACING) {
       while (users.get(slot) != 0) {
         LockSupport.parkNanos(100_000);

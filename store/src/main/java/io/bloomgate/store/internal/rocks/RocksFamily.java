@@ -9,11 +9,13 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.ColumnFamilyDescriptor;
 import org.rocksdb.ColumnFamilyHandle;
 import org.rocksdb.ColumnFamilyOptions;
 import org.rocksdb.CompactRangeOptions;
+import org.rocksdb.FlushOptions;
 import org.rocksdb.IngestExternalFileOptions;
 import org.rocksdb.LevelMetaData;
 import org.rocksdb.Options;
@@ -29,6 +31,13 @@ public final class RocksFamily {
   static final int SMALL_VALUE = 1024;
   private static final int MULTI_GET_KEYS = 1024;
 
+  /**
+   * RocksDB splits the overlapping ranges that a memtable has deleted into pieces that each list
+   * all the deletes that cover them. That takes memory by the square of their number, which it does
+   * not count as the memtable's. A flush keeps only the newest delete of each piece.
+   */
+  private static final int RANGE_DELETES_A_FLUSH = 256;
+
   private final RocksHandle rocks;
   private final RocksDB db;
   private final String name;
@@ -37,6 +46,7 @@ public final class RocksFamily {
   private final ColumnFamilyOptions options;
   private final FamilyTraits traits;
   private final BlockAdmission blocks;
+  private final AtomicInteger rangeDeletes = new AtomicInteger();
 
   /**
    * The size of buffer to try first: the longest value read so far. Once that is not small, no
@@ -219,9 +229,12 @@ public final class RocksFamily {
     rocks.write(sync, write -> db.delete(handle, write, key));
   }
 
-  /** Returns the user's files, which will be checked and copied when they are ingested. */
-  public SstFiles filesToIngest(List<Path> paths) {
-    return new SstFiles(rocks, this, paths, false);
+  /**
+   * Returns files to ingest. Unless they may be moved, as the store has just written them itself,
+   * they will be checked and copied.
+   */
+  public SstFiles filesToIngest(List<Path> paths, boolean move) {
+    return new SstFiles(rocks, this, paths, move);
   }
 
   void ingest(List<String> files, boolean move) {
@@ -241,6 +254,9 @@ public final class RocksFamily {
   public void deleteRange(byte[] from, byte[] to, boolean sync) {
     // RocksDB checks a range only after logging it, and a bad one stops all later writes.
     requireBlockBased("range deletes");
+    if (rangeDeletes.incrementAndGet() % RANGE_DELETES_A_FLUSH == 0) {
+      flush(false);
+    }
     rocks.write(
         sync,
         write -> {
@@ -268,6 +284,45 @@ public final class RocksFamily {
     try (RangeIterator range = new RangeIterator(this, new ReadOptions(), from, to, false)) {
       return !range.next();
     }
+  }
+
+  /** Returns one of RocksDB's numbers, such as {@code rocksdb.estimate-num-keys}. */
+  public long property(String property) {
+    return rocks.call("inspect", () -> db.getLongProperty(handle, property));
+  }
+
+  /** Returns the size of the blocks in which memtables take their memory. */
+  public long arenaBlockBytes() {
+    return rocks.call(
+        "read the options of",
+        () ->
+            options.arenaBlockSize() > 0
+                ? options.arenaBlockSize()
+                : Math.min(1 << 20, options.writeBufferSize() / 8));
+  }
+
+  /** Starts to write this family's memtables to a file. */
+  public void flush(boolean waitForIt) {
+    rocks.call(
+        "flush",
+        () -> {
+          try (FlushOptions flush = new FlushOptions()) {
+            db.flush(flush.setWaitForFlush(waitForIt).setAllowWriteStall(true), handle);
+          }
+          return true;
+        });
+  }
+
+  /** Merges the tiny files that RocksDB would keep for good. A failure is only logged. */
+  public void mergeSmallFiles() {
+    rocks.call(
+        "merge the small files of",
+        () -> {
+          if (traits.blockBased() && SmallFiles.merge(db, handle, options)) {
+            rocks.filesChanged();
+          }
+          return true;
+        });
   }
 
   public void compact() {

@@ -3,8 +3,10 @@ package io.bloomgate.store.internal.rocks;
 import io.bloomgate.store.StoreException;
 import io.bloomgate.store.internal.base.DatabaseFiles;
 import io.bloomgate.store.internal.base.StoreErrors;
+import io.bloomgate.store.internal.base.StoreLog;
 import io.bloomgate.store.internal.damage.DurableRecorder;
 import java.io.IOException;
+import java.lang.System.Logger.Level;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -63,6 +65,7 @@ public final class RocksHandle {
   private final WriteOptions unsynced = new WriteOptions();
   private final WriteOptions synced = new WriteOptions().setSync(true);
   private volatile boolean writeFailed;
+  private volatile boolean flushIsWaiting;
 
   /** Takes over {@code db}. The caller keeps the options alive until this has closed. */
   public RocksHandle(
@@ -248,15 +251,52 @@ public final class RocksHandle {
    * Returns the sequence number after the flush. Call under the guard, or after {@link #endCalls}.
    */
   public long flushAll() throws RocksDBException {
-    try (FlushOptions flush = new FlushOptions().setWaitForFlush(true).setAllowWriteStall(true)) {
-      db.flush(flush, families.stream().map(RocksFamily::handle).toList());
-    }
+    flush(families, true);
     durable.filesChanged(guard.isClosed());
     return latestSequence();
   }
 
+  /**
+   * Flushes these families at a moment when that stalls no writer, and waits for it. Only one
+   * thread may call this at a time.
+   */
+  public void flushWithoutStall(List<RocksFamily> chosen) {
+    if (chosen.isEmpty()) {
+      return;
+    }
+    flushIsWaiting = true;
+    try {
+      call(
+          "flush",
+          () -> {
+            flush(chosen, false);
+            filesChanged();
+            return true;
+          });
+    } finally {
+      flushIsWaiting = false;
+    }
+  }
+
+  private void flush(List<RocksFamily> chosen, boolean mayStall) throws RocksDBException {
+    try (FlushOptions flush =
+        new FlushOptions().setWaitForFlush(true).setAllowWriteStall(mayStall)) {
+      db.flush(flush, chosen.stream().map(RocksFamily::handle).toList());
+    }
+  }
+
   /** Turns new calls away, waits for those in progress, and releases cursors and snapshots. */
   public void endCalls() {
+    guard.refuseCalls();
+    if (flushIsWaiting) {
+      // It may be waiting for a backlog of compactions, and ends once another flush has done its
+      // work.
+      try {
+        flush(families, true);
+      } catch (RocksDBException e) {
+        StoreLog.LOG.log(Level.DEBUG, "Cannot flush " + directory, e);
+      }
+    }
     guard.close();
     dependents.forEach(Dependent::release);
   }

@@ -9,7 +9,11 @@ import io.bloomgate.internal.upkeep.GateConfig;
 import io.bloomgate.internal.upkeep.UpkeepEnvironment;
 import io.bloomgate.store.internal.base.DatabaseFiles;
 import io.bloomgate.store.internal.base.StoreLog;
+import io.bloomgate.store.internal.damage.Compactions;
+import io.bloomgate.store.internal.rocks.FamilyStorage;
+import io.bloomgate.store.internal.rocks.RocksFamily;
 import io.bloomgate.store.internal.rocks.RocksHandle;
+import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -18,8 +22,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,31 +47,108 @@ import org.jspecify.annotations.Nullable;
  *   <li>The sequence number is read under the lock on both sides. This also catches a WAL that
  *       replays differently from how it was written.
  * </ul>
+ *
+ * <p>After a crash that digest cannot match. The filters are then used if they have a {@link
+ * Coverage} that still holds, as the documentation of this package explains.
  */
-public final class SavedFilters {
+public final class SavedFilters implements Closeable {
   /**
    * What is read under RocksDB's lock before filters are saved: the OPTIONS files, and the range of
    * sequence numbers with which the database may open again.
    */
   public record Stamp(List<Path> optionsFiles, long firstSequence, long lastSequence) {}
 
+  /** The filters that an open may use. */
+  public static final class Loaded {
+    private final Map<Integer, Segments> segments = new HashMap<>();
+    private FilterFile.@Nullable Digest name;
+    private Set<Long> coveredTables = Set.of();
+    private boolean whole;
+
+    /** Returns the segments by the ids of their column families. */
+    public Map<Integer, Segments> segments() {
+      return segments;
+    }
+
+    /** Returns whether they hold every key. If not, they only cover some tables. */
+    public boolean isWhole() {
+      return whole;
+    }
+
+    public Set<Long> coveredTables() {
+      return coveredTables;
+    }
+
+    /** Returns the digest in their header, or null if there are none. */
+    FilterFile.@Nullable Digest name() {
+      return name;
+    }
+  }
+
+  private static final String STALE =
+      "it is stale: the database has changed in a way that it does not record";
+
   private final Path directory;
   private final Path walDirectory;
+  private final Path path;
   private final List<Path> optionsFiles;
-  private FilterFile.@Nullable Digest digest;
 
-  /** Takes the digest and lists the OPTIONS files. Call just before opening, which changes both. */
-  public SavedFilters(Path directory, Path walDirectory) throws IOException {
+  /** The file, if the database fitted it before the open. */
+  private @Nullable FilterFile file;
+
+  /** Set if it fitted by its coverage, with the tables that compactions have made of those. */
+  private @Nullable Coverage coverage;
+
+  /** Why the file is not used, to be logged if the database opens. */
+  private @Nullable IOException refusal;
+
+  /**
+   * Compares the saved filters with RocksDB's files. Call just before opening, which changes those.
+   *
+   * @param mayLoseWrites whether the open may go back in the database's history
+   */
+  public SavedFilters(Path directory, Path walDirectory, boolean mayLoseWrites) throws IOException {
     this.directory = directory;
     this.walDirectory = walDirectory;
+    this.path = directory.resolve(FilterFile.NAME);
     this.optionsFiles = DatabaseFiles.list(directory, DatabaseFiles.OPTIONS);
-    if (Files.exists(directory.resolve(FilterFile.NAME))) {
+    if (Files.exists(path)) {
       try {
-        digest = digest(directory, walDirectory);
+        file = FilterFile.open(path);
+        coverage = mayLoseWrites ? null : readCoverage(file.header());
+        if (coverage == null && !fitsExactly(file.header())) {
+          throw new IOException(STALE);
+        }
       } catch (IOException e) {
-        StoreLog.LOG.log(Level.DEBUG, "Cannot read the state of " + directory, e);
+        close();
+        refusal = e;
       }
     }
+  }
+
+  /** Returns null unless the filters have a coverage that holds. */
+  private @Nullable Coverage readCoverage(FilterFile.Header header) {
+    try {
+      Coverage read = Coverage.read(directory, header.digest());
+      if (read == null || !read.since().holdsIn(directory)) {
+        return null;
+      }
+      Compactions.forEach(
+          DatabaseFiles.manifest(directory),
+          (inputs, outputs) -> {
+            if (read.tables().containsAll(inputs)) {
+              read.tables().addAll(outputs);
+            }
+          });
+      return read;
+    } catch (IOException e) {
+      StoreLog.LOG.log(Level.DEBUG, "Cannot tell what the filters of " + directory + " cover", e);
+      return null;
+    }
+  }
+
+  private boolean fitsExactly(FilterFile.Header header) throws IOException {
+    return !header.isOfRunningStore() && header.digest().equals(digest(directory, walDirectory));
   }
 
   public static Stamp stamp(Path directory, long firstSequence, long lastSequence)
@@ -84,52 +167,83 @@ public final class SavedFilters {
     if (!DatabaseFiles.list(directory, DatabaseFiles.OPTIONS).equals(stamp.optionsFiles)) {
       throw new IOException("another process has opened the database");
     }
-    FilterFile.write(
-        directory,
-        new FilterFile.Header(digest, stamp.firstSequence, stamp.lastSequence),
-        families);
+    try (CheckedFile file = FilterFile.replacement(directory)) {
+      FilterFile.write(
+          file, new FilterFile.Header(digest, stamp.firstSequence, stamp.lastSequence), families);
+      file.commit();
+    }
+    Coverage.deleteOthers(directory, null);
   }
 
   /**
-   * Returns the saved segments by the ids of their column families, or none on any doubt. Call just
-   * after opening, with a configuration for each id.
+   * Returns the saved filters, or none on any doubt. Call just after opening, with a configuration
+   * for the id of each column family.
    */
-  public Map<Integer, Segments> load(
+  public Loaded load(
       RocksHandle rocks, Map<Integer, GateConfig> configs, UpkeepEnvironment environment) {
-    Map<Integer, Segments> loaded = new HashMap<>();
-    Path path = directory.resolve(FilterFile.NAME);
-    if (!Files.exists(path)) {
+    Loaded loaded = new Loaded();
+    try {
+      if (refusal != null) {
+        throw refusal;
+      }
+      if (file != null) {
+        requireUnchangedByOpen(rocks, file.header());
+        file.readFamilies(configs, environment, loaded.segments);
+        describe(loaded, rocks, file.header());
+      }
       return loaded;
-    }
-    try (FilterFile file = FilterFile.open(path)) {
-      FilterFile.Header header = file.readHeader();
-      long sequence = rocks.latestSequence();
-      if (!header.digest().equals(digest)
-          || sequence < header.firstSequence()
-          || sequence > header.lastSequence()) {
-        throw new IOException("it is stale: the database has changed, or was not closed cleanly");
-      }
-      if (!noOtherWriterOpened(rocks.isReadOnly())) {
-        throw new IOException("another process may have written while the database was opening");
-      }
-      file.readFamilies(configs, environment, loaded);
     } catch (IOException e) {
-      loaded.values().forEach(Segments::close);
-      loaded.clear();
+      loaded.segments.values().forEach(Segments::close);
       String cause = e instanceof EOFException ? "it is corrupt: it ends early" : e.getMessage();
       StoreLog.LOG.log(Level.WARNING, "Rebuilding the filters without " + path + ", as " + cause);
+      return new Loaded();
     }
-    return loaded;
   }
 
-  private boolean noOtherWriterOpened(boolean readOnly) throws IOException {
-    if (readOnly) {
-      // A read-only open changes nothing, so the digest can simply be taken again.
-      return digest(directory, walDirectory).equals(digest);
+  private void requireUnchangedByOpen(RocksHandle rocks, FilterFile.Header header)
+      throws IOException {
+    long sequence = rocks.latestSequence();
+    if (coverage == null
+        && (sequence < header.firstSequence() || sequence > header.lastSequence())) {
+      throw new IOException(STALE);
     }
-    List<Path> added = new ArrayList<>(DatabaseFiles.list(directory, DatabaseFiles.OPTIONS));
-    added.removeAll(optionsFiles);
-    return added.size() == 1;
+    boolean alone;
+    if (rocks.isReadOnly()) {
+      // A read-only open changes nothing, so the same check can simply be made again.
+      alone = coverage == null ? fitsExactly(header) : coverage.since().holdsIn(directory);
+    } else {
+      List<Path> added = new ArrayList<>(DatabaseFiles.list(directory, DatabaseFiles.OPTIONS));
+      added.removeAll(optionsFiles);
+      alone = added.size() == 1;
+    }
+    if (!alone) {
+      throw new IOException("another process may have written while the database was opening");
+    }
+  }
+
+  private void describe(Loaded loaded, RocksHandle rocks, FilterFile.Header header) {
+    loaded.name = header.digest();
+    loaded.whole = coverage == null;
+    if (coverage != null) {
+      loaded.coveredTables = coverage.tables();
+      return;
+    }
+    // Whole filters cover every table, unless they lack a key for a delete that is only in a WAL.
+    Set<Long> tables = new HashSet<>();
+    for (RocksFamily family : rocks.families()) {
+      FamilyStorage storage = new FamilyStorage(family);
+      if (storage.unflushedBytes() == 0) {
+        storage.tables().forEach(table -> tables.add(table.number()));
+      }
+    }
+    loaded.coveredTables = tables;
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (FilterFile unused = file) {
+      file = null;
+    }
   }
 
   private static FilterFile.Digest digest(Path directory, Path walDirectory) throws IOException {
@@ -148,7 +262,6 @@ public final class SavedFilters {
       }
       hash.putLong(length);
     }
-    var value = hash.get();
-    return new FilterFile.Digest(value.getMostSignificantBits(), value.getLeastSignificantBits());
+    return FilterFile.Digest.of(hash);
   }
 }
