@@ -1,5 +1,6 @@
 package io.bloomgate;
 
+import java.util.List;
 import java.util.UUID;
 
 /**
@@ -15,6 +16,14 @@ public interface Codec<T> {
 
   /** Returns the value that {@code bytes} stand for. The codec may keep the array. */
   T decode(byte[] bytes);
+
+  /**
+   * Returns the shapes that end where a part of a key ends, if keys have parts. A store prefers
+   * these when it chooses which prefixes to filter.
+   */
+  default List<PrefixShape> prefixShapes() {
+    return List.of();
+  }
 
   /** Byte arrays as they are. */
   static Codec<byte[]> bytes() {

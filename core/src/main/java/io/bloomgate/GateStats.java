@@ -4,7 +4,8 @@ package io.bloomgate;
  * What a gate has done since it was opened, and what it holds now.
  *
  * <p>Each key looked up counts once, as skipped, found, a false positive or passed through. A
- * lookup that throws does not count.
+ * lookup that throws does not count. Scans are counted apart, in {@link #scans}. The rebuilds,
+ * their time and the bytes are those of all filters, of keys and of prefixes.
  *
  * @param skipped lookups that a filter answered with "absent"
  * @param found lookups that a filter let through, of a key that was there
@@ -18,6 +19,7 @@ package io.bloomgate;
  * @param filteredSegments the segments that have a filter now
  * @param keys an estimate of the keys in the segments that have been scanned
  * @param filterBytes the memory that the filters take now
+ * @param scans the scans and the prefix filters of a store; {@link ScanStats#NONE} for other gates
  */
 public record GateStats(
     long skipped,
@@ -31,7 +33,8 @@ public record GateStats(
     int segments,
     int filteredSegments,
     long keys,
-    long filterBytes) {
+    long filterBytes,
+    ScanStats scans) {
 
   /** Returns the number of keys looked up. */
   public long lookups() {
@@ -62,6 +65,7 @@ public record GateStats(
         segments,
         filteredSegments,
         keys,
-        filterBytes);
+        filterBytes,
+        scans.minus(earlier.scans));
   }
 }

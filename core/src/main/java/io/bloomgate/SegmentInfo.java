@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param observedRate the false-positive rate seen since the filter was built, from a sample of the
  *     skipped lookups; 0 before the first false positive
  * @param state whether the segment filters, and if not, why
+ * @param shape the shape of the prefixes that it filters, or null if it filters whole keys
  */
 public record SegmentInfo(
     String from,
@@ -23,7 +24,8 @@ public record SegmentInfo(
     long bits,
     double expectedRate,
     double observedRate,
-    State state) {
+    State state,
+    @Nullable PrefixShape shape) {
 
   /** What a segment does with lookups. */
   public enum State {

@@ -1,6 +1,7 @@
 package io.bloomgate.internal;
 
 import io.bloomgate.GateStats;
+import io.bloomgate.ScanStats;
 import io.bloomgate.SegmentInfo;
 import io.bloomgate.internal.bloom.BlockedBloom;
 import io.bloomgate.internal.bloom.KeyHasher;
@@ -378,13 +379,14 @@ public final class Segments implements AutoCloseable {
         table.segments().size(),
         live.whyPassingThrough() == null ? filtered : 0,
         keys,
-        table.filterBytes() + kept.sizeInBytes());
+        table.filterBytes() + kept.sizeInBytes(),
+        ScanStats.NONE);
   }
 
   public List<SegmentInfo> describe() {
     boolean passingThrough = live.whyPassingThrough() != null;
     return live.table().segments().stream()
-        .map(segment -> segment.describe(passingThrough))
+        .map(segment -> segment.describe(passingThrough, null))
         .toList();
   }
 

@@ -1,5 +1,6 @@
 package io.bloomgate.internal.segment;
 
+import io.bloomgate.PrefixShape;
 import io.bloomgate.SegmentInfo;
 import io.bloomgate.internal.bloom.BlockedBloom;
 import io.bloomgate.internal.bloom.Sizing;
@@ -198,7 +199,7 @@ public final class Segment {
     return bits == null ? 1 : Sizing.rate(8.0 * filterBytes() / Math.max(1, keys()), bits.probes());
   }
 
-  public SegmentInfo describe(boolean passingThrough) {
+  public SegmentInfo describe(boolean passingThrough, @Nullable PrefixShape shape) {
     SegmentInfo.State state;
     if (passingThrough) {
       state = SegmentInfo.State.SUSPENDED;
@@ -215,6 +216,7 @@ public final class Segment {
         8 * filterBytes(),
         expectedRate(),
         stats.rate(),
-        state);
+        state,
+        shape);
   }
 }

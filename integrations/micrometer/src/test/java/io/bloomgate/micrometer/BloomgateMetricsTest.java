@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bloomgate.Codec;
 import io.bloomgate.GateStats;
+import io.bloomgate.ScanStats;
 import io.bloomgate.dao.Gate;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -34,7 +35,7 @@ class BloomgateMetricsTest {
   void everyStatisticHasItsMeterAndStaysCurrent() {
     BloomgateMetrics.of("db", store, AtomicReference::get).bindTo(registry);
     System.gc();
-    store.set(new GateStats(1, 2, 3, 4, 5, 6, 7, 8_000_000_000L, 19, 10, 11, 12));
+    store.set(new GateStats(1, 2, 3, 4, 5, 6, 7, 8_000_000_000L, 19, 10, 11, 12, ScanStats.NONE));
 
     assertThat(values())
         .containsOnly(
