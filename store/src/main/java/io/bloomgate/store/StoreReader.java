@@ -3,6 +3,7 @@ package io.bloomgate.store;
 import static java.util.Objects.requireNonNull;
 
 import io.bloomgate.Codec;
+import io.bloomgate.KeyPrefix;
 import io.bloomgate.internal.Segments;
 import io.bloomgate.internal.segment.Probe;
 import io.bloomgate.store.internal.GatedFamily;
@@ -126,10 +127,34 @@ public sealed class StoreReader<K, V> permits KeyValueStore, Snapshot {
 
   /** Scans the entries whose encoded key starts with the encoded {@code prefix}. */
   public final Cursor<K, V> scanPrefix(K prefix) {
+    return prefixCursor(encodeKey(prefix).clone());
+  }
+
+  /** Scans the entries whose key has this prefix, such as the leading parts of a composite key. */
+  public final Cursor<K, V> scanPrefix(KeyPrefix<K> prefix) {
+    return prefixCursor(requireNonNull(prefix, "prefix is null").bytes());
+  }
+
+  /** Returns whether any encoded key starts with the encoded {@code prefix}. */
+  public final boolean containsPrefix(K prefix) {
+    return hasEntry(scanPrefix(prefix));
+  }
+
+  /** Returns whether any key has this prefix. */
+  public final boolean containsPrefix(KeyPrefix<K> prefix) {
+    return hasEntry(scanPrefix(prefix));
+  }
+
+  private static boolean hasEntry(Cursor<?, ?> cursor) {
+    try (cursor) {
+      return cursor.next();
+    }
+  }
+
+  private Cursor<K, V> prefixCursor(byte[] from) {
     if (family.order() == Order.CUSTOM) {
       throw StoreErrors.refused("Under a custom comparator a prefix is not a range");
     }
-    byte[] from = encodeKey(prefix).clone();
     int length = from.length;
     while (length > 0 && from[length - 1] == -1) {
       length--;

@@ -32,7 +32,7 @@ class ArgumentsTest extends StoreFixture {
             () -> store.get(null),
             () -> store.contains(null),
             () -> store.getAll(Arrays.asList("k", null)),
-            () -> store.scanPrefix(null),
+            () -> store.scanPrefix((String) null),
             () -> store.put(null, "v"),
             () -> store.put("k", null),
             () -> store.putIfAbsent("k", null),
