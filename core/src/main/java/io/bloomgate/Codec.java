@@ -35,6 +35,11 @@ public interface Codec<T> {
     return Codecs.UTF8;
   }
 
+  /** Four big-endian bytes with the sign bit flipped, which sort numerically. */
+  static Codec<Integer> int32() {
+    return Codecs.INT32;
+  }
+
   /** Eight big-endian bytes with the sign bit flipped, which sort numerically. */
   static Codec<Long> int64() {
     return Codecs.INT64;
@@ -51,5 +56,29 @@ public interface Codec<T> {
   /** Sixteen big-endian bytes. */
   static Codec<UUID> uuid() {
     return Codecs.UUIDS;
+  }
+
+  /**
+   * Keys whose parts are the components of a record, in the order of their declaration. Each must
+   * be an {@code int}, a {@code long} or one of their boxes, a {@code String}, a {@code UUID} or a
+   * {@code byte[]}. The names of the record and its components are not stored.
+   *
+   * @throws IllegalArgumentException if a component has another type, if there are none or over 64,
+   *     or if the record's module does not let Bloomgate reach it
+   */
+  static <R extends Record> CompositeCodec<R> record(Class<R> type) {
+    RecordAccess<R> access = new RecordAccess<>(type);
+    return new CompositeCodec<>(access.format(), access);
+  }
+
+  /**
+   * Keys that are lists of parts, with the bytes of a {@link #record} of the same parts.
+   *
+   * @param parts from 1 to 64 of {@link #int32}, {@link #int64}, {@link #utf8}, {@link #uuid} and
+   *     {@link #bytes}
+   * @throws IllegalArgumentException if there is any other
+   */
+  static CompositeCodec<List<?>> tuple(Codec<?>... parts) {
+    return new CompositeCodec<>(TupleAccess.format(parts), TupleAccess.INSTANCE);
   }
 }

@@ -13,14 +13,30 @@ import java.util.UUID;
 final class Codecs {
   static final Codec<byte[]> BYTES = new Bytes();
   static final Codec<String> UTF8 = new Utf8();
+  static final Codec<Integer> INT32 = new Int32();
   static final Codec<Long> INT64 = new Int64();
   static final Codec<Long> COUNTER = new Counter();
   static final Codec<UUID> UUIDS = new Uuids();
 
+  private static final VarHandle INT =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
   private static final VarHandle LONG =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
   private Codecs() {}
+
+  static void putInt32(byte[] bytes, int at, int value) {
+    INT.set(bytes, at, value ^ Integer.MIN_VALUE);
+  }
+
+  static void putInt64(byte[] bytes, int at, long value) {
+    LONG.set(bytes, at, value ^ Long.MIN_VALUE);
+  }
+
+  static void putUuid(byte[] bytes, int at, UUID value) {
+    LONG.set(bytes, at, value.getMostSignificantBits());
+    LONG.set(bytes, at + 8, value.getLeastSignificantBits());
+  }
 
   private static void requireLength(byte[] bytes, int length, String codec) {
     if (bytes.length != length) {
@@ -80,11 +96,26 @@ final class Codecs {
     }
   }
 
+  private static final class Int32 implements Codec<Integer> {
+    @Override
+    public byte[] encode(Integer value) {
+      byte[] bytes = new byte[4];
+      putInt32(bytes, 0, value);
+      return bytes;
+    }
+
+    @Override
+    public Integer decode(byte[] bytes) {
+      requireLength(bytes, 4, "int32");
+      return (int) INT.get(bytes, 0) ^ Integer.MIN_VALUE;
+    }
+  }
+
   private static final class Int64 implements Codec<Long> {
     @Override
     public byte[] encode(Long value) {
       byte[] bytes = new byte[8];
-      LONG.set(bytes, 0, value ^ Long.MIN_VALUE);
+      putInt64(bytes, 0, value);
       return bytes;
     }
 
@@ -114,8 +145,7 @@ final class Codecs {
     @Override
     public byte[] encode(UUID value) {
       byte[] bytes = new byte[16];
-      LONG.set(bytes, 0, value.getMostSignificantBits());
-      LONG.set(bytes, 8, value.getLeastSignificantBits());
+      putUuid(bytes, 0, value);
       return bytes;
     }
 

@@ -16,6 +16,14 @@ class CodecTest {
   }
 
   @Test
+  void intsAreStoredSoThatTheySortNumerically() {
+    assertStoredAs(Codec.int32(), Integer.MIN_VALUE, "00000000");
+    assertStoredAs(Codec.int32(), -1, "7fffffff");
+    assertStoredAs(Codec.int32(), 258, "80000102");
+    assertStoredAs(Codec.int32(), Integer.MAX_VALUE, "ffffffff");
+  }
+
+  @Test
   void longsAreStoredSoThatTheySortNumerically() {
     assertStoredAs(Codec.int64(), Long.MIN_VALUE, "0000000000000000");
     assertStoredAs(Codec.int64(), -1L, "7fffffffffffffff");
@@ -53,6 +61,7 @@ class CodecTest {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> Codec.int64().decode(new byte[9]))
         .withMessageContaining("needs 8 bytes, but found 9");
+    assertThatIllegalArgumentException().isThrownBy(() -> Codec.int32().decode(new byte[8]));
     assertThatIllegalArgumentException().isThrownBy(() -> Codec.uuid().decode(new byte[8]));
   }
 }
