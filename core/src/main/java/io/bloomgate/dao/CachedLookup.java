@@ -16,9 +16,12 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.ToIntFunction;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -131,9 +134,18 @@ public final class CachedLookup<K, V, X extends Exception> {
     boolean spelledAsAsked =
         misses.stream().map(Miss::key).distinct().filter(loaded::containsKey).count()
             == loaded.size();
+    // Asked for two spellings of one key, it may also return just the one that it stores.
+    Set<ByteBuffer> found =
+        loaded.keySet().stream()
+            .map(encoder::tryEncode)
+            .filter(Objects::nonNull)
+            .map(ByteBuffer::wrap)
+            .collect(Collectors.toSet());
     for (Miss<K> miss : misses) {
       V value = loaded.get(miss.key);
-      if (value != null || spelledAsAsked) {
+      if (miss.ticket != ReadCache.NO_TICKET
+          && (value != null
+              || (spelledAsAsked && !found.contains(ByteBuffer.wrap(encoder.encode(miss.key)))))) {
         remember(miss.key, miss.lookup, miss.ticket, value);
       }
       lookups.answered(miss.lookup, Absence.isPresent(value));

@@ -42,6 +42,7 @@ import org.jspecify.annotations.Nullable;
 public final class DaoWrapper<K, D> {
   private static final Map<Codec<?>, Class<?>> KEY_TYPES =
       Map.of(
+          Codec.int32(), Integer.class,
           Codec.int64(), Long.class,
           Codec.utf8(), String.class,
           Codec.uuid(), UUID.class,
@@ -73,6 +74,7 @@ public final class DaoWrapper<K, D> {
 
   private final LookupPath<K> lookups;
   private final WritePath<K> writes;
+  private final Codec<K> codec;
   private final @Nullable Class<?> keyType;
   private final Class<D> type;
   private final MethodHandlers<D> handlers;
@@ -84,6 +86,7 @@ public final class DaoWrapper<K, D> {
     }
     this.lookups = lookups;
     this.writes = writes;
+    this.codec = codec;
     this.keyType = KEY_TYPES.get(codec);
     this.type = type;
     this.handlers = new MethodHandlers<>(type, type.cast(dao), writes);
@@ -171,7 +174,7 @@ public final class DaoWrapper<K, D> {
    */
   public DaoWrapper<K, D> writes(
       Method method, Function<Object[], ? extends Collection<? extends K>> keysOf) {
-    return handle(method, direct -> new WriteHandler<>(writes, direct, keysOf));
+    return handle(method, direct -> new WriteHandler<>(writes, codec, direct, keysOf));
   }
 
   /** The method gives the row whose key is its first argument the key that is its second. */

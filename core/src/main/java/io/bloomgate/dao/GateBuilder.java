@@ -3,11 +3,13 @@ package io.bloomgate.dao;
 import static java.util.Objects.requireNonNull;
 
 import io.bloomgate.Codec;
+import io.bloomgate.CompositeCodec;
 import io.bloomgate.dao.internal.gate.Backend;
 import io.bloomgate.dao.internal.gate.GateSettings;
 import io.bloomgate.dao.internal.gate.KeyComparison;
 import io.bloomgate.dao.internal.gate.KeyEncoder;
 import io.bloomgate.dao.internal.gate.PendingKeys;
+import io.bloomgate.dao.internal.gate.TextParts;
 import io.bloomgate.dao.internal.jdbc.SqlErrors;
 import io.bloomgate.internal.upkeep.FilterBudget;
 import io.bloomgate.internal.upkeep.UpkeepEnvironment;
@@ -27,6 +29,7 @@ public final class GateBuilder<K> {
   private final Codec<K> codec;
   private @Nullable KeyScan<K> keys;
   private @Nullable UnaryOperator<K> normalizer;
+  private @Nullable TextParts<K> textParts;
   private boolean equalityChosen;
   private boolean soleWriter;
 
@@ -102,17 +105,38 @@ public final class GateBuilder<K> {
    * Maps keys that the backend treats as equal to one key. Mapping more keys together than that
    * only costs false positives. The backend still gets each key as it was given. Text keys need
    * this or {@link #exactKeys}, except from {@link JdbcKeys}, which asks the database how its
-   * column compares.
+   * column compares. A composite key with a text part needs one of the two, or {@link
+   * #textNormalizer}. The last of these calls counts.
    */
   public GateBuilder<K> normalizer(UnaryOperator<K> normalizer) {
-    this.normalizer = requireNonNull(normalizer, "The normalizer cannot be null");
-    this.equalityChosen = true;
-    return this;
+    return chooseEquality(requireNonNull(normalizer, "The normalizer cannot be null"), null);
+  }
+
+  /**
+   * As {@link #normalizer}, for each text part of a composite key. If the parts compare differently
+   * from each other, the function must ignore all that any of them does.
+   *
+   * @throws IllegalStateException unless the codec is a record's or a tuple's with a text part
+   */
+  public GateBuilder<K> textNormalizer(UnaryOperator<String> normalizer) {
+    requireNonNull(normalizer, "The normalizer cannot be null");
+    if (!TextParts.areIn(codec)) {
+      throw new IllegalStateException(
+          "textNormalizer(...) is for a record or tuple with a text part; for any other key, call"
+              + " normalizer(...)");
+    }
+    return chooseEquality(null, new TextParts<>((CompositeCodec<K>) codec, normalizer));
   }
 
   /** Declares that the backend treats keys as equal only if their bytes are: no normalizer. */
   public GateBuilder<K> exactKeys() {
-    this.normalizer = null;
+    return chooseEquality(null, null);
+  }
+
+  private GateBuilder<K> chooseEquality(
+      @Nullable UnaryOperator<K> normalizer, @Nullable TextParts<K> textParts) {
+    this.normalizer = normalizer;
+    this.textParts = textParts;
     this.equalityChosen = true;
     return this;
   }
@@ -196,10 +220,19 @@ public final class GateBuilder<K> {
               + " normalizer(...) with a function that ignores all that it does. For a column of a"
               + " table, JdbcKeys.utf8(...) asks the database");
     }
+    if (!equalityChosen && TextParts.areIn(codec)) {
+      throw new IllegalStateException(
+          "Say how the backend compares the text in "
+              + codec
+              + ": call exactKeys() if byte for byte, or else"
+              + " textNormalizer(...) with a function that ignores all that it does. If the parts"
+              + " compare differently, normalizer(...) takes a function of the whole key");
+    }
     KeyEncoder<K> encoder =
         new KeyEncoder<>(
             codec,
             equalityChosen ? normalizer : defaultNormalizer(),
+            textParts,
             equalityChosen,
             keys instanceof JdbcKeys ? null : KeyComparison.plain());
     GateSettings<K> settings =

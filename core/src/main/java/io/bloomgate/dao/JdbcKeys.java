@@ -35,6 +35,14 @@ public final class JdbcKeys<K> implements KeyScan<K> {
     return new JdbcKeys<>(new KeyColumn<>(source, type, null, table, column, false, false));
   }
 
+  /**
+   * The keys of a column of any integer type, for {@code Codec.int32()}. Those that no {@code int}
+   * can ask for are left out.
+   */
+  public static JdbcKeys<Integer> int32(DataSource source, String table, String column) {
+    return of(KeyType.INT32, source, table, column);
+  }
+
   /** The keys of a column of any integer type, for {@code Codec.int64()}. */
   public static JdbcKeys<Long> int64(DataSource source, String table, String column) {
     return of(KeyType.INT64, source, table, column);

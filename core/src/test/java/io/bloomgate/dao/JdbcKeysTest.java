@@ -41,6 +41,19 @@ class JdbcKeysTest {
   }
 
   @Test
+  void gateOnIntsLeavesOutWhatNoIntCanAskFor() throws SQLException {
+    session.run("CREATE TABLE wide (id BIGINT)");
+    session.run("INSERT INTO wide VALUES (-2147483648), (5), (4294967303), (NULL)");
+    JdbcKeys<Integer> keys = JdbcKeys.int32(source, "wide", "id");
+    try (Gate<Integer> gate =
+        ready(Gate.builder(Codec.int32()).keys(keys).soleWriter().checksPerSecond(0))) {
+      gate.write(6, () -> session.run("INSERT INTO wide VALUES (6)"));
+      assertThat(List.of(Integer.MIN_VALUE, 5, 6)).noneMatch(key -> skips(gate, key));
+      assertThat(List.of(0, 7)).allMatch(key -> skips(gate, key));
+    }
+  }
+
+  @Test
   void caseBlindColumnIsRefusedAsExact() {
     GateBuilder<String> builder =
         Gate.builder(Codec.utf8()).keys(JdbcKeys.utf8(source, "users", "name")).soleWriter();

@@ -100,6 +100,18 @@ class MariaDbKeysTest {
     }
   }
 
+  @Test
+  void writtenIntIsFoundAsTheColumnStoresIt() throws SQLException {
+    createTable("TINYINT");
+    JdbcKeys<Integer> keys = JdbcKeys.int32(source, "users", "id");
+    try (Gate<Integer> gate = ready(Gate.builder(Codec.int32()).keys(keys).soleWriter());
+        Session session = new Session(source)) {
+      gate.write(300, () -> session.run("INSERT IGNORE INTO users (id) VALUES (300)"));
+      assertThat(gate.get(127, session::find)).isEqualTo("found");
+      assertThat(gate.mightContain(77)).isFalse();
+    }
+  }
+
   @ParameterizedTest
   @ValueSource(
       strings = {

@@ -1,5 +1,10 @@
 package io.bloomgate.examples;
 
+import java.util.TreeMap;
+import java.util.Random;
+import java.util.Map;
+import io.bloomgate.store.KeyValueStore;
+import io.bloomgate.Codec;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -46,5 +51,40 @@ class ExamplesTest {
 
     assertThat(lines.get(0)).isEqualTo("100000 lookups found 1001 of 1001 users");
     assertThat(number(lines.get(1))).isBetween(1001L, 1400L);
+  }
+
+  @Test
+  void secondaryIndexFindsTheUsersOfACity(@TempDir Path directory) throws Throwable {
+    assertThat(output(() -> SecondaryIndex.main(new String[] {directory.toString()})))
+        .containsExactly(
+            "in York: [1, 4]", "after a move and a delete: [3, 4]", "anyone in Paris: false");
+  }
+
+  @Test
+  void secondaryIndexFollowsEveryWrite(@TempDir Path directory) {
+    List<String> names = List.of("", "ab", "abc", "ab\0c", "ab\1");
+    Map<Long, String> expected = new TreeMap<>();
+    Random random = new Random(1);
+    try (var cities = KeyValueStore.builder(directory).open(Codec.int64(), Codec.utf8())) {
+      SecondaryIndex index = new SecondaryIndex(cities);
+      for (int step = 0; step < 300; step++) {
+        long user = random.nextInt(8) - 4;
+        if (random.nextInt(4) == 0) {
+          index.delete(user);
+          expected.remove(user);
+        } else {
+          String city = names.get(random.nextInt(names.size()));
+          index.put(user, city);
+          expected.put(user, city);
+        }
+        assertThat(cities.get(user)).isEqualTo(expected.get(user));
+        for (String city : names) {
+          List<Long> users =
+              expected.keySet().stream().filter(id -> city.equals(expected.get(id))).toList();
+          assertThat(index.usersIn(city)).isEqualTo(users);
+          assertThat(index.hasUsersIn(city)).isEqualTo(!users.isEmpty());
+        }
+      }
+    }
   }
 }

@@ -25,6 +25,7 @@ public final class KeyEncoder<K> {
 
   private final Codec<K> codec;
   private final @Nullable UnaryOperator<K> normalizer;
+  private final @Nullable TextParts<K> textParts;
   private final boolean chosen;
   private volatile @Nullable KeyComparison<K> comparison;
 
@@ -36,16 +37,19 @@ public final class KeyEncoder<K> {
    * Makes an encoder.
    *
    * @param normalizer null where equal keys have equal bytes already
+   * @param textParts null unless the text parts of a composite key have a normalizer of their own
    * @param chosen whether the user has said how keys compare, or this is the default
    * @param comparison null until {@link #learn} gives it
    */
   public KeyEncoder(
       Codec<K> codec,
       @Nullable UnaryOperator<K> normalizer,
+      @Nullable TextParts<K> textParts,
       boolean chosen,
       @Nullable KeyComparison<K> comparison) {
     this.codec = codec;
     this.normalizer = normalizer;
+    this.textParts = textParts;
     this.chosen = chosen;
     this.comparison = comparison;
   }
@@ -75,6 +79,9 @@ public final class KeyEncoder<K> {
     requireNonNull(key, "A key cannot be null");
     UnaryOperator<K> canonical = column == null ? null : column.canonical();
     K same = canonical == null ? key : canonical.apply(key);
+    if (textParts != null) {
+      return textParts.encode(same);
+    }
     return codec.encode(
         normalizer == null || (column != null && column.complete())
             ? same
@@ -85,7 +92,7 @@ public final class KeyEncoder<K> {
    * Returns null for a key that has no bytes, and about which only the backend can speak. A wrapped
    * method that takes a wider type can be given one of another class.
    */
-  byte @Nullable [] tryEncode(@Nullable K key) {
+  public byte @Nullable [] tryEncode(@Nullable K key) {
     KeyComparison<K> column = comparison;
     return column == null ? null : tryEncode(key, column);
   }

@@ -5,6 +5,7 @@ import io.bloomgate.dao.internal.gate.KeyEncoder;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.UUID;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A type of key: how to read one from a row, and which columns may hold it. */
@@ -20,6 +21,12 @@ public final class KeyType<K> {
         SqlConnection sql, Dialect dialect, Column column, KeyEncoder<K> encoder, boolean vouched)
         throws SQLException;
   }
+
+  public static final KeyType<Integer> INT32 =
+      new KeyType<>(
+          row -> narrow(row.getLong(1)),
+          (sql, dialect, column, encoder, vouched) ->
+              forInts(dialect.compareIntegers(sql, column)));
 
   public static final KeyType<Long> INT64 =
       new KeyType<>(
@@ -50,5 +57,17 @@ public final class KeyType<K> {
   private KeyType(Reader<K> reader, Rule<K> rule) {
     this.reader = reader;
     this.rule = rule;
+  }
+
+  private static @Nullable Integer narrow(@Nullable Long key) {
+    return key != null && key == key.intValue() ? Integer.valueOf(key.intValue()) : null;
+  }
+
+  /** A column of integers has no canonical form, but may store a key clamped to its range. */
+  private static KeyComparison<Integer> forInts(KeyComparison<Long> column) {
+    Function<Long, @Nullable Long> stored = column.stored();
+    return stored == null
+        ? KeyComparison.plain()
+        : new KeyComparison<>("", null, false, key -> narrow(stored.apply(key.longValue())));
   }
 }

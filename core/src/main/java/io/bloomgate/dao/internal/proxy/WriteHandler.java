@@ -2,6 +2,7 @@ package io.bloomgate.dao.internal.proxy;
 
 import static java.util.Collections.singletonList;
 
+import io.bloomgate.Codec;
 import io.bloomgate.dao.internal.gate.WritePath;
 import java.lang.constant.Constable;
 import java.sql.Connection;
@@ -10,7 +11,6 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -24,10 +24,8 @@ import org.jspecify.annotations.Nullable;
  * <i>placeholder</i>: a key that may stand for "not set yet".
  */
 public final class WriteHandler<K> implements MethodHandler {
-  private static final Set<Object> PLACEHOLDERS =
-      Set.of(0L, -1L, Long.MIN_VALUE, 0, -1, (short) 0, "", new UUID(0, 0));
-
   private final WritePath<K> writes;
+  private final Placeholders<K> placeholders;
   private final MethodHandler dao;
   private final Function<Object[], ? extends Collection<? extends K>> keysOf;
 
@@ -36,9 +34,11 @@ public final class WriteHandler<K> implements MethodHandler {
 
   public WriteHandler(
       WritePath<K> writes,
+      Codec<K> codec,
       MethodHandler dao,
       Function<Object[], ? extends Collection<? extends K>> keysOf) {
     this.writes = writes;
+    this.placeholders = new Placeholders<>(codec);
     this.dao = dao;
     this.keysOf = keysOf;
   }
@@ -50,9 +50,9 @@ public final class WriteHandler<K> implements MethodHandler {
     List<K> known = new ArrayList<>(before.size());
     List<K> real = new ArrayList<>(before.size());
     for (K key : before) {
-      if (key != null) {
+      if (!placeholders.isNull(key)) {
         known.add(key);
-        if (!PLACEHOLDERS.contains(key)) {
+        if (!placeholders.isPlaceholder(key)) {
           real.add(key);
         }
       }
@@ -74,11 +74,11 @@ public final class WriteHandler<K> implements MethodHandler {
       List<K> before, List<K> real, boolean expected, Object[] arguments, @Nullable Object result) {
     List<K> after = new ArrayList<>(keysOf.apply(arguments));
     // A row still has no key, or the call has taken rows out of its argument.
-    if (after.contains(null) || (expected && after.size() < before.size())) {
+    if (after.removeIf(placeholders::isNull) || (expected && after.size() < before.size())) {
       after.add(null);
       return after;
     }
-    K placeholder = after.stream().filter(PLACEHOLDERS::contains).findAny().orElse(null);
+    K placeholder = after.stream().filter(placeholders::isPlaceholder).findAny().orElse(null);
     if (placeholder != null) {
       after.addAll(keysBehind(placeholder, arguments, result));
       return after;
@@ -96,7 +96,6 @@ public final class WriteHandler<K> implements MethodHandler {
   }
 
   /** Returns the keys that the backend may have chosen for a row that still has a placeholder. */
-  @SuppressWarnings("unchecked") // The result has the class of a key.
   private Collection<? extends K> keysBehind(
       K placeholder, Object[] arguments, @Nullable Object result) {
     List<K> unknown = singletonList(null);
@@ -105,8 +104,9 @@ public final class WriteHandler<K> implements MethodHandler {
       return unknown;
     }
     // The row cannot change, so only the result can bring a new key: as itself, or in a copy.
-    if (placeholder.getClass().isInstance(result)) {
-      return singletonList((K) result);
+    List<K> named = placeholders.namedBy(result, placeholder);
+    if (!named.isEmpty()) {
+      return named;
     }
     if (arguments.length == 1
         && result instanceof Record
