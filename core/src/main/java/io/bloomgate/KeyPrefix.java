@@ -9,6 +9,7 @@ import java.util.HexFormat;
  * The start of some encoded keys of type {@code K}, where that start is not a key itself, such as
  * the leading parts of a composite key. Immutable.
  */
+@SuppressWarnings("UnusedTypeParameter") // It keeps a prefix from a store with other keys.
 public final class KeyPrefix<K> {
   private final byte[] bytes;
 

@@ -144,10 +144,10 @@ class CompositeCodecTest {
       int mismatch = Arrays.mismatch(prefix, bytes);
       boolean starts = mismatch == -1 || mismatch == prefix.length;
 
-      int order = compare(other, one, parts);
+      int order = compare(one, other, parts);
       assertThat(starts).as("%s in round %s", codec, round).isEqualTo(order == 0);
       // So a prefix is also a bound of a range.
-      assertThat(Arrays.compareUnsigned(bytes, prefix) >= 0).isEqualTo(order >= 0);
+      assertThat(Arrays.compareUnsigned(bytes, prefix) >= 0).isEqualTo(order <= 0);
       assertThat(codec.prefixShapes().get(parts - 1).prefixLength(own, own.length))
           .isEqualTo(prefix.length);
       matches += starts ? 1 : 0;

@@ -1,17 +1,17 @@
 package io.bloomgate.examples;
 
-import java.util.TreeMap;
-import java.util.Random;
-import java.util.Map;
-import io.bloomgate.store.KeyValueStore;
-import io.bloomgate.Codec;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.bloomgate.Codec;
+import io.bloomgate.store.KeyValueStore;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.api.io.TempDir;
@@ -68,7 +68,7 @@ class ExamplesTest {
     try (var cities = KeyValueStore.builder(directory).open(Codec.int64(), Codec.utf8())) {
       SecondaryIndex index = new SecondaryIndex(cities);
       for (int step = 0; step < 300; step++) {
-        long user = random.nextInt(8) - 4;
+        long user = random.nextLong(-4, 4);
         if (random.nextInt(4) == 0) {
           index.delete(user);
           expected.remove(user);
