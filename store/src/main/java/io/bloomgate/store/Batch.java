@@ -2,8 +2,10 @@ package io.bloomgate.store;
 
 import io.bloomgate.store.internal.KeyChange;
 import io.bloomgate.store.internal.KeyChange.Kind;
+import io.bloomgate.store.internal.RangeDelete;
 import io.bloomgate.store.internal.StoreDatabase;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes that {@link KeyValueStore#write} applies in order, all or none.
@@ -33,6 +35,18 @@ public final class Batch<K, V> {
   /** Adds a delete. */
   public Batch<K, V> delete(K key) {
     return add(Kind.DELETE, key, KeyChange.NO_VALUE);
+  }
+
+  /**
+   * Adds a range delete; see {@link KeyValueStore#deleteRange}. It also removes what this batch has
+   * put into the range before it, but not what it puts after it.
+   */
+  public Batch<K, V> deleteRange(@Nullable K from, @Nullable K to) {
+    byte[] low = store.encodeBound(from);
+    byte[] high = store.encodeBound(to);
+    store.requireOrdered(low, high);
+    changes.add(RangeDelete.of(store.family, low, high));
+    return this;
   }
 
   /** Returns this same batch, for adding writes to another column family of the same store. */

@@ -125,16 +125,13 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
   }
 
   /**
-   * Removes the keys with {@code from <= key < to} by their encoded bytes, atomically. This also
-   * empties the column family's cache.
+   * Removes the keys with {@code from <= key < to} by their encoded bytes, atomically, where null
+   * is no bound. This also empties the column family's cache.
    *
    * @throws IllegalArgumentException if {@code from} is above {@code to}
    */
-  public void deleteRange(K from, K to) {
-    byte[] low = encodeKey(from);
-    byte[] high = encodeKey(to);
-    requireOrdered(low, high);
-    family.deleteRange(low, high, sync);
+  public void deleteRange(@Nullable K from, @Nullable K to) {
+    write(batch().deleteRange(from, to));
   }
 
   /** Returns an empty batch, for {@link #write}. */

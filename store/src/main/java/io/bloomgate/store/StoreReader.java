@@ -10,12 +10,17 @@ import io.bloomgate.store.internal.GatedFamily;
 import io.bloomgate.store.internal.GatedFamily.Need;
 import io.bloomgate.store.internal.StoreDatabase;
 import io.bloomgate.store.internal.base.StoreErrors;
+import io.bloomgate.store.internal.rocks.Buffers;
 import io.bloomgate.store.internal.rocks.FamilyTraits.Order;
 import io.bloomgate.store.internal.rocks.ReadView;
+import io.bloomgate.store.internal.rocks.RocksHandle;
 import io.bloomgate.store.internal.rocks.RocksSnapshot;
+import java.nio.BufferOverflowException;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +40,7 @@ public sealed class StoreReader<K, V> permits KeyValueStore, Snapshot {
   // Copies from the family and the view, so that a skipped lookup loads nothing through those.
   private final Segments segments;
   private final long version;
+  private final RocksHandle rocks;
 
   StoreReader(
       StoreDatabase database, GatedFamily family, Codec<K> keys, Codec<V> values, ReadView view) {
@@ -45,6 +51,7 @@ public sealed class StoreReader<K, V> permits KeyValueStore, Snapshot {
     this.view = view;
     this.segments = family.segments();
     this.version = view.version();
+    this.rocks = family.rocks();
   }
 
   /** Creates a reader of the same column family as {@code store}, in a snapshot. */
@@ -60,6 +67,23 @@ public sealed class StoreReader<K, V> permits KeyValueStore, Snapshot {
   /** Returns the key's value, or null if it is absent. */
   public final @Nullable V get(K key) {
     return decode(lookUp(key, Need.VALUE));
+  }
+
+  /**
+   * Puts the key's encoded value into a heap or direct buffer, at its position, which moves past
+   * it. Returns the value's length, or -1 if the key is absent.
+   *
+   * @throws BufferOverflowException if it does not fit. The position stays, but the bytes from
+   *     there to the limit may have changed.
+   */
+  public final int get(K key, ByteBuffer buffer) {
+    Buffers.writable(buffer);
+    byte[] bytes = encodeKey(key);
+    long hash = segments.hash(bytes);
+    view.checkOpen();
+    Probe probe = segments.probe(bytes, hash, version);
+    int length = probe == Probe.ABSENT ? -1 : family.read(bytes, hash, probe, view, buffer);
+    return length < 0 ? -1 : Buffers.advance(buffer, length);
   }
 
   /** Returns whether the key is there. */
@@ -105,6 +129,34 @@ public sealed class StoreReader<K, V> permits KeyValueStore, Snapshot {
     return result;
   }
 
+  /** Returns the entry with the lowest key, or null if there is none. */
+  public final Map.@Nullable Entry<K, V> first() {
+    return firstOf(scan().ascending());
+  }
+
+  /** Returns the entry with the highest key, or null if there is none. */
+  public final Map.@Nullable Entry<K, V> last() {
+    return firstOf(scan().descending());
+  }
+
+  /** Returns the entry with the highest key at or below {@code key}, or null if there is none. */
+  public final Map.@Nullable Entry<K, V> floor(K key) {
+    try (Cursor<K, V> cursor = scan()) {
+      return firstOf(cursor.descending().seek(key));
+    }
+  }
+
+  /** Returns the entry with the lowest key at or above {@code key}, or null if there is none. */
+  public final Map.@Nullable Entry<K, V> ceiling(K key) {
+    return firstOf(scanBytes(encodeKey(key), null).ascending());
+  }
+
+  private Map.@Nullable Entry<K, V> firstOf(Cursor<K, V> cursor) {
+    try (cursor) {
+      return cursor.next() ? cursor.entry() : null;
+    }
+  }
+
   /** Scans every entry. */
   public final Cursor<K, V> scan() {
     return scanBytes(null, null);
@@ -117,17 +169,15 @@ public sealed class StoreReader<K, V> permits KeyValueStore, Snapshot {
    * @throws IllegalArgumentException if {@code from} is above {@code to}
    */
   public final Cursor<K, V> scan(@Nullable K from, @Nullable K to) {
-    byte[] low = from == null ? null : encodeKey(from).clone();
-    byte[] high = to == null ? null : encodeKey(to).clone();
-    if (low != null && high != null) {
-      requireOrdered(low, high);
-    }
+    byte[] low = encodeBound(from);
+    byte[] high = encodeBound(to);
+    requireOrdered(low, high);
     return scanBytes(low, high);
   }
 
   /** Scans the entries whose encoded key starts with the encoded {@code prefix}. */
   public final Cursor<K, V> scanPrefix(K prefix) {
-    return prefixCursor(encodeKey(prefix).clone());
+    return prefixCursor(encodeKey(prefix));
   }
 
   /** Scans the entries whose key has this prefix, such as the leading parts of a composite key. */
@@ -151,28 +201,53 @@ public sealed class StoreReader<K, V> permits KeyValueStore, Snapshot {
     }
   }
 
-  private Cursor<K, V> prefixCursor(byte[] from) {
+  /** Every scan by prefix starts here. The array may be the caller's, so it must not be kept. */
+  private Cursor<K, V> prefixCursor(byte[] prefix) {
     if (family.order() == Order.CUSTOM) {
       throw StoreErrors.refused("Under a custom comparator a prefix is not a range");
     }
-    int length = from.length;
-    while (length > 0 && from[length - 1] == -1) {
+    return new Cursor<>(this, family.backend().scan(view, prefix, endOf(prefix), null));
+  }
+
+  /** Returns the lowest key above all that have the prefix, or null if there is none. */
+  private static byte @Nullable [] endOf(byte[] prefix) {
+    int length = prefix.length;
+    while (length > 0 && prefix[length - 1] == -1) {
       length--;
     }
     if (length == 0) {
-      return scanBytes(from, null);
+      return null;
     }
-    byte[] to = Arrays.copyOf(from, length);
-    to[length - 1]++;
-    return scanBytes(from, to);
+    byte[] end = Arrays.copyOf(prefix, length);
+    end[length - 1]++;
+    return end;
   }
 
+  /** Every other scan starts here. The arrays may be the caller's, so they must not be kept. */
   final Cursor<K, V> scanBytes(byte @Nullable [] from, byte @Nullable [] to) {
-    return new Cursor<>(family.backend().scan(view, from, to), keys, values);
+    return new Cursor<>(this, family.backend().scan(view, from, to, null));
   }
 
-  final void requireOrdered(byte[] from, byte[] to) {
-    if (family.order() != Order.CUSTOM && Arrays.compareUnsigned(from, to) > 0) {
+  /** Returns a cursor for a range that is known to be empty, without a call to RocksDB. */
+  final Cursor<K, V> emptyCursor() {
+    checkStoreOpen();
+    view.checkOpen();
+    return new Cursor<>(this, null);
+  }
+
+  final void checkStoreOpen() {
+    rocks.checkOpen();
+  }
+
+  final byte @Nullable [] encodeBound(@Nullable K bound) {
+    return bound == null ? null : encodeKey(bound);
+  }
+
+  final void requireOrdered(byte @Nullable [] from, byte @Nullable [] to) {
+    if (from != null
+        && to != null
+        && family.order() != Order.CUSTOM
+        && Arrays.compareUnsigned(from, to) > 0) {
       throw new IllegalArgumentException("The range's start is above its end, in encoded order");
     }
   }

@@ -15,6 +15,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatNullPointerException;
 
 import io.bloomgate.Codec;
+import io.bloomgate.KeyPrefix;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -37,8 +38,12 @@ class ArgumentsTest extends StoreFixture {
             () -> store.put("k", null),
             () -> store.putIfAbsent("k", null),
             () -> store.delete(null),
-            () -> store.deleteRange(null, "z"),
-            () -> store.deleteRange("a", null),
+            () -> store.containsPrefix((String) null),
+            () -> store.scanPrefix((KeyPrefix<String>) null),
+            () -> store.floor(null),
+            () -> store.ceiling(null),
+            () -> store.get("k", null),
+            () -> own(store.scan()).seek(null),
             () -> store.compute("k", null),
             () -> store.batch().put("k", null),
             () -> store.write(null),

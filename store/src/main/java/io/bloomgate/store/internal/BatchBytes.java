@@ -1,5 +1,6 @@
 package io.bloomgate.store.internal;
 
+import io.bloomgate.store.internal.KeyChange.Kind;
 import io.bloomgate.store.internal.base.StoreErrors;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -20,7 +21,7 @@ final class BatchBytes {
     for (KeyChange change : changes) {
       int family = change.family().id();
       size += 1 + (family == 0 ? 0 : varintBytes(family)) + fieldBytes(change.key());
-      size += change.addsKey() ? fieldBytes(change.value()) : 0;
+      size += change.kind() != Kind.DELETE ? fieldBytes(change.value()) : 0;
     }
     if (size > MAX_BYTES) {
       throw StoreErrors.refused("A batch must be under 2 GiB, but has " + size + " bytes");
@@ -32,17 +33,17 @@ final class BatchBytes {
       int family = change.family().id();
       int tag =
           switch (change.kind()) {
-            case DELETE -> 0;
-            case PUT -> 1;
-            case MERGE -> 2;
+            case DELETE -> family == 0 ? 0x0 : 0x4;
+            case PUT -> family == 0 ? 0x1 : 0x5;
+            case MERGE -> family == 0 ? 0x2 : 0x6;
+            case DELETE_RANGE -> family == 0 ? 0xF : 0xE;
           };
-      if (family == 0) {
-        out.put((byte) tag);
-      } else {
-        putVarint(out.put((byte) (tag + 4)), family);
+      out.put((byte) tag);
+      if (family != 0) {
+        putVarint(out, family);
       }
       putVarint(out, change.key().length).put(change.key());
-      if (change.addsKey()) {
+      if (change.kind() != Kind.DELETE) {
         putVarint(out, change.value().length).put(change.value());
       }
     }

@@ -16,28 +16,67 @@ import org.jspecify.annotations.Nullable;
 final class BatchWrite {
   private static final Comparator<GatedFamily> BY_ID = Comparator.comparingInt(GatedFamily::id);
 
+  /** The locks that a batch needs in one column family. */
+  private static final class Needed {
+    final BitSet stripes = new BitSet();
+    boolean exclusive;
+  }
+
   private BatchWrite() {}
 
   static void run(RocksHandle rocks, KeyLocks locks, List<KeyChange> changes, boolean sync) {
     rocks.requireWritable();
-    byte[] bytes = BatchBytes.of(changes);
-    Map<GatedFamily, BitSet> stripes = new TreeMap<>(BY_ID);
+    Map<GatedFamily, Needed> needs = new TreeMap<>(BY_ID);
+    boolean hasRange = false;
     for (KeyChange change : changes) {
       GatedFamily family = change.family();
-      family.segments().prefetch(change.key(), change.hash());
-      stripes.computeIfAbsent(family, unused -> new BitSet()).set(family.stripe(change.hash()));
+      Needed needed = needs.computeIfAbsent(family, unused -> new Needed());
+      if (change.isRange()) {
+        hasRange = true;
+        family.backend().countRangeDelete();
+        needed.stripes.set(0, KeyLocks.STRIPES);
+        needed.exclusive |= RangeDelete.readsKeys(change);
+      } else {
+        family.segments().prefetch(change.key(), change.hash());
+        needed.stripes.set(family.stripe(change.hash()));
+      }
     }
     List<Lock> wanted = new ArrayList<>(Math.min(changes.size(), KeyLocks.STRIPES));
-    List<Segments> gates = new ArrayList<>(stripes.size());
-    stripes.forEach(
-        (family, used) -> {
-          family.stripes().collect(used, false, wanted);
+    List<Segments> gates = new ArrayList<>(needs.size());
+    needs.forEach(
+        (family, needed) -> {
+          family.stripes().collect(needed.stripes, needed.exclusive, wanted);
           gates.add(family.segments());
         });
-    locks.withLocks(wanted, () -> apply(rocks, changes, gates, bytes, sync));
-    for (KeyChange change : changes) {
+    List<KeyChange> resolved = hasRange ? new ArrayList<>(changes.size()) : changes;
+    // Only a batch with a range has to be laid out under the locks.
+    byte[] ready = hasRange ? null : BatchBytes.of(changes);
+    locks.withLocks(
+        wanted,
+        () -> {
+          byte[] bytes = ready != null ? ready : resolve(changes, resolved);
+          apply(rocks, resolved, gates, bytes, sync);
+        });
+    for (KeyChange change : resolved) {
       change.family().countWritten(change);
     }
+  }
+
+  /** Fills {@code resolved} with the changes, with no open bound, and returns the batch's bytes. */
+  private static byte[] resolve(List<KeyChange> changes, List<KeyChange> resolved) {
+    List<KeyChange> records = new ArrayList<>(changes.size() + 1);
+    for (KeyChange change : changes) {
+      if (change.isRange()) {
+        KeyChange range = RangeDelete.resolve(change, records);
+        if (range != null) {
+          resolved.add(range);
+        }
+      } else {
+        records.add(change);
+        resolved.add(change);
+      }
+    }
+    return BatchBytes.of(records);
   }
 
   private static void apply(

@@ -9,16 +9,17 @@ import io.bloomgate.store.StoreException;
 import io.bloomgate.store.internal.KeyChange.Kind;
 import io.bloomgate.store.internal.memory.Memtables;
 import io.bloomgate.store.internal.memory.StoreMemory;
+import io.bloomgate.store.internal.rocks.Buffers;
 import io.bloomgate.store.internal.rocks.BulkLoad;
 import io.bloomgate.store.internal.rocks.FamilyTraits.Order;
 import io.bloomgate.store.internal.rocks.ReadView;
 import io.bloomgate.store.internal.rocks.RocksFamily;
 import io.bloomgate.store.internal.rocks.RocksHandle;
 import io.bloomgate.store.internal.rocks.SstFiles;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -96,6 +97,10 @@ public final class GatedFamily {
     return backend;
   }
 
+  public RocksHandle rocks() {
+    return rocks;
+  }
+
   public Order order() {
     return backend.traits().order();
   }
@@ -110,6 +115,23 @@ public final class GatedFamily {
     byte[] value = hit != null ? need.fromCache(hit) : load(key, hash, view, need);
     segments.answered(probe, value != null, hit != null);
     return value;
+  }
+
+  /** As the other, but reads by the rules of {@link Buffers}, and returns -1 for an absent key. */
+  public int read(byte[] key, long hash, Probe probe, ReadView view, ByteBuffer into) {
+    ReadCache.Entry<byte[]> hit = cached(key, hash, view, Need.VALUE);
+    long ticket = hit != null ? ReadCache.NO_TICKET : ticket(hash, view);
+    int length;
+    if (hit == null && ticket == ReadCache.NO_TICKET) {
+      length = backend.get(view, key, into);
+    } else {
+      // The cache needs the value in an array.
+      byte[] value = hit != null ? hit.value() : backend.get(view, key);
+      offer(key, hash, ticket, value);
+      length = value == null ? -1 : Buffers.copy(value, value.length, into);
+    }
+    segments.answered(probe, length >= 0, hit != null);
+    return length;
   }
 
   /** Returns what the cache knows of the key, which may be that it is absent, or else null. */
@@ -224,6 +246,7 @@ public final class GatedFamily {
         case PUT -> backend.put(change.key(), change.value(), sync);
         case MERGE -> backend.merge(change.key(), change.value(), sync);
         case DELETE -> backend.delete(change.key(), sync);
+        case DELETE_RANGE -> throw new IllegalArgumentException("A range is deleted in a batch");
       }
     } finally {
       if (epoch != null) {
@@ -234,14 +257,22 @@ public final class GatedFamily {
     countWritten(change);
   }
 
-  /** Counts a change that RocksDB has taken against the bounds on memory, and may wait for room. */
+  /**
+   * Counts a change that RocksDB has taken against the bounds on memory, and may wait for room. A
+   * range also counts towards the next rebuild of its segments.
+   */
   void countWritten(KeyChange change) {
+    if (change.isRange() && filtered) {
+      segments.rangeDeleted(change.key(), change.value());
+    }
     memtables.written(change.key(), change.value());
   }
 
-  /** Drops the key from the cache, and keeps it out until {@link #afterWrite}. */
+  /** Drops the key from the cache, or all keys for a range, until {@link #afterWrite}. */
   private void evict(KeyChange change) {
-    if (cache != null) {
+    if (cache != null && change.isRange()) {
+      cache.beginWriteToAll();
+    } else if (cache != null) {
       cache.beginWrite(change.key(), change.hash());
     }
   }
@@ -259,10 +290,12 @@ public final class GatedFamily {
 
   /** Lets the key be cached again, and counts a delete towards its segment's next rebuild. */
   void afterWrite(KeyChange change) {
-    if (cache != null) {
+    if (cache != null && change.isRange()) {
+      cache.endWriteToAll();
+    } else if (cache != null) {
       cache.endWrite(change.hash());
     }
-    if (!change.addsKey()) {
+    if (change.kind() == Kind.DELETE) {
       segments.deleted(change.key(), change.hash());
     }
   }
@@ -325,20 +358,6 @@ public final class GatedFamily {
     return order() == Order.CUSTOM ? 0 : (int) hash & (KeyLocks.STRIPES - 1);
   }
 
-  /** Deletes {@code from <= key < to}. */
-  public void deleteRange(byte[] from, byte[] to, boolean sync) {
-    rocks.requireWritable();
-    if (Arrays.equals(from, to)) {
-      return;
-    }
-    boolean exclusive = order() == Order.DESCENDING;
-    writeToAll(exclusive, () -> backend.deleteRange(from, to, sync));
-    if (filtered) {
-      segments.rangeDeleted(from, to);
-    }
-    memtables.written(from, to);
-  }
-
   /** Writes sorted entries as SST files and ingests them. Returns their number. */
   public <K, V> long bulkLoad(
       Iterator<? extends Map.Entry<? extends K, ? extends V>> entries,
@@ -365,7 +384,7 @@ public final class GatedFamily {
     if (!filtered || (entries > LARGE_INGEST_KEYS && entries / 4 > estimatedKeys())) {
       Runnable resume = segments.passThrough("files are being ingested");
       try {
-        writeToAll(false, files::ingest);
+        writeToAll(files::ingest);
       } finally {
         segments.invalidate();
         resume.run();
@@ -375,7 +394,7 @@ public final class GatedFamily {
     WriteEpoch epoch = segments.beginWrite();
     try {
       files.forEachKey(key -> segments.add(key, segments.hash(key)));
-      writeToAll(false, files::ingest);
+      writeToAll(files::ingest);
     } finally {
       epoch.end();
     }
@@ -387,9 +406,8 @@ public final class GatedFamily {
   }
 
   /** Runs a write that may change any key. */
-  private void writeToAll(boolean exclusive, Runnable write) {
+  private void writeToAll(Runnable write) {
     stripes.withAll(
-        exclusive,
         () -> {
           if (cache != null) {
             cache.beginWriteToAll();

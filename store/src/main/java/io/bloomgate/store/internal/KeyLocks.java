@@ -49,11 +49,12 @@ final class KeyLocks {
       }
     }
 
-    void withAll(boolean exclusive, Runnable action) {
+    /** Runs the action while it shares every stripe. */
+    void withAll(Runnable action) {
       BitSet all = new BitSet();
       all.set(0, STRIPES);
       List<Lock> wanted = new ArrayList<>(STRIPES);
-      collect(all, exclusive, wanted);
+      collect(all, false, wanted);
       withLocks(wanted, action);
     }
 

@@ -1,5 +1,6 @@
 package io.bloomgate.store.internal.rocks;
 
+import java.util.Arrays;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -11,6 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param whyPassesThrough why every lookup must pass through, or null
  * @param cacheable false where RocksDB may change or drop a value without a write
  * @param blockBased false for a table format that has no range deletes and takes no files
+ * @param sorted whether memtables and indexes are RocksDB's usual ones, which are always in order
+ * @param prefixLength that of its fixed or capped prefix extractor, or 0 if it has neither
  * @param shortestKey RocksDB takes a key of fewer bytes than this, and then does not find it
  */
 public record FamilyTraits(
@@ -19,8 +22,11 @@ public record FamilyTraits(
     boolean cacheable,
     MergeKind merge,
     boolean blockBased,
+    boolean sorted,
+    int prefixLength,
     int shortestKey) {
-  private static final Pattern FIXED_PREFIX = Pattern.compile("rocksdb\\.FixedPrefix\\.(\\d{1,9})");
+  private static final Pattern PREFIX =
+      Pattern.compile("rocksdb\\.(Fixed|Capped)Prefix\\.(\\d{1,9})");
 
   public enum Order {
     ASCENDING,
@@ -50,13 +56,41 @@ public record FamilyTraits(
       whyPassesThrough = "its compaction filter may change keys without a write";
     }
     boolean expires = "kCompactionStyleFIFO".equals(options.get("compaction_style"));
+    boolean blockBased = !OptionValues.isSet(options, "table_factory");
+    String memtable = OptionValues.id(options.getOrDefault("memtable_factory", "SkipListFactory"));
+    Matcher prefix = PREFIX.matcher(OptionValues.id(options.getOrDefault("prefix_extractor", "")));
     return new FamilyTraits(
         order,
         whyPassesThrough,
         whyPassesThrough == null && !expires,
         MergeKind.of(options),
-        !OptionValues.isSet(options, "table_factory"),
+        blockBased,
+        blockBased
+            && memtable.equals("SkipListFactory")
+            && !"kHashSearch".equals(options.get("index_type")),
+        prefix.matches() ? Integer.parseInt(prefix.group(2)) : 0,
         shortestKey(options));
+  }
+
+  /**
+   * Returns whether a scan of {@code from <= key < to} can use RocksDB's own prefix Bloom filters,
+   * because all its keys have one prefix.
+   *
+   * <p>It uses them through {@code auto_prefix_mode}, in which RocksDB checks each seek against the
+   * extractor that each file was written with, and ignores the filters when it goes backwards. That
+   * check has one known fault. It takes the range from 01 FF to 02 00 for the single prefix 01 FF,
+   * and so misses the short key 02. Under any extractor, this needs an end whose last byte is zero.
+   */
+  boolean prefixBloomServes(byte @Nullable [] from, byte @Nullable [] to) {
+    if (prefixLength == 0 || !sorted || order != Order.ASCENDING || from == null || to == null) {
+      return false;
+    } else if (from.length < prefixLength || to.length < prefixLength || to[to.length - 1] == 0) {
+      return false;
+    }
+    int last = prefixLength - 1;
+    return Arrays.equals(from, 0, last, to, 0, last)
+        && (to[last] == from[last]
+            || (to.length == prefixLength && to[last] == (byte) (from[last] + 1)));
   }
 
   /**
@@ -73,7 +107,9 @@ public record FamilyTraits(
 
   /** Returns 0 unless the prefix extractor has a fixed length. */
   static int fixedLength(String extractor) {
-    Matcher fixed = FIXED_PREFIX.matcher(OptionValues.id(extractor));
-    return fixed.matches() ? Integer.parseInt(fixed.group(1)) : 0;
+    Matcher prefix = PREFIX.matcher(OptionValues.id(extractor));
+    return prefix.matches() && prefix.group(1).equals("Fixed")
+        ? Integer.parseInt(prefix.group(2))
+        : 0;
   }
 }

@@ -1,55 +1,82 @@
 package io.bloomgate.store.internal.rocks;
 
 import io.bloomgate.store.internal.rocks.FamilyTraits.Order;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.ReadOptions;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
-import org.rocksdb.Slice;
 
 /**
- * The entries with {@code from <= key < to}, where a null bound is none. Bounds are in byte order,
- * whichever way the column family sorts; only a custom comparator judges them itself.
+ * The entries with {@code from <= key < to}, where a null bound is none. Bounds and directions are
+ * in byte order, whichever way the column family sorts; only a custom comparator judges them
+ * itself.
  *
  * <p>Not thread-safe, and the caller keeps the database open.
  */
 final class RangeIterator implements AutoCloseable {
-  private final ReadOptions options;
-  private final @Nullable Slice upperBound;
+  private final RocksFamily family;
+  private final NativeIterator source;
   private final RocksIterator iterator;
+  private final boolean reversed;
+
+  // The bounds that are checked here. They are null unless the family is reversed, as RocksDB
+  // keeps to all others.
   private final byte @Nullable [] from;
   private final byte @Nullable [] to;
-  private final boolean reversed;
-  private final boolean backwards;
+
+  /** Whether this goes against the family's order. */
+  private boolean backwards;
+
+  /** Where the next move lands, if it is a seek. Null is the start of the range. */
+  private byte @Nullable [] target;
 
   private byte[] key = new byte[64];
   private byte @Nullable [] value = new byte[128];
   private int keyLength;
   private boolean started;
   private boolean ended;
+  private boolean failed;
 
-  /**
-   * Takes over {@code options}. Goes in the family's order, or with {@code ascending} in byte
-   * order.
-   */
+  /** Takes over {@code options}, and uses none of RocksDB's prefix Bloom filters. */
   RangeIterator(
       RocksFamily family,
       ReadOptions options,
       byte @Nullable [] from,
       byte @Nullable [] to,
       boolean ascending) {
-    this.from = from;
-    this.to = to;
+    // Without total order, a prefix extractor would confine the iterator to one prefix.
+    this(
+        family,
+        new NativeIterator(
+            family, options.setTotalOrderSeek(true), from, to, NativeIterator.NO_SLOT),
+        from,
+        to);
+    setAscending(ascending);
+  }
+
+  /** Takes over an iterator that has these bounds, and goes in the family's order. */
+  RangeIterator(
+      RocksFamily family, NativeIterator source, byte @Nullable [] from, byte @Nullable [] to) {
+    this.family = family;
+    this.source = source;
+    this.iterator = source.iterator();
     this.reversed = family.traits().order() == Order.DESCENDING;
-    this.backwards = reversed && ascending;
-    // A prefix extractor would otherwise confine the iterator to one prefix.
-    this.options = options.setTotalOrderSeek(true);
-    this.upperBound = to == null || reversed ? null : new Slice(to);
-    if (upperBound != null) {
-      options.setIterateUpperBound(upperBound);
-    }
-    this.iterator = family.newIterator(options);
+    this.from = reversed && from != null ? from.clone() : null;
+    this.to = reversed && to != null ? to.clone() : null;
+  }
+
+  /** Call before the first move. */
+  void setAscending(boolean ascending) {
+    backwards = ascending == reversed;
+  }
+
+  /** Has the next move go to the first entry at or beyond the key. Keeps the array. */
+  void seek(byte[] wanted) {
+    target = wanted;
+    started = false;
+    ended = false;
   }
 
   /** Moves to the next entry. Returns false only at the true end: an error throws, every time. */
@@ -58,15 +85,20 @@ final class RangeIterator implements AutoCloseable {
       ended = !advance();
     }
     if (ended) {
-      iterator.status();
+      try {
+        iterator.status();
+      } catch (RocksDBException e) {
+        failed = true;
+        throw e;
+      }
     }
     return !ended;
   }
 
   private boolean advance() {
     if (!started) {
+      start();
       started = true;
-      seek();
     } else if (backwards) {
       iterator.prev();
     } else {
@@ -80,9 +112,6 @@ final class RangeIterator implements AutoCloseable {
       key = new byte[keyLength];
       iterator.key(key);
     }
-    if (!reversed) {
-      return true;
-    }
     if (to != null && compareKeyTo(to) >= 0) {
       // Going down, this is the excluded bound at which the seek landed.
       return !backwards && advance();
@@ -90,8 +119,12 @@ final class RangeIterator implements AutoCloseable {
     return from == null || compareKeyTo(from) >= 0;
   }
 
-  private void seek() {
-    byte[] start = reversed && !backwards ? to : from;
+  /** RocksDB moves a seek that is outside its own bounds to the nearer one. */
+  private void start() {
+    byte[] start = target;
+    if (backwards && from != null && (start == null || Arrays.compareUnsigned(start, from) < 0)) {
+      start = from;
+    }
     if (start == null && backwards) {
       iterator.seekToLast();
     } else if (start == null) {
@@ -135,12 +168,22 @@ final class RangeIterator implements AutoCloseable {
     return iterator.value();
   }
 
+  /** Reads the value by the rules of {@link Buffers}. */
+  int value(ByteBuffer into) {
+    if (into.hasArray()) {
+      return iterator.value(into.array(), into.arrayOffset() + into.position(), into.remaining());
+    }
+    return into.hasRemaining()
+        ? iterator.value(into.duplicate())
+        : iterator.value(RocksFamily.NO_BYTES);
+  }
+
   @Override
   public void close() {
-    iterator.close();
-    options.close();
-    if (upperBound != null) {
-      upperBound.close();
+    if (failed) {
+      source.close();
+    } else {
+      family.iterators().giveBack(source);
     }
   }
 }

@@ -1,5 +1,6 @@
 package io.bloomgate.store.internal.rocks;
 
+import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDBException;
 
@@ -8,19 +9,55 @@ import org.rocksdb.RocksDBException;
  * another. Its monitor keeps it, and so the database, from closing during a call.
  */
 public final class RocksCursor implements RocksHandle.Dependent {
+  /** Learns whether a scan's range has any entry. */
+  public interface Listener {
+    /**
+     * Called at most once, after a first move that did not fail and followed no seek.
+     *
+     * @param nanos how long that move took if it found nothing, and otherwise 0
+     */
+    void firstMove(boolean found, long nanos);
+  }
+
   private final RocksHandle rocks;
   private final RangeIterator range;
+  private @Nullable Listener listener;
   private boolean onEntry;
   private boolean wantsValues;
   private byte @Nullable [] fetched;
   private volatile boolean closed;
 
-  RocksCursor(RocksHandle rocks, RangeIterator range) {
+  RocksCursor(RocksHandle rocks, RangeIterator range, @Nullable Listener listener) {
     this.rocks = rocks;
     this.range = range;
+    this.listener = listener;
   }
 
-  public synchronized boolean next() {
+  /** Call before the first move. */
+  public void setAscending(boolean ascending) {
+    range.setAscending(ascending);
+  }
+
+  /** Has the next move go to the first entry at or beyond the key. Keeps the array. */
+  public void seek(byte[] key) {
+    listener = null;
+    onEntry = false;
+    range.seek(key);
+  }
+
+  public boolean next() {
+    Listener waiting = listener;
+    if (waiting == null) {
+      return move();
+    }
+    listener = null;
+    long start = System.nanoTime();
+    boolean found = move();
+    waiting.firstMove(found, found ? 0 : System.nanoTime() - start);
+    return found;
+  }
+
+  private synchronized boolean move() {
     checkOpen();
     onEntry = false;
     try {
@@ -39,6 +76,12 @@ public final class RocksCursor implements RocksHandle.Dependent {
     return range.key();
   }
 
+  /** Reads the key by the rules of {@link Buffers}. */
+  public int key(ByteBuffer into) {
+    checkOnEntry();
+    return Buffers.copy(range.keyBuffer(), range.keyLength(), into);
+  }
+
   /** A caller that wanted the last value gets the next one fetched along with its key. */
   public byte[] value() {
     checkOnEntry();
@@ -46,6 +89,12 @@ public final class RocksCursor implements RocksHandle.Dependent {
     fetched = null;
     wantsValues = true;
     return value != null ? value : fetchValue();
+  }
+
+  /** Reads the value by the rules of {@link Buffers}. */
+  public synchronized int value(ByteBuffer into) {
+    checkOnEntry();
+    return range.value(into);
   }
 
   private synchronized byte[] fetchValue() {
@@ -56,15 +105,23 @@ public final class RocksCursor implements RocksHandle.Dependent {
   private void checkOnEntry() {
     checkOpen();
     if (!onEntry) {
-      throw new IllegalStateException("The cursor is on no entry: next() must return true first");
+      throw onNoEntry();
     }
   }
 
   private void checkOpen() {
     if (closed) {
       rocks.checkOpen();
-      throw new IllegalStateException("The cursor is closed");
+      throw usedAfterClose();
     }
+  }
+
+  public static IllegalStateException onNoEntry() {
+    return new IllegalStateException("The cursor is on no entry: next() must return true first");
+  }
+
+  public static IllegalStateException usedAfterClose() {
+    return new IllegalStateException("The cursor is closed");
   }
 
   @Override

@@ -4,6 +4,7 @@ import io.bloomgate.Codec;
 import io.bloomgate.internal.segment.KeySource;
 import io.bloomgate.store.internal.base.StoreErrors;
 import io.bloomgate.store.internal.rocks.FamilyTraits.Order;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -23,11 +24,12 @@ import org.rocksdb.ReadOptions;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
-import org.rocksdb.WriteBatch;
+import org.rocksdb.WBWIRocksIterator;
+import org.rocksdb.WriteBatchWithIndex;
 
 /** A column family as RocksDB has it, with no filter or cache. Thread-safe. */
 public final class RocksFamily {
-  private static final byte[] NO_BYTES = {};
+  static final byte[] NO_BYTES = {};
   static final int SMALL_VALUE = 1024;
   private static final int MULTI_GET_KEYS = 1024;
 
@@ -38,6 +40,10 @@ public final class RocksFamily {
    */
   private static final int RANGE_DELETES_A_FLUSH = 256;
 
+  /** RocksJava reads into a direct buffer only if the key is in one too. */
+  private static final ThreadLocal<ByteBuffer> DIRECT_KEY =
+      ThreadLocal.withInitial(() -> ByteBuffer.allocateDirect(1024));
+
   private final RocksHandle rocks;
   private final RocksDB db;
   private final String name;
@@ -46,6 +52,7 @@ public final class RocksFamily {
   private final ColumnFamilyOptions options;
   private final FamilyTraits traits;
   private final BlockAdmission blocks;
+  private final IteratorPool iterators;
   private final AtomicInteger rangeDeletes = new AtomicInteger();
 
   /**
@@ -68,6 +75,7 @@ public final class RocksFamily {
     this.options = descriptor.getOptions();
     this.traits = traits;
     this.blocks = blocks;
+    this.iterators = new IteratorPool(rocks, this);
   }
 
   public int id() {
@@ -90,11 +98,15 @@ public final class RocksFamily {
     return blocks;
   }
 
+  IteratorPool iterators() {
+    return iterators;
+  }
+
   public String name() {
     return name;
   }
 
-  void requireBlockBased(String feature) {
+  public void requireBlockBased(String feature) {
     if (!traits.blockBased()) {
       throw StoreErrors.refused(
           "The table format of column family \"" + name() + "\" has no " + feature);
@@ -134,6 +146,22 @@ public final class RocksFamily {
   @SuppressWarnings("NullAway") // It does not infer a nullable type argument.
   public byte @Nullable [] get(ReadView view, byte[] key) {
     return read(view, read -> fetch(read, key));
+  }
+
+  /** Reads the key's value by the rules of {@link Buffers}, or returns -1 if it is absent. */
+  public int get(ReadView view, byte[] key, ByteBuffer into) {
+    if (into.hasArray()) {
+      int offset = into.arrayOffset() + into.position();
+      return read(
+          view,
+          read -> db.get(handle, read, key, 0, key.length, into.array(), offset, into.remaining()));
+    }
+    ByteBuffer directKey = DIRECT_KEY.get().clear();
+    if (key.length > directKey.capacity() || !into.hasRemaining()) {
+      byte[] value = get(view, key);
+      return value == null ? RocksDB.NOT_FOUND : Buffers.copy(value, value.length, into);
+    }
+    return read(view, read -> db.get(handle, read, directKey.put(key).flip(), into.duplicate()));
   }
 
   private <T extends @Nullable Object> T read(ReadView view, BlockAdmission.Read<T> read) {
@@ -188,18 +216,49 @@ public final class RocksFamily {
         });
   }
 
-  /** Opens a scan of {@code from <= key < to}, where null is no bound. */
-  public RocksCursor scan(ReadView view, byte @Nullable [] from, byte @Nullable [] to) {
-    RocksSnapshot snapshot = view.snapshot();
+  /** Opens a scan of {@code from <= key < to}, where null is no bound. Keeps neither array. */
+  public RocksCursor scan(
+      ReadView view,
+      byte @Nullable [] from,
+      byte @Nullable [] to,
+      RocksCursor.@Nullable Listener listener) {
     return rocks.call(
         "scan",
         () -> {
-          RangeIterator range =
-              snapshot == null
-                  ? new RangeIterator(this, new ReadOptions(), from, to, false)
-                  : snapshot.read(
-                      pinned -> new RangeIterator(this, new ReadOptions(pinned), from, to, false));
-          return rocks.track(new RocksCursor(rocks, range));
+          RangeIterator range = new RangeIterator(this, iterators.take(view, from, to), from, to);
+          return rocks.track(new RocksCursor(rocks, range, listener));
+        });
+  }
+
+  /** Returns the lowest or highest key with {@code from <= key < to}, or null if there is none. */
+  @SuppressWarnings("NullAway") // It does not infer a nullable type argument.
+  public byte @Nullable [] outermostKey(
+      byte @Nullable [] from, byte @Nullable [] to, boolean lowest) {
+    return rocks.call(
+        "scan",
+        () -> {
+          try (RangeIterator range = new RangeIterator(this, new ReadOptions(), from, to, lowest)) {
+            return range.next() ? range.key() : null;
+          }
+        });
+  }
+
+  /** Returns whether one key is below another: by their bytes, or by a custom comparator. */
+  public boolean isBelow(byte[] key, byte[] other) {
+    if (traits.order() != Order.CUSTOM) {
+      return Arrays.compareUnsigned(key, other) < 0;
+    }
+    // RocksJava cannot call a family's comparator, but it has an index that is sorted by it.
+    return rocks.call(
+        "compare keys of",
+        () -> {
+          try (WriteBatchWithIndex index = new WriteBatchWithIndex()) {
+            index.put(handle, key, NO_BYTES);
+            try (WBWIRocksIterator atOrAbove = index.newIterator(handle)) {
+              atOrAbove.seek(other);
+              return !atOrAbove.isValid();
+            }
+          }
         });
   }
 
@@ -248,41 +307,10 @@ public final class RocksFamily {
         });
   }
 
-  /**
-   * Deletes {@code from <= key < to}. For a descending family, no other write may run meanwhile.
-   */
-  public void deleteRange(byte[] from, byte[] to, boolean sync) {
-    // RocksDB checks a range only after logging it, and a bad one stops all later writes.
-    requireBlockBased("range deletes");
+  /** Call before each range delete. */
+  public void countRangeDelete() {
     if (rangeDeletes.incrementAndGet() % RANGE_DELETES_A_FLUSH == 0) {
       flush(false);
-    }
-    rocks.write(
-        sync,
-        write -> {
-          if (traits.order() == Order.CUSTOM && isEmpty(from, to)) {
-            return;
-          }
-          if (traits.order() != Order.DESCENDING) {
-            db.deleteRange(handle, write, from, to);
-            return;
-          }
-          // RocksDB's range includes its start and excludes its end, and here it runs downwards.
-          // So it starts at the highest key that is in range, and the low end is deleted apart.
-          try (RangeIterator range = new RangeIterator(this, new ReadOptions(), from, to, false);
-              WriteBatch batch = new WriteBatch()) {
-            if (range.next()) {
-              batch.deleteRange(handle, range.key(), from);
-            }
-            batch.delete(handle, from);
-            db.write(write, batch);
-          }
-        });
-  }
-
-  private boolean isEmpty(byte[] from, byte[] to) throws RocksDBException {
-    try (RangeIterator range = new RangeIterator(this, new ReadOptions(), from, to, false)) {
-      return !range.next();
     }
   }
 
@@ -334,6 +362,8 @@ public final class RocksFamily {
             all.setBottommostLevelCompaction(
                 CompactRangeOptions.BottommostLevelCompaction.kForceOptimized);
             db.compactRange(handle, null, null, all);
+            // They would keep the old files on disk.
+            iterators.clear();
             rocks.filesChanged();
             return true;
           }

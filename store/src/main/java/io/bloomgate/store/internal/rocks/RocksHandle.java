@@ -299,6 +299,7 @@ public final class RocksHandle {
     }
     guard.close();
     dependents.forEach(Dependent::release);
+    families.forEach(family -> family.iterators().clear());
   }
 
   /** Closes the database, which nobody may be using. */
