@@ -23,6 +23,8 @@ module io.bloomgate.core {
   exports io.bloomgate.internal.memory to
       io.bloomgate.store,
       io.bloomgate.kafka;
+  exports io.bloomgate.internal.prefix to
+      io.bloomgate.store;
   exports io.bloomgate.internal.segment to
       io.bloomgate.store,
       io.bloomgate.kafka;

@@ -16,7 +16,9 @@ import java.util.regex.Pattern;
  * very prefix, and prefixes sort as their keys do. Immutable.
  */
 public final class PrefixShape {
-  private static final int MAX_LENGTH = 1024;
+  /** The most bytes that {@link #length} takes. */
+  public static final int MAX_LENGTH = 1024;
+
   private static final int MAX_STEPS = 64;
   private static final Pattern TERM =
       Pattern.compile(

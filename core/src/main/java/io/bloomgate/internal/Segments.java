@@ -1,6 +1,7 @@
 package io.bloomgate.internal;
 
 import io.bloomgate.GateStats;
+import io.bloomgate.PrefixShape;
 import io.bloomgate.ScanStats;
 import io.bloomgate.SegmentInfo;
 import io.bloomgate.internal.bloom.BlockedBloom;
@@ -59,16 +60,32 @@ public final class Segments implements AutoCloseable {
           .maybe();
 
   private Segments(
-      GateConfig config, UpkeepEnvironment environment, long seed, SegmentTable table) {
+      GateConfig config,
+      UpkeepEnvironment environment,
+      long seed,
+      SegmentTable table,
+      @Nullable Segments leader) {
     this.hasher = new KeyHasher(seed);
-    this.upkeep = new Upkeep(config, environment, hasher, counters, table);
+    this.upkeep =
+        new Upkeep(
+            config, environment, hasher, counters, table, leader == null ? null : leader.upkeep);
     this.live = upkeep.live();
     this.kept = upkeep.kept();
   }
 
   /** Returns segments that pass everything through until upkeep has built them. */
   public static Segments create(GateConfig config, UpkeepEnvironment environment) {
-    return new Segments(config, environment, environment.newSeed(), SegmentTable.unscanned());
+    return create(config, environment, null);
+  }
+
+  /**
+   * As the other, for segments that follow the writes of {@code leader}: their keys are added
+   * within its epochs, and they share its {@link #version} and its {@link #freezeLock}.
+   */
+  public static Segments create(
+      GateConfig config, UpkeepEnvironment environment, @Nullable Segments leader) {
+    return new Segments(
+        config, environment, environment.newSeed(), SegmentTable.unscanned(), leader);
   }
 
   /**
@@ -78,7 +95,11 @@ public final class Segments implements AutoCloseable {
    * @param available an upper bound on the bytes that {@code in} really has
    */
   public static Segments load(
-      GateConfig config, UpkeepEnvironment environment, DataInput in, long available)
+      GateConfig config,
+      UpkeepEnvironment environment,
+      @Nullable Segments leader,
+      DataInput in,
+      long available)
       throws IOException {
     long seed = in.readLong();
     FilterBudget budget = config.budget();
@@ -90,7 +111,8 @@ public final class Segments implements AutoCloseable {
           return granted;
         };
     try {
-      return new Segments(config, environment, seed, TableFormat.read(in, available, reserve));
+      return new Segments(
+          config, environment, seed, TableFormat.read(in, available, reserve), leader);
     } finally {
       budget.release(reserved[0]);
     }
@@ -230,6 +252,16 @@ public final class Segments implements AutoCloseable {
     upkeep.lookupTook(nanos);
   }
 
+  /** Reports the time that the backend has spent on lookups of an absent key that got through. */
+  public void wasted(byte[] key, long nanos) {
+    SegmentTable table = live.table();
+    Segment segment = table.segment(table.indexOf(key));
+    if (segment.hasFilter()) {
+      segment.stats().countWastedTime(nanos);
+      upkeep.noteActivity(false);
+    }
+  }
+
   /** Lets the cache miss of a later {@link #add} overlap with what comes before it. */
   public void prefetch(byte[] key, long hash) {
     SegmentTable table = live.table();
@@ -319,6 +351,11 @@ public final class Segments implements AutoCloseable {
     return live.table().liveKeys();
   }
 
+  /** Returns how many keys have been added, overwrites included. */
+  public long adds() {
+    return live.adds();
+  }
+
   /** Waits for the upkeep that is due now, and throws the cause if some of it fails. */
   public void await() throws InterruptedException, ExecutionException {
     upkeep.await(Long.MAX_VALUE, true);
@@ -383,10 +420,11 @@ public final class Segments implements AutoCloseable {
         ScanStats.NONE);
   }
 
-  public List<SegmentInfo> describe() {
+  /** Lists the segments, as those of that shape of prefix, or with null as those of keys. */
+  public List<SegmentInfo> describe(@Nullable PrefixShape shape) {
     boolean passingThrough = live.whyPassingThrough() != null;
     return live.table().segments().stream()
-        .map(segment -> segment.describe(passingThrough, null))
+        .map(segment -> segment.describe(passingThrough, shape))
         .toList();
   }
 

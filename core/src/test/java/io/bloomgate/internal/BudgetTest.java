@@ -80,7 +80,7 @@ class BudgetTest {
     try (MemoryBackend backend =
         new MemoryBackend(500, new FilterBudget(0)).startWith(evens(2000))) {
       assertThat(backend.leakOf(evens(1000).map(n -> n + 1))).isEqualTo(1);
-      assertThat(backend.segments.describe())
+      assertThat(backend.segments.describe(null))
           .allMatch(segment -> segment.state() == SegmentInfo.State.OVER_BUDGET);
       assertThat(backend.segments.whyPassingThrough()).contains("budget");
       backend.assertAllFound();
@@ -139,7 +139,7 @@ class BudgetTest {
   }
 
   private static Segments load(GateConfig config, InputStream in) throws IOException {
-    return Segments.load(config, new TestEnvironment(), new DataInputStream(in), 1 << 20);
+    return Segments.load(config, new TestEnvironment(), null, new DataInputStream(in), 1 << 20);
   }
 
   @Test
@@ -185,10 +185,10 @@ class BudgetTest {
           }
         };
     DataInputStream in = new DataInputStream(new ByteArrayInputStream(saved.toByteArray()));
-    try (Segments gate = Segments.load(config, counting, in, saved.size())) {
+    try (Segments gate = Segments.load(config, counting, null, in, saved.size())) {
       gate.start();
       Eventually.await("a look", () -> looks.get() > 0);
-      assertThat(gate.describe())
+      assertThat(gate.describe(null))
           .extracting(SegmentInfo::state)
           .containsExactly(SegmentInfo.State.READY);
       assertThat(gate.stats().rebuilds()).isZero();

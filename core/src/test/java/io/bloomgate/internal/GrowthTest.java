@@ -47,7 +47,7 @@ class GrowthTest {
         }
       }
       backend.assertAllFound();
-      assertThat(backend.segments.describe())
+      assertThat(backend.segments.describe(null))
           .hasSizeBetween(8, 32)
           .allMatch(s -> s.keys() <= SEGMENT_KEYS && s.state() == SegmentInfo.State.READY);
     }
@@ -86,7 +86,7 @@ class GrowthTest {
   void backendThatCannotSplitGrowsAsOneSegment() {
     try (MemoryBackend backend = new MemoryBackend(GateConfig.NEVER_SPLIT).startWith(evens(10))) {
       evens(100_000).forEach(backend::put);
-      assertThat(backend.settle().segments.describe()).hasSize(1);
+      assertThat(backend.settle().segments.describe(null)).hasSize(1);
       assertThat(backend.leakOf(evens(100_000).map(n -> n + 1))).isLessThan(0.01);
       backend.assertAllFound();
     }

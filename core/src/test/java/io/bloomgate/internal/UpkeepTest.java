@@ -48,13 +48,13 @@ class UpkeepTest {
           .hasRootCauseMessage("bad block");
       Eventually.await("the others", () -> backend.segments.stats().filteredSegments() == 9);
       assertThat(backend.segments.await(Duration.ZERO)).isFalse();
-      assertThat(backend.segments.describe().get(2).state()).isEqualTo(State.UNBUILT);
+      assertThat(backend.segments.describe(null).get(2).state()).isEqualTo(State.UNBUILT);
       assertThat(backend.segments.whyPassingThrough()).contains("bad block");
       backend.assertAllFound();
 
       backend.onScannedKey = key -> {};
       assertThat(backend.segments.await(Duration.ofMinutes(2))).isTrue();
-      assertThat(backend.segments.describe())
+      assertThat(backend.segments.describe(null))
           .extracting(SegmentInfo::state)
           .containsOnly(State.READY);
     }

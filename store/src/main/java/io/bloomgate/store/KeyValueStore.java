@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.bloomgate.Codec;
 import io.bloomgate.GateStats;
+import io.bloomgate.PrefixShape;
 import io.bloomgate.SegmentInfo;
 import io.bloomgate.store.internal.GatedFamily;
 import io.bloomgate.store.internal.KeyChange;
@@ -54,6 +55,7 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
     super(database, family, keys, values, ReadView.LATEST);
     this.sync = sync;
     this.ownsDatabase = ownsDatabase;
+    family.filters().suggest(keys.prefixShapes());
   }
 
   /** Opens, adopts or creates a store of byte arrays, with the default settings. */
@@ -232,6 +234,18 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
   }
 
   /**
+   * Builds and keeps a filter of this column family's prefixes of that shape, in the background and
+   * until the store closes. Scans within an absent prefix then skip RocksDB. Without this call, the
+   * store learns such shapes from its empty scans.
+   *
+   * @throws IllegalArgumentException if four other shapes have been declared
+   * @throws StoreException if the column family's options let nothing be filtered
+   */
+  public void filterPrefixes(PrefixShape shape) {
+    family.filterPrefixes(requireNonNull(shape, "shape is null"));
+  }
+
+  /**
    * Waits for the upkeep that is due now in this column family, and after a crash for the reading
    * of what was written last. Answers are right without it.
    *
@@ -252,12 +266,12 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
 
   /** Returns this column family's statistics. Works after close too. */
   public GateStats stats() {
-    return family.segments().stats();
+    return family.filters().stats();
   }
 
-  /** Returns this column family's segments, in key order. */
+  /** Returns this column family's segments in key order, and then those of each shape of prefix. */
   public List<SegmentInfo> segments() {
-    return family.segments().describe();
+    return family.filters().describe();
   }
 
   /**

@@ -5,6 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.bloomgate.Codec;
 import io.bloomgate.KeyPrefix;
 import io.bloomgate.internal.Segments;
+import io.bloomgate.internal.prefix.PrefixScans;
+import io.bloomgate.internal.prefix.PrefixScans.OpenedScan;
+import io.bloomgate.internal.prefix.Prefixes;
 import io.bloomgate.internal.segment.Probe;
 import io.bloomgate.store.internal.GatedFamily;
 import io.bloomgate.store.internal.GatedFamily.Need;
@@ -13,6 +16,7 @@ import io.bloomgate.store.internal.base.StoreErrors;
 import io.bloomgate.store.internal.rocks.Buffers;
 import io.bloomgate.store.internal.rocks.FamilyTraits.Order;
 import io.bloomgate.store.internal.rocks.ReadView;
+import io.bloomgate.store.internal.rocks.RocksCursor;
 import io.bloomgate.store.internal.rocks.RocksHandle;
 import io.bloomgate.store.internal.rocks.RocksSnapshot;
 import java.nio.BufferOverflowException;
@@ -39,6 +43,7 @@ public sealed class StoreReader<K, V> permits KeyValueStore, Snapshot {
 
   // Copies from the family and the view, so that a skipped lookup loads nothing through those.
   private final Segments segments;
+  private final PrefixScans scans;
   private final long version;
   private final RocksHandle rocks;
 
@@ -50,6 +55,7 @@ public sealed class StoreReader<K, V> permits KeyValueStore, Snapshot {
     this.values = requireNonNull(values, "value codec is null");
     this.view = view;
     this.segments = family.segments();
+    this.scans = family.filters().scans();
     this.version = view.version();
     this.rocks = family.rocks();
   }
@@ -175,6 +181,17 @@ public sealed class StoreReader<K, V> permits KeyValueStore, Snapshot {
     return scanBytes(low, high);
   }
 
+  /**
+   * As {@link #scan(Object, Object)}, between two prefixes: from the first key that has {@code
+   * from}, up to but without those that have {@code to}.
+   */
+  public final Cursor<K, V> scanBetween(@Nullable KeyPrefix<K> from, @Nullable KeyPrefix<K> to) {
+    byte[] low = from == null ? null : from.bytes();
+    byte[] high = to == null ? null : to.bytes();
+    requireOrdered(low, high);
+    return scanBytes(low, high);
+  }
+
   /** Scans the entries whose encoded key starts with the encoded {@code prefix}. */
   public final Cursor<K, V> scanPrefix(K prefix) {
     return prefixCursor(encodeKey(prefix));
@@ -201,38 +218,38 @@ public sealed class StoreReader<K, V> permits KeyValueStore, Snapshot {
     }
   }
 
-  /** Every scan by prefix starts here. The array may be the caller's, so it must not be kept. */
+  /**
+   * A scan: ask the prefix filters, and unless they say empty, RocksDB. The array may be the
+   * caller's, so it is not kept.
+   */
   private Cursor<K, V> prefixCursor(byte[] prefix) {
+    OpenedScan scan = scans.probePrefix(prefix, version);
+    return new Cursor<>(this, scan == null ? skip() : openPrefix(prefix, scan));
+  }
+
+  /** As {@link #prefixCursor}, for bounds that are in order. */
+  final Cursor<K, V> scanBytes(byte @Nullable [] from, byte @Nullable [] to) {
+    OpenedScan scan = scans.probeRange(from, to, version);
+    return new Cursor<>(this, scan == null ? skip() : open(from, to, scan));
+  }
+
+  /** Filters pass through once the store is closed, but know nothing of a closed snapshot. */
+  private @Nullable RocksCursor skip() {
+    if (version != Segments.NOW) {
+      view.checkOpen();
+    }
+    return null;
+  }
+
+  private RocksCursor openPrefix(byte[] prefix, OpenedScan scan) {
     if (family.order() == Order.CUSTOM) {
       throw StoreErrors.refused("Under a custom comparator a prefix is not a range");
     }
-    return new Cursor<>(this, family.backend().scan(view, prefix, endOf(prefix), null));
+    return open(prefix, Prefixes.end(prefix), scan);
   }
 
-  /** Returns the lowest key above all that have the prefix, or null if there is none. */
-  private static byte @Nullable [] endOf(byte[] prefix) {
-    int length = prefix.length;
-    while (length > 0 && prefix[length - 1] == -1) {
-      length--;
-    }
-    if (length == 0) {
-      return null;
-    }
-    byte[] end = Arrays.copyOf(prefix, length);
-    end[length - 1]++;
-    return end;
-  }
-
-  /** Every other scan starts here. The arrays may be the caller's, so they must not be kept. */
-  final Cursor<K, V> scanBytes(byte @Nullable [] from, byte @Nullable [] to) {
-    return new Cursor<>(this, family.backend().scan(view, from, to, null));
-  }
-
-  /** Returns a cursor for a range that is known to be empty, without a call to RocksDB. */
-  final Cursor<K, V> emptyCursor() {
-    checkStoreOpen();
-    view.checkOpen();
-    return new Cursor<>(this, null);
+  private RocksCursor open(byte @Nullable [] from, byte @Nullable [] to, OpenedScan scan) {
+    return family.backend().scan(view, from, to, scan::answered);
   }
 
   final void checkStoreOpen() {

@@ -220,7 +220,9 @@ class CrashTest {
       for (String name : first.families()) {
         KeyValueStore<Long, Long> family = first.family(name, Codec.int64(), Codec.int64());
         family.database.awaitCatchUp(Long.MAX_VALUE);
-        assertThat(family.getAll(List.copyOf(family.asMap().keySet()))).doesNotContainNull();
+        List<Long> keys = List.copyOf(family.asMap().keySet());
+        assertThat(family.getAll(keys)).doesNotContainNull();
+        assertThat(keys).allMatch(family::containsPrefix);
       }
     }
     assertThat(warnings.take()).allMatch(warning -> warning.contains("it is stale"));
@@ -245,7 +247,8 @@ class CrashTest {
     for (int family = 0; family < 2; family++) {
       KeyValueStore<Long, Long> store = families.get(family);
       for (long key = 0; key < CrashVictim.keyLimit(steps); key++) {
-        found.get(family).compute(key, (k, v) -> store.get(k));
+        Long value = found.get(family).compute(key, (k, v) -> store.get(k));
+        assertThat(store.containsPrefix(key)).as("a scan of key %d", key).isEqualTo(value != null);
       }
     }
     return found;

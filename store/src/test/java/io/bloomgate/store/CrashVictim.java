@@ -7,6 +7,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.concurrent.TimeUnit.HOURS;
 
 import io.bloomgate.Codec;
+import io.bloomgate.PrefixShape;
 import io.bloomgate.internal.upkeep.RebuildStep;
 import io.bloomgate.testing.TestEnvironment;
 import java.io.IOException;
@@ -128,6 +129,7 @@ final class CrashVictim {
           long number = progress.get(Progress.ACKNOWLEDGED);
           apply(step(seed, number), families);
           progress.set(Progress.ACKNOWLEDGED, number + 1);
+          changeShapes(number, families);
           if (i == HELD_STEPS) {
             held.countDown();
           }
@@ -150,6 +152,16 @@ final class CrashVictim {
       }
       progress.begin(Activity.STARTING);
       progress.set(Progress.CLOSES, progress.get(Progress.CLOSES) + 1);
+    }
+  }
+
+  /** The first family's prefixes are whole keys. The second's are shared, and come and go. */
+  private static void changeShapes(long number, List<KeyValueStore<Long, Long>> families) {
+    if (number % 200 == 20) {
+      families.get(0).filterPrefixes(PrefixShape.length(8));
+      TestShapes.learn(families.get(1), new byte[7]);
+    } else if (number % 500 == 170) {
+      TestShapes.dropLearned(families.get(1));
     }
   }
 

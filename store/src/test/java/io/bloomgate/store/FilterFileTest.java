@@ -9,6 +9,7 @@ import static io.bloomgate.store.TextStores.open;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
+import io.bloomgate.PrefixShape;
 import io.bloomgate.store.internal.saved.FilterFile;
 import io.bloomgate.store.internal.saved.SavedFilters;
 import java.io.IOException;
@@ -26,6 +27,8 @@ import java.util.stream.IntStream;
 import java.util.zip.CRC32C;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A file of filters that cannot be used is logged and rebuilt: never trusted, never fatal. */
 class FilterFileTest extends StoreFixture {
@@ -49,6 +52,7 @@ class FilterFileTest extends StoreFixture {
       OF_EVERY_LENGTH.forEach(key -> store.put(key, "v"));
       for (var family : List.of(store, family(store, "other"))) {
         fill(family, 0, KEYS);
+        family.filterPrefixes(PrefixShape.length(8));
         family.awaitFilters();
       }
     }
@@ -99,7 +103,7 @@ class FilterFileTest extends StoreFixture {
 
   @Test
   void newerFileIsRebuilt() throws IOException {
-    assertRebuilt(withChecksum(ByteBuffer.wrap(saved).putInt(4, 2).array()), "version 2");
+    assertRebuilt(withChecksum(ByteBuffer.wrap(saved).putInt(4, 3).array()), "version 3");
   }
 
   @Test
@@ -113,13 +117,12 @@ class FilterFileTest extends StoreFixture {
     assertThat(inside).exists();
   }
 
-  /**
-   * Never regenerate the resource: a change to the hash, the bits or the layout needs a version.
-   */
-  @Test
-  void fileOfFormatVersionOneStillLoads() throws IOException {
+  /** Never regenerate a resource: a change to the hash, the bits or the layout needs a version. */
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2})
+  void fileOfEachFormatVersionStillLoads(int version) throws IOException {
     byte[] pinned;
-    try (InputStream in = getClass().getResourceAsStream("filters-version-1.bin")) {
+    try (InputStream in = getClass().getResourceAsStream("filters-version-" + version + ".bin")) {
       pinned = in.readAllBytes();
     }
     // It was made from the same keys, so this database's digest and sequence numbers are true of
@@ -132,13 +135,19 @@ class FilterFileTest extends StoreFixture {
       assertHolds(family, 0, KEYS);
       assertFilters(family, 0, KEYS);
       assertThat(family.stats().passedThrough()).isZero();
+      assertThat(keys(0, KEYS)).allMatch(family::containsPrefix);
+      assertThat(keys(KEYS, 2 * KEYS)).noneMatch(family::containsPrefix);
+      assertThat(family.stats().scans().skipped() > KEYS / 2).isEqualTo(version > 1);
     }
     assertThat(warnings.take()).isEmpty();
   }
 
-  /** The test above replaces the header, so this one pins it. Never regenerate these bytes. */
+  /**
+   * The test above replaces the header, so this one pins it. Only the version and checksum may
+   * change.
+   */
   @Test
-  void headerAndDigestAreThoseOfFormatVersionOne() throws IOException {
+  void headerAndDigestAreThoseOfEveryFormatVersion() throws IOException {
     Path closed = Files.createDirectory(root.resolve("closed"));
     for (String name : List.of("CURRENT", "MANIFEST-000005", "000004.log")) {
       Files.writeString(closed.resolve(name), "the bytes of " + name);
@@ -146,8 +155,8 @@ class FilterFileTest extends StoreFixture {
     SavedFilters.save(closed, closed, SavedFilters.stamp(closed, 7, 9), Map.of());
     assertThat(HexFormat.of().formatHex(Files.readAllBytes(closed.resolve(FilterFile.NAME))))
         .isEqualTo(
-            "424746530000000158d731c4216154d135b7836ea8a8f838"
-                + "000000000000000700000000000000090000000082fabaf8");
+            "424746530000000258d731c4216154d135b7836ea8a8f838"
+                + "000000000000000700000000000000090000000086b95eef");
   }
 
   @Test

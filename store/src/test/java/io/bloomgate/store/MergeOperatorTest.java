@@ -166,6 +166,15 @@ class MergeOperatorTest extends StoreFixture {
   }
 
   @Test
+  void appendRefusesNumbersAndTuples() {
+    var store = own(builder().mergeOperator(own(new StringAppendOperator(','))).open());
+    var numbers = store.family("default", Codec.utf8(), Codec.int32());
+    var tuples = store.family("default", Codec.utf8(), Codec.tuple(Codec.utf8()));
+    assertFails(REFUSED, "would garble", () -> numbers.merge("key", 1));
+    assertFails(REFUSED, "would garble", () -> tuples.merge("key", List.of("part")));
+  }
+
+  @Test
   void operatorThatCannotBeRestoredIsRefusedByName() throws Exception {
     writeUnflushedMerges(own(new StringAppendOperator(',')));
     TestFiles.replace(

@@ -369,7 +369,7 @@ class ResumingTest extends StoreFixture {
         directory,
         directory,
         SavedFilters.stamp(directory, sequence, sequence),
-        Map.of(0, store.family.segments()));
+        Map.of(0, store.family.filters()));
     store = own(open(builder(Layout.KEPT_WAL).environment(new HeldUpkeep())));
     if (saves) {
       store.database.saves().saveNow();

@@ -3,9 +3,11 @@ package io.bloomgate.store;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bloomgate.Codec;
+import io.bloomgate.PrefixShape;
 import io.bloomgate.internal.upkeep.RebuildStep;
 import io.bloomgate.testing.TestEnvironment;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -48,6 +50,7 @@ class StoreRaceTest {
         int writer = i;
         writers.add(threads.submit(() -> write(store, writer, written)));
       }
+      Future<?> shapes = threads.submit(() -> changeShapes(store, writers));
       Random random = new Random(1);
       while (!writers.stream().allMatch(Future::isDone)
           && !Thread.currentThread().isInterrupted()) {
@@ -56,17 +59,38 @@ class StoreRaceTest {
         if (count > 0) {
           long n = count - 1 - random.nextLong(Math.min(count, 50));
           assertThat(store.get(key(writer, n))).isEqualTo(n);
+          assertThat(store.containsPrefix(key(writer, n))).isTrue();
         }
       }
       for (Future<?> writer : writers) {
         writer.get();
       }
+      shapes.get();
       store.awaitFilters();
-      assertThat(store.asMap().keySet()).hasSize(WRITERS * KEYS_A_WRITER).allMatch(store::contains);
+      assertThat(store.asMap().keySet())
+          .hasSize(WRITERS * KEYS_A_WRITER)
+          .allMatch(store::contains)
+          .allMatch(store::containsPrefix);
+      assertThat(store.stats().scans().shapes()).isNotEmpty();
       assertThat(store.stats().rebuilds()).isGreaterThan(50);
     } finally {
       threads.shutdownNow();
     }
+  }
+
+  /** Adds and drops shapes, under each of which nearly every key has a prefix of its own. */
+  private static void changeShapes(KeyValueStore<Long, Long> store, List<Future<?>> writers) {
+    for (int length = 4;
+        !writers.stream().allMatch(Future::isDone);
+        length = 4 + (length + 1) % 4) {
+      TestShapes.learn(store, new byte[length]);
+      store.awaitFilters(Duration.ofMillis(20));
+      TestShapes.dropLearned(store);
+      if (length == 7) {
+        store.filterPrefixes(PrefixShape.length(8));
+      }
+    }
+    store.filterPrefixes(PrefixShape.length(8));
   }
 
   /** Synced writes are long in flight, and make the others queue behind them. */
@@ -81,6 +105,7 @@ class StoreRaceTest {
         default -> target.asMap().merge(key, n, Long::sum);
       }
       assertThat(store.get(key)).isEqualTo(n);
+      assertThat(store.containsPrefix(key)).isTrue();
       written.set(writer, n + 1);
     }
   }

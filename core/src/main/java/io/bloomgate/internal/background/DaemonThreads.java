@@ -75,9 +75,14 @@ public final class DaemonThreads {
   }
 
   private static ScheduledThreadPoolExecutor create(int threads) {
+    return create("bloomgate-upkeep", threads, TimeUnit.SECONDS.toNanos(1));
+  }
+
+  /** Returns a new executor whose threads end when they have been idle for that long. */
+  public static ScheduledThreadPoolExecutor create(String name, int threads, long idleNanos) {
     ScheduledThreadPoolExecutor executor =
-        new ScheduledThreadPoolExecutor(threads, task -> daemon("bloomgate-upkeep", task));
-    executor.setKeepAliveTime(1, TimeUnit.SECONDS);
+        new ScheduledThreadPoolExecutor(threads, task -> daemon(name, task));
+    executor.setKeepAliveTime(idleNanos, TimeUnit.NANOSECONDS);
     executor.allowCoreThreadTimeOut(true);
     executor.setRemoveOnCancelPolicy(true);
     return executor;

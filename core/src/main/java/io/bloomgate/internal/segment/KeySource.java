@@ -44,6 +44,14 @@ public interface KeySource {
     /** Takes the first {@code length} bytes as a key, and keeps none. Returns false for stop. */
     boolean accept(byte[] key, int length);
 
+    /**
+     * Counts a key that belongs in no filter, so that a long run of those can be stopped too.
+     * Returns false for stop. Only in an ordered scan.
+     */
+    default boolean pass(byte[] key, int length) {
+      return true;
+    }
+
     /** Takes a key by the hash that the gate gives it. Only where segments never split. */
     boolean acceptHash(long hash);
 

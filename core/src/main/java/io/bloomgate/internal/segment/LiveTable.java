@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LiveTable {
 
+  /** The table whose epochs and version this one shares, or this one itself. It is locked last. */
+  private final LiveTable leader;
+
   private final List<WriteEpoch> closedEpochs = new ArrayList<>();
   private final List<PassThroughReason> passThroughReasons = new ArrayList<>();
   private final LongAdder deletedBytes = new LongAdder();
@@ -42,7 +45,9 @@ public final class LiveTable {
     }
   }
 
-  public LiveTable(SegmentTable initial) {
+  /** With a {@code leader}, all writes to this table must run within an epoch of that one. */
+  public LiveTable(SegmentTable initial, @Nullable LiveTable leader) {
+    this.leader = leader == null ? this : leader;
     this.table = initial;
     this.forLookups = initial;
   }
@@ -56,9 +61,12 @@ public final class LiveTable {
     return forLookups;
   }
 
-  /** Returns a number that each new table raises, once that table is in use. */
+  /**
+   * Returns a number that each new table raises, once that table is in use. So do those of the
+   * leader and its other followers.
+   */
   public long version() {
-    return version;
+    return leader.version;
   }
 
   /** Returns how many keys have been added, overwrites included. */
@@ -105,7 +113,7 @@ public final class LiveTable {
       return false;
     }
     segment.addedBytes += bytes;
-    if (++segment.adds % KeyOrder.SAMPLE == 0) {
+    if (++segment.adds % AscendingKeys.SAMPLE == 0) {
       segment.order.sample(key);
     }
     return segment.keys() - 1 == segment.capacity || segment.keys() == segment.nearlyFull();
@@ -132,7 +140,11 @@ public final class LiveTable {
   }
 
   /** Closes the current epoch. Returns every closed one that still has writes going on. */
-  synchronized List<WriteEpoch> closeEpoch() {
+  List<WriteEpoch> closeEpoch() {
+    return leader.closeOwnEpoch();
+  }
+
+  private synchronized List<WriteEpoch> closeOwnEpoch() {
     closedEpochs.add(epoch);
     epoch = new WriteEpoch();
     closedEpochs.removeIf(WriteEpoch::allEnded);
@@ -157,6 +169,10 @@ public final class LiveTable {
   private synchronized void install(SegmentTable next) {
     table = next;
     updateLookups();
+    leader.raiseVersion();
+  }
+
+  private synchronized void raiseVersion() {
     version = version + 1;
   }
 

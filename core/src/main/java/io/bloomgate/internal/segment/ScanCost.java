@@ -2,6 +2,9 @@ package io.bloomgate.internal.segment;
 
 /** What a scan takes of its backend: the bytes that it reads, and the time that it works. */
 public record ScanCost(long bytes, long nanos) {
+  /** For keys that no scan has timed: about what RocksDB takes for a small entry. */
+  public static final long NANOS_PER_KEY = 300;
+
   /** Also the cost of a segment that this process has yet to measure. */
   public static final ScanCost NONE = new ScanCost(0, 0);
 

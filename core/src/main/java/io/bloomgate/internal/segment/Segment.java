@@ -35,7 +35,7 @@ public final class Segment {
   final long capacity;
   final LongAdder deleted = new LongAdder();
   final SegmentStats stats = new SegmentStats();
-  final KeyOrder order = new KeyOrder();
+  final AscendingKeys order = new AscendingKeys();
   final Probe maybe = new Probe(this);
 
   /** The version of the first table that had this filter. Set before it is published. */
@@ -113,7 +113,7 @@ public final class Segment {
     return capacity - Math.min(capacity / 8, (capacity - scannedKeys) / 2);
   }
 
-  public KeyOrder order() {
+  public AscendingKeys order() {
     return order;
   }
 

@@ -30,6 +30,7 @@ public final class SegmentStats {
   private final AtomicLong falsePositives = new AtomicLong();
   private final LongAdder passedThrough = new LongAdder();
   private final LongAdder passedThroughAndAbsent = new LongAdder();
+  private final LongAdder wastedNanos = new LongAdder();
 
   // The two counts as they were when the current window began. Written under this object's lock.
   private volatile long falsePositivesBeforeWindow;
@@ -76,9 +77,8 @@ public final class SegmentStats {
     }
     long samples = skipSamples.sum() - samplesBeforeWindow;
     // Both counts are random, and a gate sees millions of windows. So that none blames a healthy
-    // filter,
-    // the expected rate is taken three standard deviations high and a tenth more, and the skips
-    // four.
+    // filter, the expected rate is taken three standard deviations high and a tenth more, and the
+    // skips four.
     double tolerated = Math.max(targetRate, expectedRate * (1.1 + 3 / Math.sqrt((double) wasted)));
     double rate = wasted / (wasted + (double) SAMPLE * samples);
     double lowestRate =
@@ -112,6 +112,15 @@ public final class SegmentStats {
    */
   public long wastedLookups() {
     return falsePositives.get() + passedThroughAndAbsent.sum();
+  }
+
+  public void countWastedTime(long nanos) {
+    wastedNanos.add(nanos);
+  }
+
+  /** Returns the time that those lookups took, where the gate measures it. */
+  public long wastedNanos() {
+    return wastedNanos.sum();
   }
 
   /** Returns whether the filter has been seen to let through more than it should. */

@@ -34,9 +34,6 @@ final class RebuildPlanner {
   /** A segment counts as written to until it has not changed for this long. */
   private static final long QUIET_NANOS = Duration.ofSeconds(5).toNanos();
 
-  /** For a range that this process has not scanned: about what RocksDB takes for a small entry. */
-  private static final long NANOS_PER_KEY = 300;
-
   /** The reasons for a rebuild, the most urgent first. */
   enum Reason {
     FREES_MEMORY,
@@ -93,8 +90,12 @@ final class RebuildPlanner {
       return reason == Reason.SEALS ? ScanCost.NONE : costOf(run, Segment::estimatedCost);
     }
 
-    long wastedLookups() {
-      return run.stream().mapToLong(segment -> segment.stats().wastedLookups()).sum();
+    /** A slow one counts as many. */
+    long wastedLookups(long lookupNanos) {
+      return run.stream()
+          .map(Segment::stats)
+          .mapToLong(stats -> Math.max(stats.wastedLookups(), stats.wastedNanos() / lookupNanos))
+          .sum();
     }
   }
 
@@ -201,7 +202,9 @@ final class RebuildPlanner {
       boolean free = isFree(candidate);
       long wait = awaited ? 0 : waitFor(candidate, savesUp, setAside, now);
       boolean prepaid = free || awaited;
-      if (wait > 0 && movesMemory(candidate) && budget.tryPay(nanosToMove(candidate.first()))) {
+      if (wait > 0
+          && movesMemory(candidate)
+          && budget.tryPay(RebuildPolicy.scanNanos(candidate.first()))) {
         wait = 0;
         prepaid = true;
       }
@@ -239,7 +242,7 @@ final class RebuildPlanner {
 
   private long waitFor(Candidate candidate, boolean savesUp, long setAside, long now) {
     ScanCost cost = candidate.cost();
-    long wasted = candidate.wastedLookups();
+    long wasted = candidate.wastedLookups(account.lookupNanos());
     long wait = account.delayNanos(cost.bytes(), wasted);
     if (candidate.reason == Reason.SEALS
         || (candidate.reason == Reason.UNSCANNED && policy.splits())) {
@@ -248,7 +251,8 @@ final class RebuildPlanner {
     }
     if (candidate.reason == Reason.GAINS_MEMORY && candidate.first().hasFilter()) {
       // The memory may be free only because other stores are still being opened.
-      return account.isOutweighed(new ScanCost(0, nanosToMove(candidate.first())), wasted)
+      return account.isOutweighed(
+              new ScanCost(0, RebuildPolicy.scanNanos(candidate.first())), wasted)
           ? wait
           : NEVER;
     }
@@ -294,12 +298,6 @@ final class RebuildPlanner {
 
   private static boolean movesMemory(Candidate candidate) {
     return candidate.reason == Reason.FREES_MEMORY || candidate.reason == Reason.GAINS_MEMORY;
-  }
-
-  private static long nanosToMove(Segment segment) {
-    return segment.hasMeasuredCost()
-        ? segment.estimatedCost().nanos()
-        : NANOS_PER_KEY * segment.liveKeys();
   }
 
   /**

@@ -104,6 +104,10 @@ final class RebuildPolicy {
         || (segment.rangeDeletes() > 0
             && segment.hasMeasuredCost()
             && isCheap(segment.estimatedCost()))
+        // A scan of a deleted prefix steps over all its keys, so a few can cost more than many
+        // other false positives.
+        || (deletes + segment.rangeDeletes() > 0
+            && segment.stats().wastedNanos() * ScanAccount.WAIT_FACTOR > scanNanos(segment))
         || (deletes > minCapacity / 2 && 3 * deletes > segment.keys())
         || segment.capacity()
             > WASTEFUL_ROOM * Math.max(minCapacity, segment.liveKeys())
@@ -121,6 +125,13 @@ final class RebuildPolicy {
   /** Returns whether a segment has so few keys that they do not show in the cost of its scan. */
   static boolean isNearlyEmpty(Segment segment) {
     return segment.liveKeys() <= MIN_CAPACITY / 2;
+  }
+
+  /** Guesses how long a scan of the segment takes, even if this process has made none. */
+  static long scanNanos(Segment segment) {
+    return segment.hasMeasuredCost()
+        ? segment.estimatedCost().nanos()
+        : ScanCost.NANOS_PER_KEY * segment.liveKeys();
   }
 
   static boolean isCheap(ScanCost cost) {

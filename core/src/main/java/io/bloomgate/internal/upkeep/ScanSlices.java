@@ -89,7 +89,12 @@ final class ScanSlices implements KeySource.Sink {
 
   @Override
   public boolean accept(byte[] key, int length) {
-    if (sliceEnded || abandoned || !builder.add(key, length)) {
+    return !sliceEnded && !abandoned && builder.add(key, length) && pass(key, length);
+  }
+
+  @Override
+  public boolean pass(byte[] key, int length) {
+    if (sliceEnded || abandoned) {
       return false;
     }
     countKey(length);

@@ -47,7 +47,7 @@ public final class Upkeep {
   private final KeptKeys kept;
   private final RebuildPlanner planner;
   private final UpkeepTimer timer;
-  private final Lock publishLock = new ReentrantLock();
+  private final Lock publishLock;
 
   private final AtomicLong rebuilds = new AtomicLong();
   private final AtomicLong failedRebuilds = new AtomicLong();
@@ -75,14 +75,16 @@ public final class Upkeep {
       UpkeepEnvironment environment,
       KeyHasher hasher,
       LookupCounters counters,
-      SegmentTable table) {
+      SegmentTable table,
+      @Nullable Upkeep leader) {
     this.counters = counters;
     this.config = config;
     this.number = config.budget().nextMemberNumber();
     this.environment = environment;
     this.hasher = hasher;
     this.policy = new RebuildPolicy(config.segmentKeys(), config.rate());
-    this.live = new LiveTable(table);
+    this.live = new LiveTable(table, leader == null ? null : leader.live);
+    this.publishLock = leader == null ? new ReentrantLock() : leader.publishLock;
     this.nextWarningNanos = environment.nanoTime();
     this.account = new ScanAccount(live, counters, policy.splits(), environment.nanoTime());
     this.planner = new RebuildPlanner(policy, account, config.budget(), environment);

@@ -172,7 +172,7 @@ final class Simulation {
     SimulatedBackend backend = gate.backend;
 
     if (gate.firstBuild == null
-        && backend.segments.describe().stream()
+        && backend.segments.describe(null).stream()
             .noneMatch(s -> s.state() == SegmentInfo.State.UNBUILT)) {
       gate.firstBuild = new ScanCost(backend.bytesRead, backend.scanNanos);
       gate.builtNanos = time.now();

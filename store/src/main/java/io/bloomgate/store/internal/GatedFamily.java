@@ -1,12 +1,15 @@
 package io.bloomgate.store.internal;
 
+import io.bloomgate.PrefixShape;
 import io.bloomgate.internal.Segments;
 import io.bloomgate.internal.Segments.Candidate;
 import io.bloomgate.internal.cache.ReadCache;
+import io.bloomgate.internal.prefix.OrderedFilters;
 import io.bloomgate.internal.segment.Probe;
 import io.bloomgate.internal.segment.WriteEpoch;
 import io.bloomgate.store.StoreException;
 import io.bloomgate.store.internal.KeyChange.Kind;
+import io.bloomgate.store.internal.base.StoreErrors;
 import io.bloomgate.store.internal.memory.Memtables;
 import io.bloomgate.store.internal.memory.StoreMemory;
 import io.bloomgate.store.internal.rocks.Buffers;
@@ -46,7 +49,11 @@ public final class GatedFamily {
 
   private final RocksHandle rocks;
   private final RocksFamily backend;
+  private final OrderedFilters filters;
+
+  /** Those of the keys. */
   private final Segments segments;
+
   private final @Nullable ReadCache<byte[]> cache;
   private final Memtables memtables;
   private final KeyLocks locks;
@@ -75,17 +82,35 @@ public final class GatedFamily {
   GatedFamily(
       RocksHandle rocks,
       RocksFamily backend,
-      Segments segments,
+      OrderedFilters filters,
       StoreMemory memory,
       KeyLocks locks) {
     this.rocks = rocks;
     this.backend = backend;
-    this.segments = segments;
+    this.filters = filters;
+    this.segments = filters.keys();
     this.cache = memory.newCache(backend);
     this.memtables = memory.add(backend);
     this.locks = locks;
     this.stripes = locks.new Stripes();
     this.filtered = backend.traits().whyPassesThrough() == null;
+  }
+
+  public OrderedFilters filters() {
+    return filters;
+  }
+
+  /** Has scans use a filter of these prefixes, whether it pays or not. */
+  public void filterPrefixes(PrefixShape shape) {
+    rocks.checkOpen();
+    if (!filtered) {
+      throw StoreErrors.refused(
+          "Column family \""
+              + backend.name()
+              + "\" cannot be filtered: "
+              + backend.traits().whyPassesThrough());
+    }
+    filters.declare(shape);
   }
 
   public Segments segments() {
@@ -238,7 +263,7 @@ public final class GatedFamily {
   private void writeLocked(KeyChange change, boolean sync) {
     WriteEpoch epoch =
         change.addsKey()
-            ? segments.beginWrite(change.key(), change.hash(), change.value().length)
+            ? filters.beginWrite(change.key(), change.hash(), change.value().length)
             : null;
     try {
       evict(change);
@@ -263,7 +288,7 @@ public final class GatedFamily {
    */
   void countWritten(KeyChange change) {
     if (change.isRange() && filtered) {
-      segments.rangeDeleted(change.key(), change.value());
+      filters.rangeDeleted(change.key(), change.value());
     }
     memtables.written(change.key(), change.value());
   }
@@ -284,7 +309,7 @@ public final class GatedFamily {
   void beforeBatchWrite(KeyChange change) {
     evict(change);
     if (change.addsKey()) {
-      segments.add(change.key(), change.hash(), change.value().length);
+      filters.add(change.key(), change.hash(), change.value().length);
     }
   }
 
@@ -296,7 +321,7 @@ public final class GatedFamily {
       cache.endWrite(change.hash());
     }
     if (change.kind() == Kind.DELETE) {
-      segments.deleted(change.key(), change.hash());
+      filters.deleted(change.key(), change.hash());
     }
   }
 
@@ -380,23 +405,29 @@ public final class GatedFamily {
   private void ingest(List<Path> paths, boolean move) {
     SstFiles files = backend.filesToIngest(paths, move);
     long entries = files.entries();
-    segments.countWritten(paths.stream().mapToLong(path -> path.toFile().length()).sum());
-    if (!filtered || (entries > LARGE_INGEST_KEYS && entries / 4 > estimatedKeys())) {
-      Runnable resume = segments.passThrough("files are being ingested");
-      try {
-        writeToAll(files::ingest);
-      } finally {
-        segments.invalidate();
-        resume.run();
-      }
-      return;
-    }
+    filters.countWritten(paths.stream().mapToLong(path -> path.toFile().length()).sum());
+    boolean scansLater =
+        !filtered || (entries > LARGE_INGEST_KEYS && entries / 4 > estimatedKeys());
     WriteEpoch epoch = segments.beginWrite();
     try {
-      files.forEachKey(key -> segments.add(key, segments.hash(key)));
-      writeToAll(files::ingest);
+      if (scansLater) {
+        ingestUnseen(files);
+      } else {
+        files.forEachKey(filters::add);
+        writeToAll(files::ingest);
+      }
     } finally {
       epoch.end();
+    }
+  }
+
+  private void ingestUnseen(SstFiles files) {
+    Runnable resume = filters.passThrough("files are being ingested");
+    try {
+      writeToAll(files::ingest);
+    } finally {
+      filters.invalidate();
+      resume.run();
     }
   }
 
@@ -426,7 +457,7 @@ public final class GatedFamily {
   public void awaitFilters() {
     rocks.checkOpen();
     try {
-      segments.await();
+      filters.await();
     } catch (ExecutionException e) {
       throw rocks.failure("build the filters of", Objects.requireNonNull(e.getCause()));
     } catch (InterruptedException e) {
@@ -438,7 +469,7 @@ public final class GatedFamily {
   public boolean awaitFilters(Duration timeout) {
     rocks.checkOpen();
     try {
-      return segments.await(timeout);
+      return filters.await(timeout);
     } catch (InterruptedException e) {
       throw interrupted(e);
     }

@@ -3,7 +3,8 @@ package io.bloomgate.store.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.bloomgate.Codec;
-import io.bloomgate.internal.Segments;
+import io.bloomgate.PrefixShape;
+import io.bloomgate.internal.prefix.OrderedFilters;
 import io.bloomgate.internal.upkeep.GateConfig;
 import io.bloomgate.internal.upkeep.UpkeepEnvironment;
 import io.bloomgate.store.StoreException;
@@ -16,6 +17,7 @@ import io.bloomgate.store.internal.rocks.ChangedKeys;
 import io.bloomgate.store.internal.rocks.RocksFamily;
 import io.bloomgate.store.internal.rocks.RocksHandle;
 import io.bloomgate.store.internal.rocks.RocksSnapshot;
+import io.bloomgate.store.internal.rocks.StoredPrefixes;
 import io.bloomgate.store.internal.saved.BackgroundSaves;
 import io.bloomgate.store.internal.saved.CatchUp;
 import io.bloomgate.store.internal.saved.Checkpoints;
@@ -94,9 +96,9 @@ public final class StoreDatabase {
   }
 
   private void addFamilies(SavedFilters saved) {
-    Map<Integer, GateConfig> configs = new HashMap<>();
+    Map<Integer, OrderedFilters.Config> configs = new HashMap<>();
     rocks.families().forEach(backend -> configs.put(backend.id(), config(backend)));
-    SavedFilters.Loaded loaded = saved.load(rocks, configs, environment);
+    SavedFilters.Loaded loaded = saved.load(rocks, configs);
     try {
       rocks.families().forEach(backend -> addFamily(backend, loaded));
       if (!rocks.isReadOnly()) {
@@ -106,7 +108,7 @@ public final class StoreDatabase {
     } catch (RuntimeException | Error e) {
       // Upkeep that was left running would retry its scan of the closed database for ever.
       stopBackgroundWork();
-      loaded.segments().values().forEach(Segments::close);
+      loaded.filters().values().forEach(OrderedFilters::close);
       throw e;
     }
   }
@@ -114,43 +116,50 @@ public final class StoreDatabase {
   private void stopBackgroundWork() {
     saves.stop();
     catchUp.stop();
-    families.forEach(family -> family.segments().close());
+    families.forEach(family -> family.filters().close());
   }
 
-  private GateConfig config(RocksFamily backend) {
-    return new GateConfig(
-        "Column family \"" + backend.name() + "\" of " + rocks.directory(),
-        backend.keySource(),
-        settings.segmentKeys(),
-        GateConfig.LOCAL_RATE,
-        settings.budget());
+  private OrderedFilters.Config config(RocksFamily backend) {
+    return new OrderedFilters.Config(
+        new GateConfig(
+            "Column family \"" + backend.name() + "\" of " + rocks.directory(),
+            backend.keySource(),
+            settings.segmentKeys(),
+            GateConfig.LOCAL_RATE,
+            settings.budget()),
+        backend.traits().whyPassesThrough() == null ? new StoredPrefixes(rocks, backend) : null,
+        environment);
   }
 
   /** Puts a gate in front of a column family, with its saved filters or else with none yet. */
   private GatedFamily addFamily(RocksFamily backend, SavedFilters.Loaded loaded) {
-    Segments saved = loaded.segments().get(backend.id());
-    Segments segments = saved != null ? saved : Segments.create(config(backend), environment);
+    OrderedFilters saved = loaded.filters().get(backend.id());
+    OrderedFilters filters = saved != null ? saved : OrderedFilters.create(config(backend));
     if (saved != null && rocks.isReadOnly()) {
-      segments.keepBoundaries();
+      filters.keepBoundaries();
     }
     String why = backend.traits().whyPassesThrough();
     if (why == null) {
-      saves.add(backend, segments, saved != null);
+      int extracted = backend.traits().prefixLength();
+      if (extracted > 0 && extracted <= PrefixShape.MAX_LENGTH) {
+        filters.suggest(List.of(PrefixShape.length(extracted)));
+      }
+      saves.add(backend, filters, saved != null);
       ChangedKeys missing =
           saved == null || loaded.isWhole()
               ? null
               : ChangedKeys.pin(rocks, backend, loaded.coveredTables());
       if (missing == null) {
-        segments.start();
+        filters.start();
       } else {
-        catchUp.add(segments, missing);
+        catchUp.add(filters, missing);
       }
     } else {
-      segments.passThrough(why);
-      StoreLog.LOG.log(Level.INFO, () -> config(backend).name() + " passes through: " + why);
+      filters.passThrough(why);
+      StoreLog.LOG.log(Level.INFO, () -> config(backend).keys().name() + " passes through: " + why);
     }
 
-    GatedFamily family = new GatedFamily(rocks, backend, segments, memory, locks);
+    GatedFamily family = new GatedFamily(rocks, backend, filters, memory, locks);
     families.add(family);
     return family;
   }
@@ -196,13 +205,13 @@ public final class StoreDatabase {
   }
 
   public void checkpoint(Path target) {
-    Checkpoints.create(rocks, segmentsById(), target);
+    Checkpoints.create(rocks, filtersById(), target);
   }
 
-  private Map<Integer, Segments> segmentsById() {
-    Map<Integer, Segments> segments = new LinkedHashMap<>();
-    families.forEach(family -> segments.put(family.id(), family.segments()));
-    return segments;
+  private Map<Integer, OrderedFilters> filtersById() {
+    Map<Integer, OrderedFilters> filters = new LinkedHashMap<>();
+    families.forEach(family -> filters.put(family.id(), family.filters()));
+    return filters;
   }
 
   /** Returns what saves the filters while the store runs. */
@@ -269,7 +278,7 @@ public final class StoreDatabase {
   /** A failure is not fatal, as the next open can rebuild the filters. */
   private void saveFilters(SavedFilters.Stamp stamp) {
     try {
-      SavedFilters.save(rocks.directory(), opener.walDirectory(), stamp, segmentsById());
+      SavedFilters.save(rocks.directory(), opener.walDirectory(), stamp, filtersById());
     } catch (IOException e) {
       StoreLog.LOG.log(Level.WARNING, "Cannot save the filters of " + rocks.directory(), e);
     }

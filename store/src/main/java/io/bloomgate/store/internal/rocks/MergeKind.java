@@ -1,6 +1,7 @@
 package io.bloomgate.store.internal.rocks;
 
 import io.bloomgate.Codec;
+import io.bloomgate.CompositeCodec;
 import io.bloomgate.store.StoreException;
 import io.bloomgate.store.internal.base.StoreErrors;
 import java.util.Arrays;
@@ -15,10 +16,10 @@ public enum MergeKind {
   NONE(""),
   /** Adds eight little-endian bytes, and takes anything else for zero. */
   ADD("Codec.counter()"),
-  APPEND("Codec.utf8()", Codec.int64(), Codec.counter(), Codec.uuid()),
+  APPEND("Codec.utf8()", Codec.int32(), Codec.int64(), Codec.counter(), Codec.uuid()),
   /** Compares bytes. */
   MAX("Codec.int64()", Codec.counter()),
-  XOR("Codec.counter()", Codec.int64(), Codec.utf8()),
+  XOR("Codec.counter()", Codec.int32(), Codec.int64(), Codec.utf8()),
   OTHER("");
 
   private final String fittingCodec;
@@ -60,7 +61,11 @@ public enum MergeKind {
               + family
               + "\" has no merge operator; set one with the builder's mergeOperator(...)");
     }
-    if (garbledCodecs.contains(values) || (this == ADD && !addsUp(values, operand, encoded))) {
+    // A tuple's bytes sort, so the highest of two is one of them. Appended or mixed, they are none.
+    boolean breaksParts = values instanceof CompositeCodec && (this == APPEND || this == XOR);
+    if (breaksParts
+        || garbledCodecs.contains(values)
+        || (this == ADD && !addsUp(values, operand, encoded))) {
       throw garbles(family);
     }
   }

@@ -4,9 +4,9 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.bloomgate.internal.Segments;
 import io.bloomgate.internal.background.BackOff;
 import io.bloomgate.internal.background.DaemonThreads;
+import io.bloomgate.internal.prefix.OrderedFilters;
 import io.bloomgate.internal.upkeep.UpkeepEnvironment;
 import io.bloomgate.store.internal.base.DatabaseFiles;
 import io.bloomgate.store.internal.base.StoreLog;
@@ -18,7 +18,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,7 +33,8 @@ public final class BackgroundSaves {
 
   private static final long BUSY_INTERVAL_NANOS = MILLISECONDS.toNanos(200);
   private static final long IDLE_INTERVAL_NANOS = SECONDS.toNanos(2);
-  private static final ScheduledExecutorService THREADS = createThreads();
+  private static final ScheduledExecutorService THREADS =
+      DaemonThreads.create("bloomgate-save", 2, 2 * IDLE_INTERVAL_NANOS);
 
   /** A save must not take the last of the disk from RocksDB. */
   private static final long SPARE_DISK_BYTES = 128 << 20;
@@ -65,18 +65,9 @@ public final class BackgroundSaves {
     this.saver = new FilterSaver(rocks, policy);
   }
 
-  private static ScheduledExecutorService createThreads() {
-    ScheduledThreadPoolExecutor threads =
-        new ScheduledThreadPoolExecutor(2, task -> DaemonThreads.daemon("bloomgate-save", task));
-    threads.setKeepAliveTime(2 * IDLE_INTERVAL_NANOS, NANOSECONDS);
-    threads.allowCoreThreadTimeOut(true);
-    threads.setRemoveOnCancelPolicy(true);
-    return threads;
-  }
-
   /** Takes in a family that may filter, before its upkeep starts and before it is written to. */
-  public void add(RocksFamily family, Segments segments, boolean loaded) {
-    saver.add(family, segments, loaded);
+  public void add(RocksFamily family, OrderedFilters filters, boolean loaded) {
+    saver.add(family, filters, loaded);
   }
 
   /** Call once the families are added, and before the first write. */

@@ -3,7 +3,7 @@ package io.bloomgate.store.internal.saved;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import io.bloomgate.internal.Segments;
+import io.bloomgate.internal.prefix.OrderedFilters;
 import io.bloomgate.internal.upkeep.UpkeepEnvironment;
 import io.bloomgate.store.internal.base.StoreLog;
 import io.bloomgate.store.internal.rocks.ChangedKeys;
@@ -21,7 +21,7 @@ import java.util.concurrent.CountDownLatch;
 public final class CatchUp {
   private static final long TASK_NANOS = MILLISECONDS.toNanos(20);
 
-  private record Pending(Segments segments, ChangedKeys keys, Runnable resume) {}
+  private record Pending(OrderedFilters filters, ChangedKeys keys, Runnable resume) {}
 
   private final RocksHandle rocks;
   private final UpkeepEnvironment environment;
@@ -34,10 +34,10 @@ public final class CatchUp {
     this.environment = environment;
   }
 
-  /** Takes over the start of loaded segments that lack these keys. Call before {@link #start}. */
-  public void add(Segments segments, ChangedKeys keys) {
-    Runnable resume = segments.passThrough("the keys written before a crash are being read");
-    pending.add(new Pending(segments, keys, resume));
+  /** Takes over the start of loaded filters that lack these keys. Call before {@link #start}. */
+  public void add(OrderedFilters filters, ChangedKeys keys) {
+    Runnable resume = filters.passThrough("the keys written before a crash are being read");
+    pending.add(new Pending(filters, keys, resume));
   }
 
   public void start() {
@@ -57,7 +57,7 @@ public final class CatchUp {
       Pending family = pending.element();
       if (readSome(family) && !stopped) {
         family.resume.run();
-        family.segments.start();
+        family.filters.start();
         pending.remove();
         family.keys.release();
       }
@@ -68,14 +68,13 @@ public final class CatchUp {
 
   /** Returns whether the filters can be relied on now, if only because they have been dropped. */
   private boolean readSome(Pending family) {
-    Segments segments = family.segments;
+    OrderedFilters filters = family.filters;
     long start = environment.nanoTime();
     try {
       return family.keys.read(
-          key -> segments.add(key, segments.hash(key)),
-          () -> stopped || environment.nanoTime() - start > TASK_NANOS);
+          filters::add, () -> stopped || environment.nanoTime() - start > TASK_NANOS);
     } catch (RuntimeException | Error e) {
-      segments.invalidate();
+      filters.invalidate();
       if (!stopped) {
         StoreLog.LOG.log(
             Level.WARNING,

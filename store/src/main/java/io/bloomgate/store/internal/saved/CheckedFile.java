@@ -25,7 +25,7 @@ import java.util.zip.CheckedOutputStream;
 final class CheckedFile implements Closeable {
   private static final int BUFFER = 1 << 16;
 
-  /** {@code contents} completes "it is not a file of ...". */
+  /** {@code contents} completes "it is not a file of ...". All versions up to this one are read. */
   record Format(int magic, int version, String contents) {}
 
   /** Writes what lies between the version and the checksum. */
@@ -74,8 +74,9 @@ final class CheckedFile implements Closeable {
   }
 
   /**
-   * Returns the body, followed by the checksum. That has been checked, so that a damaged length is
-   * never used to allocate memory. The file is opened only once, as a running store may replace it.
+   * Returns the version and the body, followed by the checksum. That has been checked, so that a
+   * damaged length is never used to allocate memory. The file is opened only once, as a running
+   * store may replace it.
    */
   static DataInputStream open(Path path, Format format) throws IOException {
     RandomAccessFile file = openRegular(path);
@@ -94,7 +95,7 @@ final class CheckedFile implements Closeable {
       if (in.readInt() != (int) checksum.getValue()) {
         throw new IOException("it is truncated or corrupt: its checksum does not match");
       }
-      file.seek(8);
+      file.seek(Integer.BYTES);
       return stream(file);
     } catch (EOFException e) {
       file.close();
@@ -122,9 +123,9 @@ final class CheckedFile implements Closeable {
       throw new IOException("it is not a file of " + format.contents);
     }
     int version = in.readInt();
-    if (version != format.version) {
+    if (version < 1 || version > format.version) {
       throw new IOException(
-          "it has format version " + version + ", and this release reads " + format.version);
+          "it has format version " + version + ", and this release reads up to " + format.version);
     }
   }
 }

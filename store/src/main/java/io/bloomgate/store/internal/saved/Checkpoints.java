@@ -5,7 +5,7 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.SYNC;
 
-import io.bloomgate.internal.Segments;
+import io.bloomgate.internal.prefix.OrderedFilters;
 import io.bloomgate.store.internal.base.DatabaseFiles;
 import io.bloomgate.store.internal.base.StoreErrors;
 import io.bloomgate.store.internal.damage.DurableState;
@@ -36,8 +36,8 @@ import org.rocksdb.RocksDBException;
 public final class Checkpoints {
   private Checkpoints() {}
 
-  /** Takes the segments of each column family by its id. */
-  public static void create(RocksHandle rocks, Map<Integer, Segments> families, Path target) {
+  /** Takes the filters of each column family by its id. */
+  public static void create(RocksHandle rocks, Map<Integer, OrderedFilters> families, Path target) {
     rocks.requireWritable();
     DatabaseFiles.nativeName(target);
     if (Files.exists(target, LinkOption.NOFOLLOW_LINKS)) {
@@ -63,12 +63,13 @@ public final class Checkpoints {
         });
   }
 
-  private static void write(RocksHandle rocks, Map<Integer, Segments> families, Path directory)
+  private static void write(
+      RocksHandle rocks, Map<Integer, OrderedFilters> families, Path directory)
       throws IOException, RocksDBException {
     List<Lock> frozen = new ArrayList<>();
     try {
-      for (Segments segments : families.values()) {
-        Lock lock = segments.freezeLock();
+      for (OrderedFilters filters : families.values()) {
+        Lock lock = filters.keys().freezeLock();
         lock.lock();
         frozen.add(lock);
       }

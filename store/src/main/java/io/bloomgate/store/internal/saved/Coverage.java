@@ -39,6 +39,7 @@ record Coverage(FilterFile.Digest filters, ManifestPrefix since, Set<Long> table
       return null;
     }
     try (DataInputStream in = CheckedFile.open(path, FORMAT)) {
+      in.readInt(); // There is only one version.
       Coverage coverage =
           new Coverage(
               FilterFile.Digest.read(in),

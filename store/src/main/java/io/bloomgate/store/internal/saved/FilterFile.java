@@ -2,9 +2,7 @@ package io.bloomgate.store.internal.saved;
 
 import com.dynatrace.hash4j.hashing.HashStream128;
 import com.dynatrace.hash4j.hashing.HashValue128;
-import io.bloomgate.internal.Segments;
-import io.bloomgate.internal.upkeep.GateConfig;
-import io.bloomgate.internal.upkeep.UpkeepEnvironment;
+import io.bloomgate.internal.prefix.OrderedFilters;
 import java.io.Closeable;
 import java.io.DataInput;
 import java.io.DataInputStream;
@@ -23,7 +21,7 @@ public final class FilterFile implements Closeable {
   public static final String NAME = "BLOOMGATE-FILTERS";
 
   private static final CheckedFile.Format FORMAT =
-      new CheckedFile.Format(0x42474653 /* "BGFS" */, 1, "Bloomgate filters");
+      new CheckedFile.Format(0x42474653 /* "BGFS" */, 2, "Bloomgate filters");
 
   record Digest(long high, long low) {
     static Digest of(HashStream128 hash) {
@@ -60,11 +58,13 @@ public final class FilterFile implements Closeable {
 
   private final DataInputStream in;
   private final long size;
+  private final int version;
   private final Header header;
 
   private FilterFile(DataInputStream in, long size) throws IOException {
     this.in = in;
     this.size = size;
+    this.version = in.readInt();
     this.header = new Header(Digest.read(in), in.readLong(), in.readLong());
   }
 
@@ -73,8 +73,8 @@ public final class FilterFile implements Closeable {
     return new CheckedFile(directory.resolve(NAME));
   }
 
-  /** Takes the segments by the ids of their column families, and returns the bytes written. */
-  static long write(CheckedFile file, Header header, Map<Integer, Segments> families)
+  /** Takes the filters by the ids of their column families, and returns the bytes written. */
+  static long write(CheckedFile file, Header header, Map<Integer, OrderedFilters> families)
       throws IOException {
     return file.write(
         FORMAT,
@@ -83,7 +83,7 @@ public final class FilterFile implements Closeable {
           out.writeLong(header.firstSequence);
           out.writeLong(header.lastSequence);
           out.writeInt(families.size());
-          for (Map.Entry<Integer, Segments> family : families.entrySet()) {
+          for (Map.Entry<Integer, OrderedFilters> family : families.entrySet()) {
             out.writeInt(family.getKey());
             family.getValue().save(out);
           }
@@ -107,17 +107,15 @@ public final class FilterFile implements Closeable {
 
   /** Call once. The caller closes what is in {@code loaded} if this throws. */
   void readFamilies(
-      Map<Integer, GateConfig> configs,
-      UpkeepEnvironment environment,
-      Map<Integer, Segments> loaded)
+      Map<Integer, OrderedFilters.Config> configs, Map<Integer, OrderedFilters> loaded)
       throws IOException {
     for (int left = in.readInt(); left > 0; left--) {
       int id = in.readInt();
-      GateConfig config = configs.get(id);
+      OrderedFilters.Config config = configs.get(id);
       if (config == null || loaded.containsKey(id)) {
         throw new IOException("it has an unknown column family");
       }
-      loaded.put(id, Segments.load(config, environment, in, size));
+      loaded.put(id, OrderedFilters.load(config, in, size, /* hasShapes= */ version > 1));
     }
     in.readInt();
     if (in.read() >= 0) {

@@ -1,7 +1,7 @@
 package io.bloomgate.store.internal.saved;
 
 import io.bloomgate.SegmentInfo;
-import io.bloomgate.internal.Segments;
+import io.bloomgate.internal.prefix.OrderedFilters;
 import io.bloomgate.store.internal.base.DatabaseFiles;
 import io.bloomgate.store.internal.damage.DurableState;
 import io.bloomgate.store.internal.rocks.FamilyStorage;
@@ -34,7 +34,7 @@ final class FilterSaver {
   /** A column family that may filter. */
   private static final class Family {
     final FamilyStorage storage;
-    final Segments segments;
+    final OrderedFilters filters;
 
     /** A version of the segments whose filters lack no key for a delete that is not flushed. */
     long flushedVersion;
@@ -47,24 +47,29 @@ final class FilterSaver {
 
     long blobBytes;
 
-    Family(FamilyStorage storage, Segments segments, long version) {
+    Family(FamilyStorage storage, OrderedFilters filters, long version) {
       this.storage = storage;
-      this.segments = segments;
+      this.filters = filters;
       this.flushedVersion = version;
       this.savedVersion = version;
     }
 
     /** Incomplete filters are not saved: a crash would read their tables and then scan them too. */
     boolean isComplete() {
-      return segments.describe().stream()
+      return filters.keys().describe(null).stream()
           .map(SegmentInfo::state)
           .noneMatch(
               state -> state == SegmentInfo.State.UNBUILT || state == SegmentInfo.State.SUSPENDED);
     }
 
+    /** Returns a number that each rebuild raises, of keys or of prefixes. */
+    long version() {
+      return filters.keys().version();
+    }
+
     /** Returns whether the filters may lack a key whose delete is in a memtable. */
     boolean needsFlush() {
-      return segments.version() != flushedVersion && storage.unflushedBytes() > 0;
+      return version() != flushedVersion && storage.unflushedBytes() > 0;
     }
   }
 
@@ -85,9 +90,9 @@ final class FilterSaver {
   }
 
   /** Takes in a family before its upkeep starts and before it is written to. */
-  void add(RocksFamily family, Segments segments, boolean loaded) {
+  void add(RocksFamily family, OrderedFilters filters, boolean loaded) {
     FamilyStorage storage = new FamilyStorage(family);
-    Family added = new Family(storage, segments, loaded ? segments.version() : NO_VERSION);
+    Family added = new Family(storage, filters, loaded ? filters.keys().version() : NO_VERSION);
     if (storage.unflushedBytes() > 0) {
       // RocksDB has kept a WAL that it replayed, and the filters may reflect the deletes in it.
       added.flushedVersion = NO_VERSION;
@@ -131,7 +136,7 @@ final class FilterSaver {
 
   /** Returns a number that changes with each rebuild. */
   long versions() {
-    return families.stream().mapToLong(family -> family.segments.version()).sum();
+    return families.stream().mapToLong(family -> family.version()).sum();
   }
 
   long unflushedBytes() {
@@ -176,10 +181,10 @@ final class FilterSaver {
       if (family.isComplete()) {
         stored += all + blobs;
         uncovered += changed + changedBlobs;
-        rebuilt |= family.segments.version() != family.savedVersion;
+        rebuilt |= family.version() != family.savedVersion;
         filters +=
-            family.segments.stats().filterBytes()
-                + (long) SEGMENT_BYTES * family.segments.stats().segments()
+            family.filters.stats().filterBytes()
+                + (long) SEGMENT_BYTES * family.filters.describe().size()
                 + (long) Long.BYTES * tables.size();
       }
     }
@@ -193,7 +198,7 @@ final class FilterSaver {
 
   private void flush(List<Family> chosen) {
     List<Family> fixed = List.copyOf(chosen);
-    long[] versions = fixed.stream().mapToLong(family -> family.segments.version()).toArray();
+    long[] versions = fixed.stream().mapToLong(family -> family.version()).toArray();
     rocks.flushWithoutStall(
         fixed.stream()
             .filter(family -> family.storage.unflushedBytes() > 0)
@@ -207,21 +212,19 @@ final class FilterSaver {
   /** Saves the filters that are complete. Until this returns, the earlier save holds. */
   void save() throws IOException {
     List<Family> complete = families.stream().filter(Family::isComplete).toList();
-    Map<Integer, Segments> segments = new LinkedHashMap<>();
+    Map<Integer, OrderedFilters> filters = new LinkedHashMap<>();
     Map<Family, Long> versions = new LinkedHashMap<>();
     Set<Long> tables = new HashSet<>();
     for (Family family : complete) { // Step 1.
       family.storage.tables().forEach(table -> tables.add(table.number()));
-      segments.put(family.storage.family().id(), family.segments);
-      versions.put(family, family.segments.version());
+      filters.put(family.storage.family().id(), family.filters);
+      versions.put(family, family.version());
     }
     FilterFile.Header header = FilterFile.Header.ofRunningStore();
     try (CheckedFile file = FilterFile.replacement(directory)) {
-      policy.countSaved(FilterFile.write(file, header, segments)); // Step 2.
+      policy.countSaved(FilterFile.write(file, header, filters)); // Step 2.
       flush( // Step 3.
-          complete.stream()
-              .filter(family -> family.segments.version() != family.flushedVersion)
-              .toList());
+          complete.stream().filter(family -> family.version() != family.flushedVersion).toList());
       Coverage next = new Coverage(header.digest(), manifest.read(), tables); // Step 4.
       if (rocks.mayHideWrites()) {
         throw new IOException("a write has failed");

@@ -4,9 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.dynatrace.hash4j.hashing.HashStream128;
 import com.dynatrace.hash4j.hashing.Hashing;
-import io.bloomgate.internal.Segments;
-import io.bloomgate.internal.upkeep.GateConfig;
-import io.bloomgate.internal.upkeep.UpkeepEnvironment;
+import io.bloomgate.internal.prefix.OrderedFilters;
 import io.bloomgate.store.internal.base.DatabaseFiles;
 import io.bloomgate.store.internal.base.StoreLog;
 import io.bloomgate.store.internal.damage.Compactions;
@@ -60,14 +58,14 @@ public final class SavedFilters implements Closeable {
 
   /** The filters that an open may use. */
   public static final class Loaded {
-    private final Map<Integer, Segments> segments = new HashMap<>();
+    private final Map<Integer, OrderedFilters> filters = new HashMap<>();
     private FilterFile.@Nullable Digest name;
     private Set<Long> coveredTables = Set.of();
     private boolean whole;
 
-    /** Returns the segments by the ids of their column families. */
-    public Map<Integer, Segments> segments() {
-      return segments;
+    /** Returns the filters by the ids of their column families. */
+    public Map<Integer, OrderedFilters> filters() {
+      return filters;
     }
 
     /** Returns whether they hold every key. If not, they only cover some tables. */
@@ -161,7 +159,7 @@ public final class SavedFilters implements Closeable {
    * Saves the filters of a database that is not open, given by the ids of their column families.
    */
   public static void save(
-      Path directory, Path walDirectory, Stamp stamp, Map<Integer, Segments> families)
+      Path directory, Path walDirectory, Stamp stamp, Map<Integer, OrderedFilters> families)
       throws IOException {
     FilterFile.Digest digest = digest(directory, walDirectory);
     if (!DatabaseFiles.list(directory, DatabaseFiles.OPTIONS).equals(stamp.optionsFiles)) {
@@ -179,8 +177,7 @@ public final class SavedFilters implements Closeable {
    * Returns the saved filters, or none on any doubt. Call just after opening, with a configuration
    * for the id of each column family.
    */
-  public Loaded load(
-      RocksHandle rocks, Map<Integer, GateConfig> configs, UpkeepEnvironment environment) {
+  public Loaded load(RocksHandle rocks, Map<Integer, OrderedFilters.Config> configs) {
     Loaded loaded = new Loaded();
     try {
       if (refusal != null) {
@@ -188,12 +185,12 @@ public final class SavedFilters implements Closeable {
       }
       if (file != null) {
         requireUnchangedByOpen(rocks, file.header());
-        file.readFamilies(configs, environment, loaded.segments);
+        file.readFamilies(configs, loaded.filters);
         describe(loaded, rocks, file.header());
       }
       return loaded;
     } catch (IOException e) {
-      loaded.segments.values().forEach(Segments::close);
+      loaded.filters.values().forEach(OrderedFilters::close);
       String cause = e instanceof EOFException ? "it is corrupt: it ends early" : e.getMessage();
       StoreLog.LOG.log(Level.WARNING, "Rebuilding the filters without " + path + ", as " + cause);
       return new Loaded();

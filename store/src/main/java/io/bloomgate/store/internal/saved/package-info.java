@@ -28,6 +28,9 @@
  * tables. They also cover the outputs of a compaction whose inputs they all cover, as it makes up
  * no key.
  *
+ * <p>The same holds for prefixes. Step 2 writes the shapes that there are by then, and a shape has
+ * a filter only once a scan has found the prefixes of all earlier writes.
+ *
  * <p>Every other key is in another table, or in a memtable that RocksDB has filled from the WAL.
  * The catch-up reads those as they were at the open, before any write or snapshot. So it also finds
  * a key that is deleted meanwhile, and that a snapshot still shows.

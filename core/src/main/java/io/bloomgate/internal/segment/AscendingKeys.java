@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * Tells from a sample whether a segment's new keys come in ascending order, above its old ones. It
  * is only a hint for where to cut: the range above the cut is scanned like any other.
  */
-public final class KeyOrder {
+public final class AscendingKeys {
   /** One new key in this many is looked at, so keys that are out of order by fewer still ascend. */
   static final int SAMPLE = 32;
 
