@@ -60,13 +60,7 @@ class SnippetsTest {
 
   static List<String> snippets() throws IOException {
     List<String> snippets = new ArrayList<>();
-    List<String> pages =
-        new ArrayList<>(
-            List.of("dao.md", "filter.md", "keys.md", "memory.md", "micrometer.md", "store.md"));
-    if (Files.exists(Path.of("..", "docs", "prefixes.md"))) {
-      pages.add("prefixes.md");
-    }
-    for (String page : pages) {
+    for (String page : List.of("dao.md", "filter.md", "keys.md", "memory.md", "micrometer.md", "prefixes.md", "store.md")) {
       String text = Files.readString(Path.of("..", "docs", page));
       SNIPPET.matcher(text).results().forEach(match -> snippets.add(match.group(1)));
     }
