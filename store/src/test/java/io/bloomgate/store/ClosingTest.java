@@ -22,6 +22,7 @@ import io.bloomgate.Codec;
 import io.bloomgate.internal.background.DaemonThreads;
 import io.bloomgate.testing.Eventually;
 import io.bloomgate.testing.TestEnvironment;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -59,9 +60,26 @@ class ClosingTest extends StoreFixture {
         () -> reader.contains("absent"),
         () -> reader.getAll(List.of("absent")),
         () -> reader.getAll(keys(0, 50)),
+        () -> reader.get(key(1), ByteBuffer.allocate(9)),
+        () -> reader.get("absent", ByteBuffer.allocate(9)),
+        () -> reader.containsPrefix("absent"),
+        () -> reader.floor(key(1)),
+        () -> keysOf(reader.scan(key(1), key(9)).descending().seek(key(5))),
         () -> keysOf(reader.scan()),
         () -> keysOf(reader.scan(key(1), key(9))),
         () -> keysOf(reader.scanPrefix(key(1))));
+  }
+
+  private static List<Runnable> uses(Cursor<String, String> cursor) {
+    return List.of(
+        cursor::next,
+        cursor::key,
+        cursor::value,
+        cursor::descending,
+        cursor::stream,
+        () -> cursor.seek("k"),
+        () -> cursor.key(ByteBuffer.allocate(9)),
+        () -> cursor.value(ByteBuffer.allocateDirect(9)));
   }
 
   private List<Runnable> writes(KeyValueStore<String, String> store) throws RocksDBException {
@@ -76,6 +94,7 @@ class ClosingTest extends StoreFixture {
         () -> store.delete("w"),
         () -> store.compute("w", (k, v) -> "v"),
         () -> store.deleteRange("w", "x"),
+        () -> store.write(store.batch().put("w", "v").deleteRange("w", null)),
         () -> store.write(store.batch().put("w", "v")),
         () -> store.bulkLoad(entries(0, 5).iterator()),
         () -> store.ingest(List.of(file)),
@@ -127,7 +146,7 @@ class ClosingTest extends StoreFixture {
     assertAllSayClosed(calls(view));
     assertAllSayClosed(reads(snapshot));
     assertAllSayClosed(reads(snapshot.of(view)));
-    assertAllSayClosed(List.of(cursor::next, cursor::key, cursor::value));
+    assertAllSayClosed(uses(cursor));
     assertAllSayClosed(List.of(store::awaitFilters, () -> store.awaitFilters(Duration.ZERO)));
     assertThat(store.stats().lookups()).isPositive();
     cursor.close();
@@ -145,7 +164,7 @@ class ClosingTest extends StoreFixture {
       cursor.close();
     }
     assertAllSayClosed(reads(snapshot));
-    assertAllSayClosed(List.of(cursor::next, cursor::key, cursor::value));
+    assertAllSayClosed(uses(cursor));
     store.deleteRange("a", "z");
     store.compact();
     assertThat(keysOf(outliving)).isEqualTo(keys(0, 1000));

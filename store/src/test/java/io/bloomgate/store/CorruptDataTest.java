@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import io.bloomgate.SegmentInfo;
 import io.bloomgate.store.internal.saved.FilterFile;
 import io.bloomgate.testing.Eventually;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -46,7 +47,12 @@ class CorruptDataTest extends StoreFixture {
     // Repeated, as the cache takes only keys that it has seen before.
     for (int i = 0; i < 3; i++) {
       assertCorrupt(() -> store.get(LOST));
+      assertCorrupt(() -> store.get(LOST, ByteBuffer.allocate(9)));
+      assertCorrupt(() -> store.get(LOST, ByteBuffer.allocateDirect(9)));
       assertCorrupt(() -> store.contains(LOST));
+      assertCorrupt(() -> store.containsPrefix(LOST));
+      assertCorrupt(() -> store.floor(LOST));
+      assertCorrupt(() -> store.ceiling(LOST));
       assertCorrupt(() -> store.getAll(List.of(LOST)));
       assertCorrupt(() -> store.getAll(List.of(key(1), LOST, key(5000))));
       assertCorrupt(() -> store.putIfAbsent(LOST, "new"));
@@ -70,6 +76,25 @@ class CorruptDataTest extends StoreFixture {
     assertCorrupt(cursor::next);
     assertCorrupt(cursor::next);
     assertThatIllegalStateException().isThrownBy(cursor::value);
+  }
+
+  @Test
+  void descendingScanAndStreamFailTooAndASeekLeadsPastTheDamage() {
+    var store = own(open(directory));
+    assertCorrupt(() -> own(store.scan()).keys().forEach(key -> {}));
+    var cursor = own(store.scan().descending());
+    assertCorrupt(() -> cursor.stream().forEach(entry -> {}));
+    assertCorrupt(cursor::next);
+    assertThat(cursor.seek(key(1000)).keys().count()).isEqualTo(1001);
+  }
+
+  @Test
+  void rangeDeleteThatCannotFindItsEndChangesNothing() {
+    var store = own(open(directory));
+    store.deleteRange(key(2002), key(6000));
+    assertCorrupt(() -> store.write(store.batch().put("a", "v").deleteRange(key(0), null)));
+    assertThat(store.get("a")).isNull();
+    assertHolds(store, 0, 2000);
   }
 
   @Test

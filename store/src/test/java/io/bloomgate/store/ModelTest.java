@@ -3,15 +3,18 @@ package io.bloomgate.store;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bloomgate.Codec;
+import io.bloomgate.KeyPrefix;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.function.ToIntFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -19,7 +22,9 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.rocksdb.AbstractComparator;
 import org.rocksdb.BuiltinComparator;
+import org.rocksdb.ComparatorOptions;
 import org.rocksdb.RocksDB;
 import org.rocksdb.StringAppendOperator;
 
@@ -57,7 +62,9 @@ class ModelTest {
     REVERSED(
         b ->
             b.familyOptions(
-                (name, o) -> o.setComparator(BuiltinComparator.REVERSE_BYTEWISE_COMPARATOR)));
+                (name, o) -> o.setComparator(BuiltinComparator.REVERSE_BYTEWISE_COMPARATOR))),
+    /** Gets a {@link ShortestFirst}, and fewer steps, as each comparison is a call into Java. */
+    CUSTOM_ORDER(builder -> builder);
 
     @SuppressWarnings("ImmutableEnumChecker") // The lambdas hold no state.
     final UnaryOperator<StoreBuilder> apply;
@@ -67,9 +74,39 @@ class ModelTest {
     }
   }
 
+  /** An order that is unlike that of the bytes in either direction. */
+  private static final class ShortestFirst extends AbstractComparator {
+    static final Comparator<String> OF_HEX =
+        Comparator.comparingInt(String::length).thenComparing(Comparator.naturalOrder());
+
+    ShortestFirst(ComparatorOptions options) {
+      super(options);
+    }
+
+    @Override
+    public String name() {
+      return "test.ShortestFirst";
+    }
+
+    @Override
+    public int compare(ByteBuffer a, ByteBuffer b) {
+      if (a.remaining() != b.remaining()) {
+        return Integer.compare(a.remaining(), b.remaining());
+      }
+      int at = a.mismatch(b);
+      return at < 0 ? 0 : Byte.compareUnsigned(a.get(at), b.get(at));
+    }
+  }
+
+  private record Range(String from, String to) {}
+
   @TempDir Path root;
 
-  private final NavigableMap<String, String> model = new TreeMap<>();
+  private final List<ByteBuffer> buffers =
+      List.of(ByteBuffer.allocate(4100).position(4).slice(), ByteBuffer.allocateDirect(4096));
+  private Comparator<String> order;
+  private NavigableMap<String, String> model;
+  private ShortestFirst comparator;
   private Random random;
   private Setup setup;
   private Path directory;
@@ -87,6 +124,7 @@ class ModelTest {
                     .mapToObj(seed -> Arguments.of(setup, seed)));
   }
 
+  @SuppressWarnings("try") // The last resource only closes the store before what it uses.
   @ParameterizedTest
   @MethodSource("runs")
   void storeAgreesWithATreeMap(Setup setup, long seed) {
@@ -94,30 +132,42 @@ class ModelTest {
     this.setup = setup;
     random = new Random(seed);
     directory = root.resolve("db");
+    boolean custom = setup == Setup.CUSTOM_ORDER;
+    order = custom ? ShortestFirst.OF_HEX : Comparator.naturalOrder();
+    model = new TreeMap<>(order);
     int step = 0;
-    try (StringAppendOperator append = new StringAppendOperator(',')) {
+    try (StringAppendOperator append = new StringAppendOperator(',');
+        ComparatorOptions options = new ComparatorOptions();
+        ShortestFirst shortestFirst = new ShortestFirst(options);
+        AutoCloseable unused = this::closeStore) {
+      comparator = shortestFirst;
       open(append);
-      for (; step < STEPS; step++) {
+      for (; step < (custom ? STEPS / 3 : STEPS); step++) {
         if (random.nextInt(100) > 0) {
           commonStep(step / 3000 % 2 == 1);
         } else {
           rareStep(step, append);
         }
       }
-      checkScan(store, model, null, null);
-      assertThat(rebuilds + store.stats().rebuilds()).isPositive();
+      checkCursor(store.scan(), model);
+      assertThat(rebuilds + store.stats().rebuilds() > 0).isEqualTo(!custom);
       assertThat(store.stats().failedRebuilds()).isZero();
-    } catch (AssertionError | RuntimeException e) {
+    } catch (AssertionError | Exception e) {
       throw new AssertionError(setup + " step " + step + "; replay: -Dbloomgate.seed=" + seed, e);
-    } finally {
-      if (store != null) {
-        store.close();
-      }
+    }
+  }
+
+  private void closeStore() {
+    if (store != null) {
+      store.close();
     }
   }
 
   private void open(StringAppendOperator append) {
     StoreBuilder builder = TestStores.builder(directory).segmentKeys(32).mergeOperator(append);
+    if (setup == Setup.CUSTOM_ORDER) {
+      builder.familyOptions((name, options) -> options.setComparator(comparator));
+    }
     store = setup.apply.apply(builder).open(HEX, HEX);
     takeSnapshot();
   }
@@ -149,12 +199,21 @@ class ModelTest {
               .isEqualTo(model.compute(key, (k, old) -> old == null ? value : null));
       case 5 -> writeBatch();
       case 6 -> checkReads(snapshot, snapshotModel);
+      case 7 -> {
+        boolean latest = random.nextInt(3) > 0;
+        checkOrderedRead(latest ? store : snapshot, latest ? model : snapshotModel);
+      }
       default -> checkReads(store, model);
     }
   }
 
   private void writeBatch() {
     Batch<String, String> batch = store.batch();
+    addWrites(batch);
+    store.write(batch);
+  }
+
+  private void addWrites(Batch<String, String> batch) {
     for (int i = random.nextInt(4); i > 0; i--) {
       String key = key();
       String value = value();
@@ -173,21 +232,37 @@ class ModelTest {
         }
       }
     }
+  }
+
+  /** The keys before a range delete must go even if they lie beyond all stored ones. */
+  private void writeBatchWithRanges() {
+    Batch<String, String> batch = store.batch();
+    for (int i = random.nextInt(2); i >= 0; i--) {
+      addWrites(batch);
+      for (String outermost : List.of("", "ff".repeat(95 + random.nextInt(5)))) {
+        if (random.nextBoolean()) {
+          batch.put(outermost, "01");
+          model.put(outermost, "01");
+        }
+      }
+      Range range = narrowRange();
+      batch.deleteRange(range.from, range.to);
+      within(model, range).clear();
+    }
+    addWrites(batch);
     store.write(batch);
+    checkCursor(store.scan(), model);
   }
 
   private void rareStep(int step, StringAppendOperator append) {
-    String one = key();
-    String other = key();
-    String from = one.compareTo(other) < 0 ? one : other;
-    String to = one.compareTo(other) < 0 ? other : one;
+    Range range = range();
     switch (random.nextInt(16)) {
       case 0 -> {
-        store.deleteRange(from, to);
-        model.subMap(from, to).clear();
+        store.deleteRange(range.from, range.to);
+        within(model, range).clear();
       }
       case 1 -> {
-        NavigableMap<String, String> load = new TreeMap<>();
+        NavigableMap<String, String> load = new TreeMap<>(order);
         Stream.generate(this::key).limit(100).forEach(key -> load.put(key, value()));
         store.bulkLoad(inScanOrder(load).entrySet().iterator());
         model.putAll(load);
@@ -210,18 +285,12 @@ class ModelTest {
         store.awaitFilters();
         model.forEach((key, value) -> assertThat(store.get(key)).isEqualTo(value));
       }
-      case 7 -> checkScan(snapshot, snapshotModel, from, to);
-      case 8 -> checkScan(store, model, null, to);
-      case 9 -> checkScan(store, model, from, null);
-      case 10 -> {
-        NavigableMap<String, String> expected = new TreeMap<>(model);
-        expected.keySet().removeIf(key -> !key.startsWith(from));
-        checkCursor(store.scanPrefix(from), expected);
-      }
+      case 7 -> checkCursor(snapshot.scan(range.from, range.to), within(snapshotModel, range));
+      case 8, 9, 10 -> writeBatchWithRanges();
       case 11 ->
           assertThat(List.copyOf(store.asMap().entrySet()))
               .isEqualTo(List.copyOf(inScanOrder(model).entrySet()));
-      default -> checkScan(store, model, from, to);
+      default -> checkCursor(store.scan(range.from, range.to), within(model, range));
     }
   }
 
@@ -231,28 +300,129 @@ class ModelTest {
     assertThat(reader.contains(key)).as(key).isEqualTo(expected.containsKey(key));
     assertThat(reader.get(key)).as(key).isEqualTo(expected.get(key));
     assertThat(reader.getAll(keys)).isEqualTo(keys.stream().map(expected::get).toList());
+    if (keys.size() == 1) {
+      assertThat(throughBuffer(buffer -> reader.get(key, buffer))).isEqualTo(expected.get(key));
+    }
   }
 
-  private void checkScan(
-      StoreReader<String, String> reader,
-      NavigableMap<String, String> all,
-      String from,
-      String to) {
-    NavigableMap<String, String> tail = from == null ? all : all.tailMap(from, true);
-    checkCursor(reader.scan(from, to), to == null ? tail : tail.headMap(to, false));
+  /** Returns what a read put into a buffer, or null if it gave -1. */
+  private String throughBuffer(ToIntFunction<ByteBuffer> read) {
+    ByteBuffer buffer = buffers.get(random.nextInt(2)).clear().position(3);
+    int length = read.applyAsInt(buffer);
+    assertThat(buffer.position()).isEqualTo(3 + Math.max(0, length));
+    assertThat(buffer.limit()).isEqualTo(buffer.capacity());
+    byte[] bytes = new byte[Math.max(0, length)];
+    buffer.get(3, bytes);
+    return length == -1 ? null : HEX.decode(bytes);
   }
 
-  private void checkCursor(Cursor<String, String> cursor, NavigableMap<String, String> expected) {
-    List<Map.Entry<String, String>> entries = new ArrayList<>();
-    try (cursor) {
-      while (cursor.next()) {
-        entries.add(Map.entry(cursor.key(), cursor.value()));
+  private void checkOrderedRead(
+      StoreReader<String, String> reader, NavigableMap<String, String> all) {
+    String key = key();
+    switch (random.nextInt(setup == Setup.CUSTOM_ORDER ? 5 : 8)) {
+      case 0 -> {
+        assertThat(reader.first()).isEqualTo(all.firstEntry());
+        assertThat(reader.last()).isEqualTo(all.lastEntry());
+      }
+      case 1 -> assertThat(reader.floor(key)).as(key).isEqualTo(all.floorEntry(key));
+      case 2 -> assertThat(reader.ceiling(key)).as(key).isEqualTo(all.ceilingEntry(key));
+      case 3, 4 -> {
+        Range range = range();
+        checkSeeks(reader.scan(range.from, range.to), within(all, range));
+      }
+      case 5 ->
+          assertThat(reader.containsPrefix(key)).as(key).isEqualTo(!under(all, key).isEmpty());
+      case 6 -> checkSeeks(reader.scanPrefix(key), under(all, key));
+      default -> {
+        KeyPrefix<String> prefix = KeyPrefix.of(HEX.encode(key));
+        assertThat(reader.containsPrefix(prefix)).as(key).isEqualTo(!under(all, key).isEmpty());
+        checkCursor(reader.scanPrefix(prefix), under(all, key));
       }
     }
-    assertThat(entries).isEqualTo(List.copyOf(inScanOrder(expected).entrySet()));
   }
 
-  private Map<String, String> inScanOrder(NavigableMap<String, String> map) {
+  /** Gives the cursor a direction or none, and returns the entries in that order. */
+  private NavigableMap<String, String> direct(
+      Cursor<String, String> cursor, NavigableMap<String, String> entries) {
+    switch (random.nextInt(3)) {
+      case 0 -> {
+        cursor.ascending();
+        return entries;
+      }
+      case 1 -> {
+        cursor.descending();
+        return entries.descendingMap();
+      }
+      default -> {
+        return inScanOrder(entries);
+      }
+    }
+  }
+
+  /** Reads a few entries after each of several seeks, which may be outside the cursor's range. */
+  private void checkSeeks(Cursor<String, String> cursor, NavigableMap<String, String> entries) {
+    try (cursor) {
+      NavigableMap<String, String> ordered = direct(cursor, entries);
+      String start = null;
+      for (int round = 0; round < 3; round++) {
+        if (round > 0 || random.nextBoolean()) {
+          start = key();
+          cursor.seek(start);
+        }
+        String next =
+            start != null
+                ? ordered.ceilingKey(start)
+                : ordered.isEmpty() ? null : ordered.firstKey();
+        for (int i = random.nextInt(4); i > 0; i--) {
+          assertThat(cursor.next()).as("from %s", start).isEqualTo(next != null);
+          if (next != null) {
+            boolean buffered = random.nextBoolean();
+            assertThat(buffered ? throughBuffer(cursor::key) : cursor.key()).isEqualTo(next);
+            assertThat(buffered ? throughBuffer(cursor::value) : cursor.value())
+                .isEqualTo(ordered.get(next));
+            next = ordered.higherKey(next);
+          }
+        }
+      }
+    }
+  }
+
+  private void checkCursor(Cursor<String, String> cursor, NavigableMap<String, String> entries) {
+    NavigableMap<String, String> ordered = direct(cursor, entries);
+    boolean keysOnly = random.nextInt(4) == 0;
+    try (Stream<?> found = keysOnly ? cursor.keys() : cursor.stream()) {
+      assertThat(found.toList())
+          .isEqualTo(List.copyOf(keysOnly ? ordered.keySet() : ordered.entrySet()));
+    }
+  }
+
+  private static NavigableMap<String, String> within(
+      NavigableMap<String, String> all, Range range) {
+    NavigableMap<String, String> tail = range.from == null ? all : all.tailMap(range.from, true);
+    return range.to == null ? tail : tail.headMap(range.to, false);
+  }
+
+  /** No hexadecimal digit is as high as "g". */
+  private static NavigableMap<String, String> under(
+      NavigableMap<String, String> all, String prefix) {
+    return all.subMap(prefix, true, prefix + "g", false);
+  }
+
+  private Range range() {
+    List<String> ends = Stream.of(key(), key()).sorted(order).toList();
+    return new Range(
+        random.nextInt(5) == 0 ? null : ends.get(0), random.nextInt(5) == 0 ? null : ends.get(1));
+  }
+
+  /** Returns the smallest of a few ranges, so that the store is not emptied too often. */
+  private Range narrowRange() {
+    return Stream.generate(this::range)
+        .limit(1 + random.nextInt(3))
+        .min(Comparator.comparingInt(range -> within(model, range).size()))
+        .orElseThrow();
+  }
+
+  private NavigableMap<String, String> inScanOrder(NavigableMap<String, String> map) {
     return setup == Setup.REVERSED ? map.descendingMap() : map;
   }
 

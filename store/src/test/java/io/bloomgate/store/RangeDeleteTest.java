@@ -1,0 +1,101 @@
+package io.bloomgate.store;
+
+import static io.bloomgate.store.TextStores.family;
+import static io.bloomgate.store.TextStores.fill;
+import static io.bloomgate.store.TextStores.key;
+import static io.bloomgate.store.TextStores.keys;
+import static io.bloomgate.store.TextStores.keysOf;
+import static io.bloomgate.store.TextStores.open;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import io.bloomgate.testing.Eventually;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.rocksdb.BuiltinComparator;
+import org.rocksdb.ComparatorOptions;
+
+/** Range deletes with open bounds and in batches, beyond what {@link ModelTest} has. */
+class RangeDeleteTest extends StoreFixture {
+  /**
+   * Each batch of a writer has one low key, and one that is higher than all before, while another
+   * thread empties the store. A batch that came in after a delete had chosen its end would be left
+   * with only its high key.
+   */
+  @ParameterizedTest
+  @EnumSource(BuiltinComparator.class)
+  void openRangeDeleteIsAtomicAmongWriters(BuiltinComparator order) {
+    var store = own(open(builder().familyOptions((name, options) -> options.setComparator(order))));
+    for (int round = 0; round < 100; round++) {
+      int first = 20 * round;
+      CompletableFuture<Void> writer =
+          CompletableFuture.runAsync(
+              () ->
+                  keys(first, first + 20)
+                      .forEach(key -> store.write(store.batch().put("a", key).put(key, "v"))));
+      do {
+        store.deleteRange(round % 2 == 0 ? null : "a", null);
+        try (var moment = store.snapshot()) {
+          var highest = moment.last();
+          assertThat(moment.get("a")).isEqualTo(highest == null ? null : highest.getKey());
+        }
+      } while (!writer.isDone());
+      writer.join();
+    }
+  }
+
+  @Test
+  void batchDeletesRangesOfSeveralFamiliesAndOfTheirCaches() {
+    var store = own(open(directory));
+    var other = family(store, "other");
+    fill(store, 0, 10);
+    fill(other, 0, 10);
+    for (int round = 0; round < 3; round++) {
+      assertThat(List.of(store.contains(key(0)), other.contains(key(9)))).containsOnly(true);
+    }
+    var batch = store.batch().put("z", "v").deleteRange(null, key(8));
+    batch.in(other).deleteRange(key(2), null).put(key(5), "after");
+    store.write(batch);
+    assertThat(List.of(store.contains(key(0)), other.contains(key(9)))).containsOnly(false);
+
+    // An open bound is looked up again at each write.
+    other.put("zz", "v");
+    store.write(batch);
+    assertThat(keysOf(store.scan())).containsExactly(key(8), key(9), "z");
+    assertThat(keysOf(other.scan())).containsExactly(key(0), key(1), key(5));
+  }
+
+  @Test
+  void backwardRangeIsRefusedAsItIsAddedToABatch() {
+    var store = own(open(directory));
+    var batch = store.batch().put("k", "v");
+    assertThatIllegalArgumentException().isThrownBy(() -> batch.deleteRange("z", "a"));
+    store.write(batch);
+    assertThat(store.get("k")).isEqualTo("v");
+  }
+
+  @Test
+  void customComparatorJudgesTheRangesOfABatch() {
+    var comparator = own(new CaseBlindComparator(own(new ComparatorOptions())));
+    var store = own(open(builder().familyOptions((name, o) -> o.setComparator(comparator))));
+    var batch = store.batch();
+    List.of("a", "B", "c", "D", "e", "F").forEach(key -> batch.put(key, "v"));
+    store.write(batch.deleteRange("b", "C").deleteRange("D", "c").deleteRange("E", null));
+    assertThat(keysOf(store.scan())).containsExactly("a", "c", "D");
+  }
+
+  @Test
+  void manyRangeDeletesInBatchesBringOnAFlush() {
+    var store = own(open(directory));
+    fill(store, 0, 300);
+    for (int i = 0; i < 260; i += 2) {
+      store.write(store.batch().deleteRange(null, key(i)).deleteRange(null, key(i + 1)));
+    }
+    Eventually.await(
+        "a flush", () -> store.family.backend().property("rocksdb.total-sst-files-size") > 0);
+    assertThat(keysOf(store.scan())).isEqualTo(keys(259, 300));
+  }
+}
