@@ -166,8 +166,8 @@ class CursorTest extends StoreFixture {
   @Test
   void cursorThatIsKnownToBeEmptyActsAsAnyEmptyOne() {
     var store = own(open(directory));
-    List<Cursor<String, String>> leftOpen = List.of(store.scan(), store.emptyCursor());
-    for (var cursor : List.of(store.scan(), store.emptyCursor())) {
+    List<Cursor<String, String>> leftOpen = List.of(store.scan(), new Cursor<>(store, null));
+    for (var cursor : List.of(store.scan(), new Cursor<>(store, null))) {
       assertThat(cursor.descending().next()).isFalse();
       assertThat(cursor.seek("k").keys().toList()).isEmpty();
       assertThatIllegalStateException()
