@@ -2,6 +2,7 @@ package io.bloomgate.bench.cli;
 
 import io.bloomgate.Codec;
 import io.bloomgate.GateStats;
+import io.bloomgate.PrefixShape;
 import io.bloomgate.SegmentInfo;
 import io.bloomgate.bench.contender.ExistingDatabase;
 import io.bloomgate.bench.harness.Printable;
@@ -10,6 +11,8 @@ import io.bloomgate.bench.harness.Units;
 import io.bloomgate.store.KeyValueStore;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -51,21 +54,46 @@ final class InspectCommand implements Runnable {
     GateStats stats = family.stats();
     PrintWriter out = spec.commandLine().getOut();
     out.println("Column family " + Printable.quote(name));
-    out.println(
-        "  segments: %s, of which %s with a filter"
-            .formatted(stats.segments(), stats.filteredSegments()));
-    out.println("  keys: about " + Units.count(stats.keys()));
-    out.println("  filter memory: " + Units.bytes((double) stats.filterBytes()));
+    printTotals(out, stats, "keys");
     out.println(
         "  scans for this listing: %s, in %s of CPU time"
             .formatted(stats.rebuilds(), Units.time((double) stats.upkeepNanos())));
-    out.println(TextTable.of(family.segments(), InspectCommand::addCells));
+    List<SegmentInfo> segments = family.segments();
+    out.println(table(segments, null));
+    stats
+        .scans()
+        .shapes()
+        .forEach(
+            (shape, filters) -> {
+              out.println(
+                  "Prefix shape %s of column family %s".formatted(shape, Printable.quote(name)));
+              printTotals(out, filters, "prefixes");
+              out.println(table(segments, shape));
+            });
+  }
+
+  private static void printTotals(PrintWriter out, GateStats stats, String entries) {
+    out.println(
+        "  segments: %s, of which %s with a filter"
+            .formatted(stats.segments(), stats.filteredSegments()));
+    out.println("  " + entries + ": about " + Units.count(stats.keys()));
+    out.println("  filter memory: " + Units.bytes((double) stats.filterBytes()));
+  }
+
+  /** Lists the segments of one shape, or for null those of whole keys. */
+  private static TextTable table(List<SegmentInfo> segments, @Nullable PrefixShape shape) {
+    return TextTable.of(
+        segments.stream().filter(segment -> Objects.equals(segment.shape(), shape)).toList(),
+        InspectCommand::addCells);
   }
 
   private static void addCells(SegmentInfo segment, TextTable row) {
     row.label("from", Printable.from(segment)).label("to", Printable.to(segment));
-    row.count("keys", segment.keys()).count("bits", segment.bits());
-    row.number("bits\na key", (double) segment.bits() / (double) segment.keys());
+    boolean wholeKeys = segment.shape() == null;
+    row.count(wholeKeys ? "keys" : "prefixes", segment.keys()).count("bits", segment.bits());
+    row.number(
+        wholeKeys ? "bits\na key" : "bits\na prefix",
+        (double) segment.bits() / (double) segment.keys());
     row.percent("expected\nrate", segment.expectedRate());
     row.percent("observed\nrate", segment.observedRate()).label("state", Printable.state(segment));
   }

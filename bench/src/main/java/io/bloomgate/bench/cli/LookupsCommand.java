@@ -4,9 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.bloomgate.bench.contender.EngineKind;
 import io.bloomgate.bench.contender.ExistingDatabase;
+import io.bloomgate.bench.contender.LoadedData;
 import io.bloomgate.bench.contender.StoredData;
+import io.bloomgate.bench.data.Dataset;
+import io.bloomgate.bench.data.KeySpace;
 import io.bloomgate.bench.data.LookupSource;
 import io.bloomgate.bench.data.LookupStream;
+import io.bloomgate.bench.data.PrefixedKeys;
 import io.bloomgate.bench.harness.BenchException;
 import io.bloomgate.bench.harness.Harness;
 import io.bloomgate.bench.harness.Printable;
@@ -15,9 +19,12 @@ import io.bloomgate.bench.harness.Timing;
 import io.bloomgate.bench.harness.Timings;
 import io.bloomgate.bench.harness.Units;
 import io.bloomgate.bench.scenario.ReadCounts;
+import io.bloomgate.bench.scenario.ScanCase;
+import io.bloomgate.bench.scenario.ScanComparison;
 import io.bloomgate.bench.scenario.Scenario;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
@@ -68,6 +75,16 @@ final class LookupsCommand extends OwnDataCommand {
   @Option(names = "--times-only", description = "Skip the pass that counts reads.")
   boolean timesOnly;
 
+  @Option(
+      names = "--scans",
+      arity = "0..1",
+      split = ",",
+      fallbackValue = "empty-fixed,empty-delimited,deleted,find-1,find-10,find-1000,puts",
+      paramLabel = "CASE",
+      description =
+          "Prefix scans in place of gets: all cases, or some of ${COMPLETION-CANDIDATES}.")
+  @Nullable List<ScanCase> scans;
+
   @Mixin TimingOptions timing = new TimingOptions(11, 200);
 
   @Override
@@ -78,15 +95,38 @@ final class LookupsCommand extends OwnDataCommand {
     require(
         absentPercents.stream().allMatch(percent -> percent >= 0 && percent <= 100),
         "--absent must be from 0 to 100");
+    exclude("--scans", "--db", "--keys-file", "--shape", "--absent", "--contenders");
+    require(
+        scans == null
+            || !scans.contains(ScanCase.FIND_1000)
+            || Collections.min(keyCounts) >= PrefixedKeys.CYCLE_KEYS,
+        "--scans find-1000 needs --keys of at least " + PrefixedKeys.CYCLE_KEYS);
+  }
+
+  @Override
+  List<? extends KeySpace> keySpaces() {
+    return scans == null ? shapes : scans.stream().map(ScanCase::keys).distinct().toList();
+  }
+
+  @Override
+  void measure(Harness harness, Dataset data) throws Exception {
+    if (scans == null) {
+      super.measure(harness, data);
+      return;
+    }
+    LoadedData loaded = load(harness, data);
+    requireReadModes(loaded);
+    ScanComparison comparison = new ScanComparison(harness, loaded);
+    for (ScanCase scanCase : EnumSet.copyOf(scans)) {
+      if (scanCase.keys() == data.shape()) {
+        compareScans(harness, comparison, scanCase, loaded.supportsDirectReads());
+      }
+    }
   }
 
   @Override
   void measure(Harness harness, StoredData data, @Nullable LookupStream own) throws Exception {
-    if (readModes.contains(ReadMode.DIRECT) && !data.supportsDirectReads()) {
-      throw new BenchException(
-          "%s does not support direct reads: leave out --reads direct, or use another disk",
-          location());
-    }
+    requireReadModes(data);
     if (own != null) {
       String name =
           "%s from the file, %s of them absent"
@@ -97,6 +137,14 @@ final class LookupsCommand extends OwnDataCommand {
     for (double percent : absentPercents) {
       compare(
           harness, data, Units.percent(percent / 100) + " absent", data.lookups(), percent / 100);
+    }
+  }
+
+  private void requireReadModes(StoredData data) throws Exception {
+    if (readModes.contains(ReadMode.DIRECT) && !data.supportsDirectReads()) {
+      throw new BenchException(
+          "%s does not support direct reads: leave out --reads direct, or use another disk",
+          location());
     }
   }
 
@@ -126,11 +174,7 @@ final class LookupsCommand extends OwnDataCommand {
       Timings timings =
           Scenario.gets(name, source, share)
               .time(harness, timing.schedule(), data, kinds, mode == ReadMode.DIRECT);
-      String reads = mode == ReadMode.DIRECT ? "with direct reads" : "from the page cache";
-      harness.println("Lookups: %s, timed %s; every answer was checked".formatted(name, reads));
-      if (!timesOnly) {
-        harness.println("Counts: " + ReadCounts.provenance(counts.values(), direct));
-      }
+      printHeading(harness, "Lookups: " + name, mode, counts, direct);
       harness.println(
           timings.table(
               peer.label(),
@@ -138,6 +182,12 @@ final class LookupsCommand extends OwnDataCommand {
                 ReadCounts counted = counts.get(timed.label());
                 if (counted != null) {
                   addCounts(row, counted)
+                      .percent("false\npositives", counted.falsePositiveRate())
+                      .figure(
+                          "segments",
+                          counted.segments().isEmpty()
+                              ? "-"
+                              : Units.count(counted.segments().size()))
                       .bytes("filter\nmemory", requireNonNull(filterBytes.get(timed.label())));
                 } else if (peer == EngineKind.BLOOM && kinds.contains(EngineKind.SAME_MEMORY)) {
                   Timing sameMemory = timings.of(EngineKind.SAME_MEMORY.label(), timed.threads());
@@ -147,13 +197,54 @@ final class LookupsCommand extends OwnDataCommand {
     }
   }
 
+  private void compareScans(
+      Harness harness, ScanComparison comparison, ScanCase scanCase, boolean direct)
+      throws Exception {
+    Map<String, ReadCounts> counts =
+        timesOnly || !scanCase.isAbsent() ? Map.of() : comparison.count(direct, COUNTING_LIMIT);
+    for (ReadMode mode : readModes) {
+      Timings timings = comparison.time(scanCase, timing.schedule(), mode == ReadMode.DIRECT);
+      printHeading(harness, "Case " + scanCase + ": " + scanCase.title(), mode, counts, direct);
+      harness.println(
+          timings.table(
+              comparison.peer(),
+              (timed, row) -> {
+                if (!comparison.peer().equals(ScanComparison.NO_EXTRACTOR)) {
+                  Timing plain = timings.of(ScanComparison.NO_EXTRACTOR, timed.threads());
+                  row.speed("speed vs\n" + plain.label(), timed.speedOver(plain));
+                }
+                ScanCase.Filters filters = ScanComparison.filters(timed);
+                row.label("Bloomgate's\nshapes", filters.shapes())
+                    .bytes("their\nmemory", filters.bytes());
+                row.percent("skipped", filters.skipped());
+                ReadCounts counted = counts.get(timed.label());
+                if (counted != null) {
+                  addCounts(row, counted)
+                      .number(
+                          "bytes avoided\n(OS)",
+                          ScanComparison.bytesAvoided(counts, timed.label()));
+                }
+                if (scanCase == ScanCase.DELETED) {
+                  row.label("healing", filters.healing());
+                }
+              }));
+    }
+  }
+
+  private static void printHeading(
+      Harness harness, String what, ReadMode mode, Map<String, ReadCounts> counts, boolean direct) {
+    String reads = mode == ReadMode.DIRECT ? "with direct reads" : "from the page cache";
+    harness.println("%s, timed %s; every answer was checked".formatted(what, reads));
+    if (!counts.isEmpty()) {
+      harness.println("Counts: " + ReadCounts.provenance(counts.values(), direct));
+    }
+  }
+
   private static TextTable addCounts(TextTable row, ReadCounts c) {
     return row.count("lookups\ncounted", c.lookups())
         .percent("reached\nRocksDB", c.each((double) c.reachedRocksDb()))
         .number("blocks for\n1,000 lookups", 1_000 * c.each((double) c.blocks()))
         .number("bytes each\n(RocksDB)", c.each((double) c.fileBytes()))
-        .number("bytes each\n(OS)", c.each(c.diskBytes()))
-        .percent("false\npositives", c.falsePositiveRate())
-        .figure("segments", c.segments().isEmpty() ? "-" : Units.count(c.segments().size()));
+        .number("bytes each\n(OS)", c.each(c.diskBytes()));
   }
 }

@@ -36,7 +36,7 @@ abstract class OwnDataCommand extends DatasetCommand.OnTree {
       throws Exception;
 
   @Override
-  final void measure(Harness harness, Dataset data) throws Exception {
+  void measure(Harness harness, Dataset data) throws Exception {
     LoadedData loaded = load(harness, data);
     measure(harness, loaded, wanted == null ? null : loaded.lookups(wanted));
   }

@@ -37,12 +37,15 @@ final class TimingOptions {
   @Option(names = "--turn-millis", paramLabel = "N", description = "A contender's time in a round.")
   int turnMillis;
 
+  @Option(names = "--one-jvm", description = "Start no other JVM: for debugging, not for figures.")
+  boolean oneJvm;
+
   TimingOptions(int rounds, int turnMillis) {
     this.rounds = rounds;
     this.turnMillis = turnMillis;
   }
 
   Schedule schedule() {
-    return Schedule.timed(rounds, turnMillis).withThreads(threads);
+    return Schedule.timed(rounds, turnMillis).withThreads(threads).withOneJvm(oneJvm);
   }
 }

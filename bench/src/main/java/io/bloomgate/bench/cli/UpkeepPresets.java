@@ -130,7 +130,7 @@ final class UpkeepPresets {
   @Command(name = "steady", description = "Rate and cost of upkeep under windows, queues and more.")
   static final class Steady extends DatasetCommand {
     @Option(names = "--seconds", paramLabel = "N", description = "How long each load runs.")
-    int seconds = 20;
+    double seconds = 20;
 
     Steady() {
       super(100, 100_000);
@@ -141,6 +141,7 @@ final class UpkeepPresets {
       require(
           ProcessIo.isAvailable(), "steady needs Linux, whose /proc tells what a thread has read");
       require(keyCounts.stream().allMatch(keys -> keys >= 1000), "--keys must be at least 1,000");
+      require(seconds >= 0.1 && seconds <= 1e6, "--seconds must be from 0.1 to a million");
     }
 
     @Override

@@ -33,6 +33,12 @@ public interface Client<K> {
   /** Reads the keys and values of up to {@code limit} entries, and returns how many there were. */
   int scan(K from, int limit, Consumer<byte[]> values) throws RocksDBException;
 
+  /**
+   * Reads the keys and values under a prefix, and returns their {@linkplain Answers#withEntry
+   * answer}.
+   */
+  long scanPrefix(K prefix) throws RocksDBException;
+
   /** The default is not atomic, which spares the peer a lock. */
   default boolean putIfAbsent(K key, byte[] value) throws RocksDBException {
     boolean absent = !contains(key);

@@ -11,13 +11,16 @@ import org.rocksdb.Statistics;
  * @param statistics where RocksDB counts, which slows it; null for a pass that is timed
  * @param segmentKeys the most keys in a segment; null for the store's default
  * @param filterBudgetBytes the memory for segments' filters; null for the store's default
+ * @param prefixBytes the length of a peer's prefix extractor, or 0 for none; Bloomgate adopts the
+ *     one that is stored
  */
 public record EngineOptions(
     long cacheBytes,
     boolean directReads,
     @Nullable Statistics statistics,
     @Nullable Integer segmentKeys,
-    @Nullable Long filterBudgetBytes)
+    @Nullable Long filterBudgetBytes,
+    int prefixBytes)
     implements Serializable {
 
   public static final long BLOCK_CACHE_BYTES = 32L << 20;
@@ -26,21 +29,30 @@ public record EngineOptions(
   public static final long USUAL_CACHE_BYTES = 64L << 20;
 
   /** No value cache, so that every lookup that a filter lets through shows. */
-  public static final EngineOptions UNCACHED = new EngineOptions(0, false, null, null, null);
+  public static final EngineOptions UNCACHED = new EngineOptions(0, false, null, null, null, 0);
 
   public EngineOptions withCacheBytes(long cacheBytes) {
-    return new EngineOptions(cacheBytes, directReads, statistics, segmentKeys, filterBudgetBytes);
+    return new EngineOptions(
+        cacheBytes, directReads, statistics, segmentKeys, filterBudgetBytes, prefixBytes);
   }
 
   public EngineOptions withDirectReads(boolean directReads) {
-    return new EngineOptions(cacheBytes, directReads, statistics, segmentKeys, filterBudgetBytes);
+    return new EngineOptions(
+        cacheBytes, directReads, statistics, segmentKeys, filterBudgetBytes, prefixBytes);
   }
 
   public EngineOptions withStatistics(Statistics statistics) {
-    return new EngineOptions(cacheBytes, directReads, statistics, segmentKeys, filterBudgetBytes);
+    return new EngineOptions(
+        cacheBytes, directReads, statistics, segmentKeys, filterBudgetBytes, prefixBytes);
   }
 
   public EngineOptions withFilterBudgetBytes(long filterBudgetBytes) {
-    return new EngineOptions(cacheBytes, directReads, statistics, segmentKeys, filterBudgetBytes);
+    return new EngineOptions(
+        cacheBytes, directReads, statistics, segmentKeys, filterBudgetBytes, prefixBytes);
+  }
+
+  EngineOptions withPrefixBytes(int prefixBytes) {
+    return new EngineOptions(
+        cacheBytes, directReads, statistics, segmentKeys, filterBudgetBytes, prefixBytes);
   }
 }

@@ -2,9 +2,12 @@ package io.bloomgate.bench.contender;
 
 import static java.util.Objects.requireNonNull;
 
+import io.bloomgate.bench.data.Answers;
+import io.bloomgate.bench.data.RandomKeys;
 import io.bloomgate.store.Batch;
 import io.bloomgate.store.Cursor;
 import io.bloomgate.store.KeyValueStore;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -15,10 +18,13 @@ import org.jspecify.annotations.Nullable;
 final class GateClient<K> implements Client<K> {
   private final KeyValueStore<K, byte[]> store;
   private final Map<K, byte[]> map;
+  private final ByteBuffer keyBuffer = ByteBuffer.allocate(RandomKeys.MAX_BYTES);
+  private final ByteBuffer valueBuffer;
 
-  GateClient(KeyValueStore<K, byte[]> store) {
+  GateClient(KeyValueStore<K, byte[]> store, int valueBytes) {
     this.store = store;
     this.map = store.asMap();
+    this.valueBuffer = ByteBuffer.allocate(valueBytes);
   }
 
   @Override
@@ -65,6 +71,18 @@ final class GateClient<K> implements Client<K> {
       }
     }
     return count;
+  }
+
+  @Override
+  public long scanPrefix(K prefix) {
+    long answer = Answers.ABSENT;
+    try (Cursor<K, byte[]> cursor = store.scanPrefix(prefix)) {
+      while (cursor.next()) {
+        long value = Answers.of(valueBuffer.array(), cursor.value(valueBuffer.clear()));
+        answer = Answers.withEntry(answer, keyBuffer.array(), cursor.key(keyBuffer.clear()), value);
+      }
+    }
+    return answer;
   }
 
   @Override

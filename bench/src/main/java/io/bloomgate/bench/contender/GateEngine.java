@@ -51,7 +51,7 @@ public final class GateEngine implements Engine {
 
   @Override
   public <K> Client<K> client(Codec<K> keys, int valueBytes) {
-    return new GateClient<>(owner.family(family, keys, Codec.bytes()));
+    return new GateClient<>(owner.family(family, keys, Codec.bytes()), valueBytes);
   }
 
   /** Waits for every column family, since the scan of any would slow what is timed. */

@@ -2,6 +2,7 @@ package io.bloomgate.bench.contender;
 
 import com.google.common.hash.BloomFilter;
 import io.bloomgate.bench.data.Dataset;
+import io.bloomgate.bench.data.KeySpace;
 import io.bloomgate.bench.data.LookupSource;
 import io.bloomgate.bench.data.LookupStream;
 import io.bloomgate.bench.harness.Harness;
@@ -35,7 +36,7 @@ public final class LoadedData implements StoredData {
     this.layout = layout;
     this.options = options;
     this.harness = harness;
-    this.plain = new TreeLoader(data, layout, harness).load(EngineKind.USUAL_BLOOM_BITS);
+    this.plain = new TreeLoader(data, layout, options, harness).load(EngineKind.USUAL_BLOOM_BITS);
   }
 
   public Dataset data() {
@@ -45,6 +46,25 @@ public final class LoadedData implements StoredData {
   /** Loads data like this, of another size. */
   public LoadedData resized(int keys) throws Exception {
     return new LoadedData(data.resized(keys), layout, options, harness);
+  }
+
+  /** Loads data like this, with keys of another kind. */
+  public LoadedData withKeys(KeySpace keys) throws Exception {
+    Dataset other = new Dataset(keys, data.size(), data.valueBytes(), data.seed());
+    return new LoadedData(other, layout, options, harness);
+  }
+
+  /** Loads this data again, into files with a prefix extractor and its Bloom filters. */
+  public LoadedData withPrefixBloom(int prefixBytes) throws Exception {
+    return new LoadedData(data, layout, options.withPrefixBytes(prefixBytes), harness);
+  }
+
+  /**
+   * Opens Bloomgate's own tree, without the memtable's entries, and only to read it. Copies that
+   * are made after it has been closed start with the filters that it has saved.
+   */
+  public GateEngine openGatedTree() throws Exception {
+    return new GateEngine(Path.of(gated().directory()), options);
   }
 
   /** Returns the data as plain RocksDB would have left it after a flush, in the page cache. */
@@ -158,7 +178,8 @@ public final class LoadedData implements StoredData {
       gated();
       double extraBits = 8.0 * (double) gateBytes / (data.size() - shape().memtableKeys());
       sameMemory =
-          new TreeLoader(data, layout, harness).load(EngineKind.USUAL_BLOOM_BITS + extraBits);
+          new TreeLoader(data, layout, options, harness)
+              .load(EngineKind.USUAL_BLOOM_BITS + extraBits);
     }
     return sameMemory;
   }

@@ -8,13 +8,13 @@ import org.rocksdb.AbstractNativeReference;
 final class NativeObjects implements AutoCloseable {
   private final Deque<AbstractNativeReference> owned = new ArrayDeque<>();
 
-  <T extends AbstractNativeReference> T own(T object) {
+  synchronized <T extends AbstractNativeReference> T own(T object) {
     owned.push(object);
     return object;
   }
 
   @Override
-  public void close() {
+  public synchronized void close() {
     owned.forEach(AbstractNativeReference::close);
   }
 }

@@ -30,12 +30,15 @@ class RocksClient<K> implements Client<K> {
   final Function<K, byte[]> encoder;
   private final byte[] keyBuffer = new byte[RandomKeys.MAX_BYTES];
   private final byte[] valueBuffer;
+  private final ThreadLocal<PrefixIterator> iterators;
+  private @Nullable PrefixIterator prefixes;
 
   RocksClient(RocksEngine engine, Codec<K> keys, int valueBytes) {
     this.db = engine.db;
     this.family = engine.family;
     this.reads = engine.reads;
     this.writes = engine.writes;
+    this.iterators = engine.iterators;
     // A user of RocksDB would not pay for the codec's check of surrogates.
     this.encoder = keys.equals(Codec.utf8()) ? key -> ((String) key).getBytes(UTF_8) : keys::encode;
     this.valueBuffer = new byte[valueBytes];
@@ -100,6 +103,21 @@ class RocksClient<K> implements Client<K> {
       iterator.status();
     }
     return count;
+  }
+
+  @Override
+  public long scanPrefix(K prefix) throws RocksDBException {
+    if (prefixes == null) {
+      prefixes = iterators.get();
+    }
+    long answer = Answers.ABSENT;
+    RocksIterator iterator = prefixes.seek(encoder.apply(prefix));
+    for (; iterator.isValid(); iterator.next()) {
+      long value = Answers.of(valueBuffer, iterator.value(valueBuffer));
+      answer = Answers.withEntry(answer, keyBuffer, iterator.key(keyBuffer), value);
+    }
+    iterator.status();
+    return answer;
   }
 
   private byte[] value(int length) {

@@ -39,18 +39,24 @@ public final class RocksEngine implements Engine {
   final ColumnFamilyHandle family;
   final ReadOptions reads;
   final WriteOptions writes;
+  final ThreadLocal<PrefixIterator> iterators;
 
   /** The usual home-made gate: one Guava filter, sized in advance, in front of RocksDB. */
   @Nullable BloomFilter<byte[]> guava;
 
   private RocksEngine(
-      NativeObjects natives, RocksDB db, ColumnFamilyHandle family, Callable<Engine> again) {
+      NativeObjects natives,
+      RocksDB db,
+      ColumnFamilyHandle family,
+      boolean hasExtractor,
+      Callable<Engine> again) {
     this.natives = natives;
     this.again = again;
     this.db = natives.own(db);
     this.family = family;
     this.reads = natives.own(new ReadOptions());
     this.writes = natives.own(new WriteOptions());
+    this.iterators = ThreadLocal.withInitial(() -> new PrefixIterator(this, natives, hasExtractor));
   }
 
   /** Opens or creates a database whose new files get filters of {@code bloomBits} a key. */
@@ -60,7 +66,11 @@ public final class RocksEngine implements Engine {
     try {
       RocksDB db = RocksDB.open(peerOptions(natives, bloomBits, options), directory.toString());
       return new RocksEngine(
-          natives, db, db.getDefaultColumnFamily(), () -> open(directory, bloomBits, options));
+          natives,
+          db,
+          db.getDefaultColumnFamily(),
+          options.prefixBytes() > 0,
+          () -> open(directory, bloomBits, options));
     } catch (RocksDBException e) {
       natives.close();
       throw e;
@@ -81,6 +91,13 @@ public final class RocksEngine implements Engine {
     if (bloomBits > 0) {
       table.setFilterPolicy(natives.own(new org.rocksdb.BloomFilter(bloomBits)));
       options.setMemtableWholeKeyFiltering(true).setMemtablePrefixBloomSizeRatio(0.02);
+    }
+    if (settings.prefixBytes() > 0) {
+      // Without whole keys the filters are a tenth as large, which is fastest for scans and puts.
+      table.setWholeKeyFiltering(false);
+      options
+          .useFixedLengthPrefixExtractor(settings.prefixBytes())
+          .setMemtableWholeKeyFiltering(false);
     }
     if (settings.statistics() != null) {
       options.setStatistics(settings.statistics());
@@ -125,6 +142,7 @@ public final class RocksEngine implements Engine {
           natives,
           db,
           handles.get(handles.size() - 1),
+          false,
           () -> openReadOnly(directory, name, settings));
     } catch (RocksDBException | RuntimeException e) {
       natives.close();

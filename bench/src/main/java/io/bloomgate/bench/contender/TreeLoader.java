@@ -45,12 +45,14 @@ final class TreeLoader {
 
   private final Dataset data;
   private final TreeLayout layout;
+  private final EngineOptions options;
   private final Harness harness;
   private final double memtableShare;
 
-  TreeLoader(Dataset data, TreeLayout layout, Harness harness) {
+  TreeLoader(Dataset data, TreeLayout layout, EngineOptions options, Harness harness) {
     this.data = data;
     this.layout = layout;
+    this.options = options;
     this.harness = harness;
     double entriesInHalfAMemtable =
         FILE_BYTES / 2.0 / (data.entryBytes() + MEMTABLE_ENTRY_OVERHEAD);
@@ -68,12 +70,11 @@ final class TreeLoader {
     int memtableKeys = (int) tree.memtable().count();
     try (Progress.Stage stage = harness.progress().start("Loading", data.size() - memtableKeys);
         NativeObjects natives = new NativeObjects();
-        RocksEngine engine = RocksEngine.open(directory, bloomBits, EngineOptions.UNCACHED)) {
+        RocksEngine engine = RocksEngine.open(directory, bloomBits, options)) {
       if (layout == TreeLayout.WRITTEN) {
         write(engine, stage);
       } else {
-        ingest(
-            engine.db, RocksEngine.peerOptions(natives, bloomBits, EngineOptions.UNCACHED), stage);
+        ingest(engine.db, RocksEngine.peerOptions(natives, bloomBits, options), stage);
       }
       while (engine.db.getLongProperty("rocksdb.compaction-pending") > 0
           || engine.db.getLongProperty("rocksdb.num-running-compactions") > 0) {

@@ -31,6 +31,16 @@ public final class Answers {
     return (long) length << Integer.SIZE | Integer.toUnsignedLong(start);
   }
 
+  /**
+   * Returns the answer of a scan that has found one more entry. It starts as {@link #ABSENT}, and
+   * its low half sums up the entries in their order: each key's length and last byte, and the
+   * answer for each value.
+   */
+  public static long withEntry(long scan, byte[] key, int keyLength, long value) {
+    int sum = 31 * (int) scan + (int) value + (keyLength << Byte.SIZE) + key[keyLength - 1];
+    return of((int) (value >> Integer.SIZE), sum);
+  }
+
   /** Ends the run unless an answer was {@code right}. */
   public static void require(boolean right, String otherwise) {
     if (!right) {

@@ -98,11 +98,7 @@ public final class Comparison {
     try (Progress.Stage stage = harness.progress().start("Timing " + name, schedule.rounds())) {
       for (Map.Entry<String, Contender> contender : contenders.entrySet()) {
         Path own = Files.createTempDirectory(scratch, "contender-");
-        Runner runner =
-            inThisJvm
-                ? new LocalRunner(contender.getValue().start(own))
-                : new ForkedRunner(
-                    contender.getKey(), contender.getValue(), own, harness.progress());
+        Runner runner = start(contender.getKey(), contender.getValue(), own);
         runners.add(runner);
         for (int threads : schedule.threads()) {
           order.add(
@@ -120,6 +116,15 @@ public final class Comparison {
       }
       Workspace.deleteTree(scratch);
     }
+  }
+
+  private Runner start(String label, Contender contender, Path scratch) throws Exception {
+    if (inThisJvm) {
+      return new LocalRunner(contender.start(scratch));
+    }
+    return schedule.oneJvm()
+        ? new LocalRunner(ForkedRunner.asReceived(contender).start(scratch))
+        : new ForkedRunner(label, contender, scratch, harness.progress());
   }
 
   private Timings measure(Progress.Stage stage) throws Exception {

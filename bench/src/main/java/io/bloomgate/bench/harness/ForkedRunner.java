@@ -98,8 +98,7 @@ public final class ForkedRunner implements Runner {
       throw new BenchException(
           "the JVM of %s ended early, with exit code %d", label, process.waitFor());
     }
-    byte[] bytes = Base64.getDecoder().decode(line);
-    Object answer = new ObjectInputStream(new ByteArrayInputStream(bytes)).readObject();
+    Object answer = fromBytes(Base64.getDecoder().decode(line));
     if (answer instanceof Failure failure) {
       throw new BenchException("%s", failure.cause());
     }
@@ -159,10 +158,23 @@ public final class ForkedRunner implements Runner {
   }
 
   private static void reply(Serializable answer) throws IOException {
+    System.out.println("\n" + ANSWER + Base64.getEncoder().encodeToString(toBytes(answer)));
+  }
+
+  /** Returns the copy that another JVM would get, which shares nothing with other contenders. */
+  static Contender asReceived(Contender contender) throws IOException, ClassNotFoundException {
+    return (Contender) fromBytes(toBytes(contender));
+  }
+
+  private static byte[] toBytes(Serializable object) throws IOException {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try (ObjectOutputStream out = new ObjectOutputStream(bytes)) {
-      out.writeObject(answer);
+      out.writeObject(object);
     }
-    System.out.println("\n" + ANSWER + Base64.getEncoder().encodeToString(bytes.toByteArray()));
+    return bytes.toByteArray();
+  }
+
+  private static Object fromBytes(byte[] bytes) throws IOException, ClassNotFoundException {
+    return new ObjectInputStream(new ByteArrayInputStream(bytes)).readObject();
   }
 }

@@ -15,6 +15,7 @@ import java.util.Set;
  * @param about hardware, versions and settings, by name
  * @param breakEvenAbsentShare from where on Bloomgate is faster than RocksDB with the same memory
  * @param ownLookups the user's stream, if there was one
+ * @param emptyScans none on a user's database
  */
 public record Report(
     Map<String, String> about,
@@ -22,6 +23,7 @@ public record Report(
     double breakEvenAbsentShare,
     List<Point> absentShares,
     List<Point> ownLookups,
+    List<EmptyScan> emptyScans,
     List<Latency> latencies,
     List<FalsePositives> falsePositives,
     List<Cost> keyCounts,
@@ -77,6 +79,28 @@ public record Report(
       double blockReadsEach,
       double diskBytesEach,
       double speedSpread) {}
+
+  /**
+   * One contender's empty scans of one kind of prefix.
+   *
+   * @param speed over RocksDB with its prefix Bloom, or without where it can have none
+   * @param diskBytesAvoidedEach against RocksDB without a prefix extractor
+   * @param shapes those that Bloomgate has learned
+   * @param shapeBytes the memory of their filters
+   */
+  public record EmptyScan(
+      String keys,
+      String contender,
+      double scanNanos,
+      double spread,
+      double speed,
+      double speedSpread,
+      long scansCounted,
+      double blockReadsEach,
+      double diskBytesEach,
+      double diskBytesAvoidedEach,
+      String shapes,
+      long shapeBytes) {}
 
   /** The time within which {@code percentile} percent of the lookups were answered. */
   public record Latency(

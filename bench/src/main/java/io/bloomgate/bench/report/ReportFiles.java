@@ -44,6 +44,7 @@ public final class ReportFiles {
         .writeValue(directory.resolve("report.json").toFile(), report);
     csv(directory, "absent-shares", Report.Point.class, report.absentShares());
     csv(directory, "own-lookups", Report.Point.class, report.ownLookups());
+    csv(directory, "empty-scans", Report.EmptyScan.class, report.emptyScans());
     csv(directory, "latencies", Report.Latency.class, report.latencies());
     csv(directory, "false-positives", Report.FalsePositives.class, report.falsePositives());
     csv(directory, "key-counts", Report.Cost.class, report.keyCounts());

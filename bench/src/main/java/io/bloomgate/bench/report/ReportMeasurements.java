@@ -18,6 +18,8 @@ import io.bloomgate.bench.harness.Timings;
 import io.bloomgate.bench.harness.Units;
 import io.bloomgate.bench.scenario.ReadCounts;
 import io.bloomgate.bench.scenario.Reads;
+import io.bloomgate.bench.scenario.ScanCase;
+import io.bloomgate.bench.scenario.ScanComparison;
 import io.bloomgate.bench.scenario.Scenario;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -102,6 +104,7 @@ public final class ReportMeasurements {
     List<Report.Segment> segments =
         allCounts.get(allCounts.size() - 1).segments().stream().map(Report.Segment::of).toList();
     List<Report.Latency> latencies = latencies(typical, typicalShare);
+    List<Report.EmptyScan> emptyScans = emptyScans(direct);
     String provenance = ReadCounts.provenance(allCounts, direct);
     Map<String, String> about = about(location, seed, arguments);
     about.put("Counts", provenance);
@@ -111,6 +114,7 @@ public final class ReportMeasurements {
         Report.breakEven(Report.ofBloomgate(sweep)),
         sweep,
         ownPoints,
+        emptyScans,
         latencies,
         harness.progress().during("False positives", () -> FilterRates.measure(generated)),
         costs,
@@ -197,6 +201,40 @@ public final class ReportMeasurements {
     return rows;
   }
 
+  /** Measures on generated keys with prefixes, as many as were loaded. */
+  private List<Report.EmptyScan> emptyScans(boolean direct) throws Exception {
+    if (!(data instanceof LoadedData loaded)) {
+      return List.of();
+    }
+    List<Report.EmptyScan> rows = new ArrayList<>();
+    for (ScanCase scanCase : List.of(ScanCase.EMPTY_FIXED, ScanCase.EMPTY_DELIMITED)) {
+      ScanComparison comparison = new ScanComparison(harness, loaded.withKeys(scanCase.keys()));
+      Map<String, ReadCounts> counts = comparison.count(direct, COUNTING_LIMIT);
+      Timings timings = comparison.time(scanCase, schedule, false);
+      roundsFromDisk += timings.roundsFromDisk();
+      for (Timing timing : timings.all()) {
+        PerRound speed = timing.speedOver(timings.of(comparison.peer()));
+        ReadCounts read = requireNonNull(counts.get(timing.label()));
+        ScanCase.Filters filters = ScanComparison.filters(timing);
+        rows.add(
+            new Report.EmptyScan(
+                scanCase.keys().toString(),
+                timing.label(),
+                timing.nanos().median(),
+                timing.nanos().spread(),
+                speed.median(),
+                speed.spread(),
+                read.lookups(),
+                read.each((double) read.blocks()),
+                read.each(read.diskBytes()),
+                ScanComparison.bytesAvoided(counts, timing.label()),
+                filters.shapes(),
+                filters.bytes()));
+      }
+    }
+    return rows;
+  }
+
   private List<Report.Cost> smallerCosts() throws Exception {
     List<Report.Cost> costs = new ArrayList<>();
     if (data instanceof LoadedData loaded) {
@@ -275,6 +313,9 @@ public final class ReportMeasurements {
     if (data.shape().filterBytes() == 0) {
       warnings.add(
           "This database has no Bloom filters of its own. Turning them on would speed up its absent lookups too, and make these ratios smaller.");
+    }
+    if (schedule.oneJvm()) {
+      warnings.add("The contenders shared one JVM, which distorts their times.");
     }
     if (roundsFromDisk > 0) {
       warnings.add(

@@ -111,6 +111,14 @@ public final class ReportPage {
             "Data blocks that RocksDB had to read from its files, in an untimed pass with a warm block cache. RocksDB's own filters, where it has them, already spare most absent keys the disk, so the lines can overlap; the table shows what is left. Data that fits in the block cache needs no reads.",
             charts.reads(),
             TextTable.of(report.absentShares(), (point, row) -> reads(point, start(point, row)))));
+    if (!report.emptyScans().isEmpty()) {
+      sections.add(
+          section(
+              "Empty scans",
+              "Scans of prefixes that have no entry, in as many generated keys as above, with about ten under a prefix. Bloomgate opens a cursor for each scan, and has learned the shape by itself. RocksDB reuses one iterator. Speed is over RocksDB with its prefix Bloom, or for delimited prefixes, which RocksJava cannot declare, without. The adopted Bloomgate runs on the files with the prefix Bloom. Reads are counted from empty caches, and the bytes avoided are against RocksDB with no extractor.",
+              null,
+              TextTable.of(report.emptyScans(), ReportPage::emptyScan)));
+    }
     sections.add(
         section(
             "Latency",
@@ -154,6 +162,15 @@ public final class ReportPage {
     row.count("lookups counted", point.lookupsCounted())
         .number("blocks each", point.blockReadsEach());
     row.number("disk bytes each", point.diskBytesEach());
+  }
+
+  private static void emptyScan(Report.EmptyScan scan, TextTable row) {
+    row.label("keys", scan.keys()).label("contender", scan.contender());
+    row.time("scan", scan.scanNanos()).ratio("speed", scan.speed());
+    row.percent("spread", scan.speedSpread()).number("blocks each", scan.blockReadsEach());
+    row.number("disk bytes each", scan.diskBytesEach());
+    row.number("disk bytes avoided", scan.diskBytesAvoidedEach());
+    row.label("shapes", scan.shapes()).bytes("their memory", scan.shapeBytes());
   }
 
   private static void latency(Report.Latency latency, TextTable row) {

@@ -32,7 +32,8 @@ public final class LookupLoop<K> {
     GET,
     CONTAINS,
     MAP_GET,
-    GET_ALL
+    GET_ALL,
+    SCAN_PREFIX
   }
 
   private final LookupStream lookups;
@@ -72,6 +73,7 @@ public final class LookupLoop<K> {
         case CONTAINS -> contains(client, from, to);
         case MAP_GET -> mapGet(client, from, to);
         case GET_ALL -> getAll(client, from, to);
+        case SCAN_PREFIX -> scanPrefix(client, from, to);
       }
       left -= to - from;
       from = to == keys.length ? 0 : to;
@@ -116,6 +118,14 @@ public final class LookupLoop<K> {
     List<byte @Nullable []> values = client.getAll(Arrays.asList(keys).subList(from, to));
     for (int step = from; step < to; step++) {
       check(step, Answers.of(values.get(step - from)), lookups.answers());
+    }
+  }
+
+  private void scanPrefix(Client<K> client, int from, int to) throws RocksDBException {
+    K[] keys = this.keys;
+    long[] answers = lookups.answers();
+    for (int step = from; step < to; step++) {
+      check(step, client.scanPrefix(keys[step]), answers);
     }
   }
 

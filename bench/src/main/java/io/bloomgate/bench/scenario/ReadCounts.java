@@ -12,6 +12,7 @@ import io.bloomgate.bench.harness.BenchException;
 import io.bloomgate.bench.harness.Harness;
 import io.bloomgate.bench.harness.Machine;
 import io.bloomgate.bench.harness.Progress;
+import io.bloomgate.bench.scenario.LookupLoop.Call;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -30,7 +31,7 @@ import org.rocksdb.TickerType;
  * @param diskBytes bytes that the system read from a disk; NaN where it cannot tell
  * @param falsePositiveRate of the first filter that a lookup meets; NaN without one. RocksDB has a
  *     filter in each file, so its rate is over probes, of which a lookup makes several
- * @param segments Bloomgate's segments afterwards; none for a peer
+ * @param segments Bloomgate's segments of whole keys afterwards; none for a peer
  */
 public record ReadCounts(
     long lookups,
@@ -53,10 +54,23 @@ public record ReadCounts(
       List<LookupStream> streams,
       Duration limit)
       throws Exception {
+    return of(harness, new Entrant(kind, data), Call.GET, directReads, streams, limit);
+  }
+
+  static List<ReadCounts> of(
+      Harness harness,
+      Entrant entrant,
+      Call call,
+      boolean directReads,
+      List<LookupStream> streams,
+      Duration limit)
+      throws Exception {
+    StoredData data = entrant.data();
+    EngineKind kind = entrant.kind();
     StoredData.Opener opener = data.opener(kind);
     List<ReadCounts> counts = new ArrayList<>();
     try (Progress.Stage stage =
-            harness.progress().start("Counting reads: " + kind, streams.size());
+            harness.progress().start("Counting reads: " + entrant.label(), streams.size());
         Statistics tickers = new Statistics();
         Engine engine =
             opener.open(
@@ -65,9 +79,11 @@ public record ReadCounts(
       for (LookupStream lookups : streams) {
         tickers.reset();
         double diskBefore = Machine.diskBytesRead();
-        int done = run(engine, lookups, limit);
+        int done = run(engine, call, lookups, limit);
         double diskBytes = Machine.diskBytesRead() - diskBefore;
-        long reached = tickers.getTickerCount(TickerType.NUMBER_KEYS_READ);
+        long reached =
+            tickers.getTickerCount(
+                call == Call.SCAN_PREFIX ? TickerType.NUMBER_DB_SEEK : TickerType.NUMBER_KEYS_READ);
         long fileBytes =
             tickers.getTickerCount(TickerType.LAST_LEVEL_READ_BYTES)
                 + tickers.getTickerCount(TickerType.NON_LAST_LEVEL_READ_BYTES);
@@ -85,14 +101,14 @@ public record ReadCounts(
                 filterInFront
                     ? (double) (reached - (done - absent)) / (double) absent
                     : rocksRate(tickers),
-                engine instanceof GateEngine gate ? gate.store().segments() : List.of()));
+                keySegments(engine)));
         stage.advance(1);
       }
     }
     return counts;
   }
 
-  private static int run(Engine engine, LookupStream lookups, Duration limit)
+  private static int run(Engine engine, Call call, LookupStream lookups, Duration limit)
       throws RocksDBException {
     LookupLoop<byte[]> loop = new LookupLoop<>(lookups, Codec.bytes());
     Client<byte[]> client = engine.client(Codec.bytes(), lookups.valueBytes());
@@ -101,10 +117,16 @@ public record ReadCounts(
     do {
       BenchException.throwIfInterrupted();
       int to = Math.min(lookups.size(), done + LookupLoop.CHUNK);
-      loop.get(client, done, to);
+      loop.run(call, client, done, to - done);
       done = to;
     } while (done < lookups.size() && System.nanoTime() - deadline < 0);
     return done;
+  }
+
+  private static List<SegmentInfo> keySegments(Engine engine) {
+    return engine instanceof GateEngine gate
+        ? gate.store().segments().stream().filter(segment -> segment.shape() == null).toList()
+        : List.of();
   }
 
   private static double rocksRate(Statistics tickers) {

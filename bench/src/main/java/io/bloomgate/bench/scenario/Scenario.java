@@ -66,29 +66,54 @@ public record Scenario(String name, String detail, Mode mode, Script script) {
       List<EngineKind> kinds,
       boolean directReads)
       throws Exception {
+    return time(
+        harness,
+        schedule,
+        kinds.stream().map(kind -> new Entrant(kind, data)).toList(),
+        directReads);
+  }
+
+  /** Times each entrant, on a fresh copy of its data. */
+  Timings time(Harness harness, Schedule schedule, List<Entrant> entrants, boolean directReads)
+      throws Exception {
     boolean stateful = mode != Mode.REPEATING;
-    EngineOptions options =
-        data.options()
-            .withDirectReads(directReads)
-            .withCacheBytes(stateful ? EngineOptions.USUAL_CACHE_BYTES : 0);
     Comparison comparison =
         harness
             .compare(name, mode == Mode.SERIAL ? schedule.withThreads(List.of(1)) : schedule)
             .equalOperations(stateful);
     if (!directReads) {
-      comparison.fromPageCache(() -> data.fillPageCache(kinds));
+      comparison.fromPageCache(() -> fillPageCache(entrants));
     }
-    for (EngineKind kind : kinds) {
-      comparison.add(kind.label(), contender(data.opener(kind), options, script));
+    for (Entrant entrant : entrants) {
+      EngineOptions options =
+          entrant
+              .data()
+              .options()
+              .withDirectReads(directReads)
+              .withCacheBytes(stateful ? EngineOptions.USUAL_CACHE_BYTES : 0);
+      comparison.add(
+          entrant.label(), contender(entrant.data().opener(entrant.kind()), options, script));
     }
     return comparison.run();
+  }
+
+  private static void fillPageCache(List<Entrant> entrants) throws Exception {
+    List<EngineKind> kinds = entrants.stream().map(Entrant::kind).toList();
+    for (StoredData data : entrants.stream().map(Entrant::data).distinct().toList()) {
+      data.fillPageCache(kinds);
+    }
   }
 
   private static Contender contender(
       StoredData.Opener opener, EngineOptions options, Script script) {
     return scratch -> {
       Engine engine = opener.open(scratch, options);
-      return script.work(engine).awaitUpkeep(engine::awaitFilters);
+      try {
+        return script.work(engine).awaitUpkeep(engine::awaitFilters).closing(engine);
+      } catch (Exception e) {
+        engine.close();
+        throw e;
+      }
     };
   }
 }

@@ -49,10 +49,10 @@ public final class SteadyLoads {
   }
 
   private final Harness harness;
-  private final int seconds;
+  private final double seconds;
   private final SplittableRandom random = new SplittableRandom(1);
 
-  public SteadyLoads(Harness harness, int seconds) {
+  public SteadyLoads(Harness harness, double seconds) {
     this.harness = harness;
     this.seconds = seconds;
   }
@@ -79,7 +79,7 @@ public final class SteadyLoads {
                 1),
             new Load(
                 "50 families, 4 bits a key", Writes.NONE, false, keys / 10, valueBytes, 0, 50));
-    harness.workspace().requireSpace(2L * keys * (10_000 + 200L * seconds));
+    harness.workspace().requireSpace(2L * keys * (10_000 + (long) (200 * seconds)));
     TextTable table = new TextTable();
     for (Load load : loads) {
       Path directory = harness.workspace().newDirectory("steady");
@@ -124,11 +124,11 @@ public final class SteadyLoads {
       long readBefore = reads.ofNamedThreads();
       long cpuBefore = sum(GateStats::upkeepNanos);
       long start = System.nanoTime();
-      runFor(seconds * TICKS_A_SECOND / 2);
+      runFor((int) (seconds * TICKS_A_SECOND / 2));
       long lookups = sum(GateStats::lookups);
       long skipped = sum(GateStats::skipped);
       long rebuilds = sum(GateStats::rebuilds);
-      runFor(seconds * TICKS_A_SECOND / 2);
+      runFor((int) (seconds * TICKS_A_SECOND / 2));
       return table
           .row()
           .label("load", load.name)

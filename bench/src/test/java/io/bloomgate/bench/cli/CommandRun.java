@@ -35,4 +35,9 @@ public record CommandRun(int exitCode, String out, String err) {
         .filter(cells -> cells.get(0).equals(label))
         .toList();
   }
+
+  /** Returns the figure in a cell, without its unit. */
+  public static double number(String cell) {
+    return Double.parseDouble(cell.replaceAll("[^0-9.]", ""));
+  }
 }

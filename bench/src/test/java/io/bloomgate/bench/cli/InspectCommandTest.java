@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.hash.Hashing;
 import com.google.common.io.MoreFiles;
 import io.bloomgate.Codec;
+import io.bloomgate.PrefixShape;
 import io.bloomgate.bench.harness.Printable;
 import io.bloomgate.store.KeyValueStore;
 import java.io.IOException;
@@ -41,6 +42,41 @@ class InspectCommandTest {
     assertThat(segments).isGreaterThan(3);
     assertThat(out.lines().filter(line -> line.endsWith("ready"))).hasSize(segments);
     assertThat(out).contains("\"user\\x1b[", "scans for this listing: 0,").doesNotContain("\u001b");
+  }
+
+  @Test
+  void eachShapeIsListedWithItsOwnSegments() {
+    try (KeyValueStore<String, String> db =
+        KeyValueStore.builder(directory).open(Codec.utf8(), Codec.utf8())) {
+      for (int i = 0; i < 300; i++) {
+        db.put("user:" + i % 30 + ":" + i, "");
+      }
+      db.filterPrefixes(PrefixShape.through(':', 2));
+      db.filterPrefixes(PrefixShape.length(6));
+      db.awaitFilters();
+    }
+
+    CommandRun run = CommandRun.of("inspect", directory).succeeded();
+
+    assertThat(run.out())
+        .containsSubsequence(
+            "Column family",
+            "ready",
+            "Prefix shape through(':',2)",
+            "prefixes: about",
+            "ready",
+            "Prefix shape length(6)",
+            "ready");
+    assertThat(run.rows("(start)")).hasSize(3);
+    assertThat(CommandRun.number(run.rows("(start)").get(1).get(2))).isBetween(25.0, 35.0);
+    assertThat(
+            CommandRun.of("--db", directory, "--one-jvm", "--rounds", 1, "--turn-millis", 1)
+                .succeeded()
+                .rows("Bloomgate")
+                .get(0)
+                .get(10))
+        .as("lookups counts only the segments of whole keys")
+        .isEqualTo("1");
   }
 
   @Test

@@ -34,6 +34,10 @@ class MainTest {
           --absent NaN                      | --absent must be from 0 to 100
           --threads 2k                      | --threads must be at most
           --contenders leveldb              | --contenders
+          --scans find-2                    | find-2
+          --scans ,                         | --scans needs a value
+          --scans --shape urls              | cannot be combined
+          --scans --keys 10k                | find-1000 needs --keys of at least 10100
           --fast                            | Unknown option
           putz                              | putz
           --keys 1k puts                    | puts

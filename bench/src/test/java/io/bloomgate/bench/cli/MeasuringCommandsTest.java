@@ -1,5 +1,6 @@
 package io.bloomgate.bench.cli;
 
+import static io.bloomgate.bench.cli.CommandRun.number;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
@@ -53,7 +54,7 @@ class MeasuringCommandsTest {
     CommandRun run =
         run(
             "--keys 500 --shape urls,uuid --absent 0,50 --threads 1,2 --tree compacted --times-only"
-                + " --contenders bloomgate,bloom"
+                + " --contenders bloomgate,bloom --one-jvm"
                 + QUICK);
 
     assertThat(run.rows("Bloomgate")).hasSize(8);
@@ -64,7 +65,7 @@ class MeasuringCommandsTest {
 
   @Test
   void hotReadsHitTheValueCache() {
-    List<List<String>> rows = run("cache --keys 500" + QUICK).rows("Bloomgate");
+    List<List<String>> rows = run("cache --keys 500 --one-jvm" + QUICK).rows("Bloomgate");
 
     assertThat(rows).hasSize(3);
     assertThat(number(rows.get(0).get(4))).isPositive();
@@ -160,14 +161,10 @@ class MeasuringCommandsTest {
     return run.rows(contender.label()).get(0);
   }
 
-  private static double number(String cell) {
-    return Double.parseDouble(cell.replaceAll("[^0-9.]", ""));
-  }
-
   @Test
   @EnabledOnOs(value = OS.LINUX, disabledReason = "reads /proc")
   void steadyLoadsShowWhatIsNotSkipped() {
-    CommandRun run = run("steady --keys 1k --seconds 1");
+    CommandRun run = run("steady --keys 1k --seconds 0.2");
     assertThat(number(run.rows("50 families, 4 bits a key").get(0).get(1))).isBetween(5.0, 99.0);
     assertThat(number(run.rows("ascending, 1 KB values").get(0).get(1))).isLessThan(5);
   }

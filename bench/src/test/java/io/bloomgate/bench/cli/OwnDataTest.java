@@ -41,9 +41,10 @@ class OwnDataTest {
         Files.write(root.resolve("lookups"), List.of(key(0), key(KEYS - 1), "no", key(5)));
     Map<Path, String> before = digests(db.getParent());
 
-    CommandRun generated = run("lookups", "--db", db, "--absent", 50).succeeded();
+    CommandRun generated = run("lookups", "--db", db, "--absent", 50, "--one-jvm").succeeded();
     CommandRun own =
-        run("lookups", "--db", db, "--lookups-file", lookups, "--times-only").succeeded();
+        run("lookups", "--db", db, "--lookups-file", lookups, "--times-only", "--one-jvm")
+            .succeeded();
 
     assertThat(generated.out()).contains(KEYS + " keys in column family");
     assertThat(generated.rows("RocksDB, same memory").get(0).get(5)).isEqualTo("100%");
@@ -81,6 +82,7 @@ class OwnDataTest {
 
     run(
             "report",
+            "--one-jvm",
             "--keys-file",
             keys,
             "--lookups-file",
@@ -92,11 +94,14 @@ class OwnDataTest {
         .succeeded();
 
     assertThat(Files.readString(out.resolve("report.html")).replaceAll("base64,[^\"]+", ""))
-        .contains("&lt;script&gt;", "k&amp;eys", "Your lookups", "data:image/png")
+        .contains("&lt;script&gt;", "k&amp;eys", "Your lookups", "Empty scans", "data:image/png")
         .doesNotContain("<script", "NaN", "http:", "https:");
     assertThat(Files.readAllLines(out.resolve("report-segments.csv")))
         .anyMatch(line -> line.startsWith("\"\"\"=<script>"))
         .noneMatch(line -> line.matches("(.*,)?\"?=.*"));
+    assertThat(Files.readAllLines(out.resolve("report-empty-scans.csv")))
+        .hasSize(7)
+        .anyMatch(line -> line.matches("delimited-prefix,Bloomgate,.*through.*"));
     JsonNode json = new ObjectMapper().readTree(out.resolve("report.json").toFile());
     assertThat(json.get("absentShares")).hasSize(30);
     assertThat(json.at("/ownLookups/0/absentShare").asDouble()).isEqualTo(0.5);

@@ -27,6 +27,7 @@ class PeerPresetsTest {
     CommandRun run =
         run(
             "calls",
+            "--one-jvm",
             "--keys",
             200,
             "--key-bytes",

@@ -74,6 +74,8 @@ public final class BloomgateMetrics implements MeterBinder {
     segments(registry, "passing_through", stats -> stats.segments() - stats.filteredSegments());
     if (source.owner instanceof Gate<?> gate) {
       bindChecks(registry, gate);
+    } else {
+      bindScans(registry);
     }
   }
 
@@ -99,6 +101,45 @@ public final class BloomgateMetrics implements MeterBinder {
         .description("Key ranges, each with a filter of its own")
         .tags(tags.and("state", state))
         .register(registry);
+  }
+
+  /** Shapes come and go while a store runs, so their gauges are totals, with no tag for each. */
+  private void bindScans(MeterRegistry registry) {
+    scans(registry, "skipped", stats -> (double) stats.scans().skipped());
+    scans(registry, "opened", stats -> (double) stats.scans().opened());
+    source
+        .counter("scans.empty", stats -> (double) stats.scans().empty())
+        .description("Opened scans that found no entry")
+        .tags(tags)
+        .register(registry);
+    source
+        .gauge("prefix.shapes", stats -> stats.scans().shapes().size())
+        .description("Shapes of prefix that have filters")
+        .tags(tags)
+        .register(registry);
+    source
+        .gauge("prefixes", overShapes(GateStats::keys))
+        .description("An estimate of the prefixes in the filters of all shapes")
+        .tags(tags)
+        .register(registry);
+    source
+        .gauge("prefix.filter.size", overShapes(GateStats::filterBytes))
+        .description("The memory that the filters of all shapes take")
+        .baseUnit(BaseUnits.BYTES)
+        .tags(tags)
+        .register(registry);
+  }
+
+  private void scans(MeterRegistry registry, String result, ToDoubleFunction<GateStats> count) {
+    source
+        .counter("scans", count)
+        .description("Scans of a prefix or a range")
+        .tags(tags.and("result", result))
+        .register(registry);
+  }
+
+  private static ToDoubleFunction<GateStats> overShapes(ToDoubleFunction<GateStats> figure) {
+    return stats -> stats.scans().shapes().values().stream().mapToDouble(figure).sum();
   }
 
   private void bindChecks(MeterRegistry registry, Gate<?> gate) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bloomgate.Codec;
 import io.bloomgate.GateStats;
+import io.bloomgate.PrefixShape;
 import io.bloomgate.ScanStats;
 import io.bloomgate.dao.Gate;
 import io.micrometer.core.instrument.Meter;
@@ -35,7 +36,13 @@ class BloomgateMetricsTest {
   void everyStatisticHasItsMeterAndStaysCurrent() {
     BloomgateMetrics.of("db", store, AtomicReference::get).bindTo(registry);
     System.gc();
-    store.set(new GateStats(1, 2, 3, 4, 5, 6, 7, 8_000_000_000L, 19, 10, 11, 12, ScanStats.NONE));
+    store.set(
+        withShapes(
+            Map.of(
+                PrefixShape.length(8),
+                shape(100, 3_000),
+                PrefixShape.through(':', 1),
+                shape(20, 400))));
 
     assertThat(values())
         .containsOnly(
@@ -50,11 +57,32 @@ class BloomgateMetricsTest {
             Map.entry("bloomgate.segments db passing_through", 9.0),
             Map.entry("bloomgate.segments db filtering", 10.0),
             Map.entry("bloomgate.keys db", 11.0),
-            Map.entry("bloomgate.filter.size db", 12.0));
+            Map.entry("bloomgate.filter.size db", 12.0),
+            Map.entry("bloomgate.scans db skipped", 13.0),
+            Map.entry("bloomgate.scans db opened", 15.0),
+            Map.entry("bloomgate.scans.empty db", 14.0),
+            Map.entry("bloomgate.prefix.shapes db", 2.0),
+            Map.entry("bloomgate.prefixes db", 120.0),
+            Map.entry("bloomgate.prefix.filter.size db", 3_400.0));
+
+    store.set(withShapes(Map.of()));
+
+    assertThat(values())
+        .containsEntry("bloomgate.prefix.shapes db", 0.0)
+        .containsEntry("bloomgate.prefix.filter.size db", 0.0);
+  }
+
+  private static GateStats withShapes(Map<PrefixShape, GateStats> shapes) {
+    return new GateStats(
+        1, 2, 3, 4, 5, 6, 7, 8_000_000_000L, 19, 10, 11, 12, new ScanStats(13, 15, 14, shapes));
+  }
+
+  private static GateStats shape(long prefixes, long bytes) {
+    return new GateStats(0, 0, 0, 0, 0, 0, 0, 0, 1, 1, prefixes, bytes, ScanStats.NONE);
   }
 
   @Test
-  void gateAlsoReportsItsChecks() {
+  void gateReportsItsChecksAndNoScans() {
     try (Gate<Long> gate =
         Gate.builder(Codec.int64()).keys(sink -> {}).soleWriter().shadow(true).build()) {
       BloomgateMetrics.of("users", gate).bindTo(registry);
@@ -66,6 +94,7 @@ class BloomgateMetricsTest {
           .containsEntry("bloomgate.lookups users skipped", 2.0)
           .containsEntry("bloomgate.checks users", 2.0)
           .containsEntry("bloomgate.mismatches users", 1.0);
+      assertThat(values().keySet()).noneMatch(name -> name.matches("bloomgate\\.(scans|prefix).*"));
     }
   }
 }
