@@ -60,7 +60,15 @@ class SnippetsTest {
 
   static List<String> snippets() throws IOException {
     List<String> snippets = new ArrayList<>();
-    for (String page : List.of("dao.md", "filter.md", "keys.md", "memory.md", "micrometer.md", "prefixes.md", "store.md")) {
+    for (String page :
+        List.of(
+            "dao.md",
+            "filter.md",
+            "keys.md",
+            "memory.md",
+            "micrometer.md",
+            "prefixes.md",
+            "store.md")) {
       String text = Files.readString(Path.of("..", "docs", page));
       SNIPPET.matcher(text).results().forEach(match -> snippets.add(match.group(1)));
     }

@@ -16,10 +16,7 @@ final class UncommittedKeys {
   /** The JVM's bytes for a key besides its own, in this list and in the sorted copy of a scan. */
   private static final int KEY_BYTES = 72;
 
-  
-
   private final MemoryPool.Reservation memory;
-  
 
   /** Null once they have been dropped. */
   private @Nullable List<byte[]> keys = new ArrayList<>();
@@ -32,7 +29,11 @@ final class UncommittedKeys {
     if (keys == null) {
       return;
     }
-    if (memory.trySpend((long) key.length + KEY_BYTES)) { keys.add(key.clone()); } else { drop(); }
+    if (memory.trySpend((long) key.length + KEY_BYTES)) {
+      keys.add(key.clone());
+    } else {
+      drop();
+    }
   }
 
   /** Returns the keys, and throws if some are missing. */
@@ -54,7 +55,7 @@ final class UncommittedKeys {
   /** Gives back the memory, and takes no more keys until {@link #clear}. */
   void drop() {
     keys = null;
-    
+
     memory.release();
   }
 }
