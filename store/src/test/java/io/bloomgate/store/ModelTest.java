@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bloomgate.Codec;
 import io.bloomgate.KeyPrefix;
+import io.bloomgate.PrefixShape;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Random;
 import java.util.TreeMap;
@@ -51,6 +51,15 @@ class ModelTest {
 
   private static final String[] PREFIXES = {"", "00", "ff", "61".repeat(7), "61".repeat(90)};
   private static final String[] BYTES = {"00", "01", "61", "7f", "80", "ff"};
+
+  private static final List<PrefixShape> SHAPES =
+      List.of(
+          PrefixShape.length(3),
+          PrefixShape.through(0x01, 1),
+          PrefixShape.length(9),
+          PrefixShape.through(0xff, 2),
+          PrefixShape.length(92),
+          PrefixShape.length(1).then(PrefixShape.through(0x80, 1)));
 
   enum Setup {
     PLAIN(builder -> builder),
@@ -114,6 +123,8 @@ class ModelTest {
   private Snapshot<String, String> snapshot;
   private NavigableMap<String, String> snapshotModel;
   private long rebuilds;
+  private long skippedScans;
+  private int opens;
 
   static Stream<Arguments> runs() {
     long first = Long.getLong("bloomgate.seed", 1);
@@ -152,6 +163,8 @@ class ModelTest {
       checkCursor(store.scan(), model);
       assertThat(rebuilds + store.stats().rebuilds() > 0).isEqualTo(!custom);
       assertThat(store.stats().failedRebuilds()).isZero();
+      assertThat(skippedScans + store.stats().scans().skipped() > 0)
+          .isEqualTo(!custom && setup != Setup.NO_MEMORY);
     } catch (AssertionError | Exception e) {
       throw new AssertionError(setup + " step " + step + "; replay: -Dbloomgate.seed=" + seed, e);
     }
@@ -169,7 +182,17 @@ class ModelTest {
       builder.familyOptions((name, options) -> options.setComparator(comparator));
     }
     store = setup.apply.apply(builder).open(HEX, HEX);
+    opens++;
     takeSnapshot();
+  }
+
+  /** Shapes that were declared before the last open count as learned, so all come and go. */
+  private void changeShapes() {
+    switch (random.nextInt(6)) {
+      case 0 -> TestShapes.dropLearned(store);
+      case 1 -> TestShapes.learn(store, HEX.encode(key()));
+      default -> store.filterPrefixes(SHAPES.get((opens + random.nextInt(3)) % SHAPES.size()));
+    }
   }
 
   private void takeSnapshot() {
@@ -256,6 +279,9 @@ class ModelTest {
 
   private void rareStep(int step, StringAppendOperator append) {
     Range range = range();
+    if (setup != Setup.CUSTOM_ORDER && random.nextInt(4) == 0) {
+      changeShapes();
+    }
     switch (random.nextInt(16)) {
       case 0 -> {
         store.deleteRange(range.from, range.to);
@@ -273,6 +299,7 @@ class ModelTest {
           store.checkpoint(directory);
         }
         rebuilds += store.stats().rebuilds();
+        skippedScans += store.stats().scans().skipped();
         store.close();
         open(append);
       }
@@ -294,7 +321,8 @@ class ModelTest {
     }
   }
 
-  private void checkReads(StoreReader<String, String> reader, Map<String, String> expected) {
+  private void checkReads(
+      StoreReader<String, String> reader, NavigableMap<String, String> expected) {
     List<String> keys = Stream.generate(this::key).limit(1 + random.nextInt(5)).toList();
     String key = keys.get(0);
     assertThat(reader.contains(key)).as(key).isEqualTo(expected.containsKey(key));
@@ -302,6 +330,14 @@ class ModelTest {
     assertThat(reader.getAll(keys)).isEqualTo(keys.stream().map(expected::get).toList());
     if (keys.size() == 1) {
       assertThat(throughBuffer(buffer -> reader.get(key, buffer))).isEqualTo(expected.get(key));
+    } else if (keys.size() == 2 && setup != Setup.CUSTOM_ORDER) {
+      String next = expected.ceilingKey(key);
+      assertThat(reader.containsPrefix(key))
+          .as(key)
+          .isEqualTo(next != null && next.startsWith(key));
+    } else if (keys.size() == 3 && setup != Setup.CUSTOM_ORDER) {
+      Range range = new Range(key + "00", key + BYTES[random.nextInt(BYTES.length)]);
+      checkCursor(reader.scan(range.from, range.to), within(expected, range));
     }
   }
 
