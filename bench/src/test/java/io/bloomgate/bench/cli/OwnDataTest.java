@@ -76,7 +76,7 @@ class OwnDataTest {
   void aReportShowsTheUsersTextAsText() throws Exception {
     Path keys =
         Files.write(
-            root.resolve("k&eys"), IntStream.range(0, KEYS).mapToObj(OwnDataTest::key).toList());
+            root.resolve("k&eys"), IntStream.range(0, 8_000).mapToObj(OwnDataTest::key).toList());
     Path lookups = Files.write(root.resolve("lookups"), List.of(key(1), "no"));
     Path out = root.resolve("out");
 
@@ -88,7 +88,7 @@ class OwnDataTest {
             "--lookups-file",
             lookups,
             "--segment-keys",
-            100,
+            2_000,
             "--out",
             out)
         .succeeded();
