@@ -40,11 +40,21 @@ public final class PrefixShape {
   }
 
   /**
-   * Everything up to and including the {@code count}-th {@code delimiter}.
+   * Everything up to and including the {@code count}-th {@code delimiter}, an ASCII character.
    *
-   * @param delimiter one byte of the encoded key, such as {@code ':'}, from 0 to 255
    * @param count from 1 to 64
    */
+  public static PrefixShape through(char delimiter, int count) {
+    if (delimiter > 0x7f) {
+      throw new IllegalArgumentException(
+          "A prefix shape's delimiter is one byte, but '"
+              + delimiter
+              + "' takes several in UTF-8; give the last of them as a number");
+    }
+    return through((int) delimiter, count);
+  }
+
+  /** As the other, for any byte of the encoded key, from 0 to 255. */
   public static PrefixShape through(int delimiter, int count) {
     int[] steps = new int[requireWithin(count, 1, MAX_STEPS, "count of delimiters")];
     Arrays.fill(steps, ~requireWithin(delimiter, 0, 255, "delimiter, as one byte,"));

@@ -66,8 +66,9 @@ class PrefixShapeTest {
         .withMessageContaining("length");
     assertThatIllegalArgumentException().isThrownBy(() -> length(1024).then(length(1)));
     assertThatIllegalArgumentException()
-        .isThrownBy(() -> through('\u2192', 1))
+        .isThrownBy(() -> through('\u00e9', 1))
         .withMessageContaining("one byte");
+    assertThatIllegalArgumentException().isThrownBy(() -> through(256, 1));
     assertThatIllegalArgumentException().isThrownBy(() -> through(':', 0));
     assertThatIllegalArgumentException().isThrownBy(() -> through(':', 64).then(length(1)));
   }

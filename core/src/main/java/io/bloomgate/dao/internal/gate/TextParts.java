@@ -35,6 +35,10 @@ public final class TextParts<K> {
 
   byte[] encode(K key) {
     List<@Nullable Object> parts = codec.parts(key);
+    if (parts.contains(null)) {
+      // The key's own codec refuses it by the name of the part.
+      return codec.encode(key);
+    }
     parts.replaceAll(normalizeIfText);
     return tuples.encode(parts);
   }
