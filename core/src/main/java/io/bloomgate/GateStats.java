@@ -20,6 +20,10 @@ package io.bloomgate;
  * @param keys an estimate of the keys in the segments that have been scanned
  * @param filterBytes the memory that the filters take now
  * @param scans the scans and the prefix filters of a store; {@link ScanStats#NONE} for other gates
+ * @param diskBytes the size of a column family's tables and blob files now, without the WAL; 0 for
+ *     other gates and after close
+ * @param nativeBytes the memory of a column family's memtables and table readers now, without the
+ *     block cache; 0 for other gates and after close
  */
 public record GateStats(
     long skipped,
@@ -34,7 +38,62 @@ public record GateStats(
     int filteredSegments,
     long keys,
     long filterBytes,
-    ScanStats scans) {
+    ScanStats scans,
+    long diskBytes,
+    long nativeBytes) {
+
+  /** Creates the statistics of a gate that has no disk or native memory of its own. */
+  public GateStats(
+      long skipped,
+      long found,
+      long falsePositives,
+      long passedThrough,
+      long cacheHits,
+      long rebuilds,
+      long failedRebuilds,
+      long upkeepNanos,
+      int segments,
+      int filteredSegments,
+      long keys,
+      long filterBytes,
+      ScanStats scans) {
+    this(
+        skipped,
+        found,
+        falsePositives,
+        passedThrough,
+        cacheHits,
+        rebuilds,
+        failedRebuilds,
+        upkeepNanos,
+        segments,
+        filteredSegments,
+        keys,
+        filterBytes,
+        scans,
+        0,
+        0);
+  }
+
+  /** Returns these statistics with that disk and native memory. */
+  public GateStats withStorage(long diskBytes, long nativeBytes) {
+    return new GateStats(
+        skipped,
+        found,
+        falsePositives,
+        passedThrough,
+        cacheHits,
+        rebuilds,
+        failedRebuilds,
+        upkeepNanos,
+        segments,
+        filteredSegments,
+        keys,
+        filterBytes,
+        scans,
+        diskBytes,
+        nativeBytes);
+  }
 
   /** Returns the number of keys looked up. */
   public long lookups() {
@@ -66,6 +125,8 @@ public record GateStats(
         filteredSegments,
         keys,
         filterBytes,
-        scans.minus(earlier.scans));
+        scans.minus(earlier.scans),
+        diskBytes,
+        nativeBytes);
   }
 }

@@ -4,6 +4,7 @@ import io.bloomgate.store.internal.KeyChange;
 import io.bloomgate.store.internal.KeyChange.Kind;
 import io.bloomgate.store.internal.RangeDelete;
 import io.bloomgate.store.internal.StoreDatabase;
+import io.bloomgate.store.internal.rocks.Durability;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -70,9 +71,9 @@ public final class Batch<K, V> {
     return this;
   }
 
-  void writeTo(StoreDatabase database, boolean sync) {
+  void writeTo(StoreDatabase database, Durability durability) {
     store.requireIn(database);
 
-    database.write(changes, sync);
+    database.write(changes, durability);
   }
 }

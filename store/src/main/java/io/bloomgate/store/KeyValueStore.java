@@ -11,10 +11,13 @@ import io.bloomgate.store.internal.GatedFamily;
 import io.bloomgate.store.internal.KeyChange;
 import io.bloomgate.store.internal.KeyChange.Kind;
 import io.bloomgate.store.internal.StoreDatabase;
+import io.bloomgate.store.internal.rocks.Durability;
+import io.bloomgate.store.internal.rocks.FamilyProperties;
 import io.bloomgate.store.internal.rocks.ReadView;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -37,12 +40,13 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Every method is thread-safe, and reads and writes of a key are linearizable. A write that has
  * returned survives the death of the process; a {@linkplain #synced synced} one survives power
- * loss. The caller may reuse its arrays as soon as a call returns. Keys and values may be empty but
- * not null. {@link StoreReader} has the reads and the exceptions.
+ * loss, and an {@linkplain #unlogged unlogged} one neither. The caller may reuse its arrays as soon
+ * as a call returns. Keys and values may be empty but not null. {@link StoreReader} has the reads
+ * and the exceptions.
  */
 public final class KeyValueStore<K, V> extends StoreReader<K, V> implements AutoCloseable {
 
-  private final boolean sync;
+  private final Durability durability;
   private final boolean ownsDatabase;
 
   KeyValueStore(
@@ -50,10 +54,10 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
       GatedFamily family,
       Codec<K> keys,
       Codec<V> values,
-      boolean sync,
+      Durability durability,
       boolean ownsDatabase) {
     super(database, family, keys, values, ReadView.LATEST);
-    this.sync = sync;
+    this.durability = durability;
     this.ownsDatabase = ownsDatabase;
     family.filters().suggest(keys.prefixShapes());
   }
@@ -74,18 +78,39 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
 
   /** Sets the key's value. */
   public void put(K key, V value) {
-    family.write(family.change(Kind.PUT, encodeKey(key), encodeValue(value)), sync);
+    family.write(family.change(Kind.PUT, encodeKey(key), encodeValue(value)), durability);
   }
 
   /** Sets the key's value if it has none, atomically. Returns whether it did. */
   public boolean putIfAbsent(K key, V value) {
     KeyChange put = family.change(Kind.PUT, encodeKey(key), encodeValue(value));
-    return family.putIfAbsent(put, sync);
+    return family.putIfAbsent(put, durability);
+  }
+
+  /**
+   * Sets the values of the keys that have none, in one atomic write, and returns for each key
+   * whether it did. Of equal keys, the first wins.
+   *
+   * @throws IllegalArgumentException if the lists differ in size
+   */
+  public boolean[] putAllIfAbsent(List<? extends K> keys, List<? extends V> values) {
+    // Copies, as the lists may be linked, or concurrent ones whose sizes change.
+    List<K> ownKeys = new ArrayList<>(requireNonNull(keys, "the list of keys is null"));
+    List<V> ownValues = new ArrayList<>(requireNonNull(values, "the list of values is null"));
+    if (ownKeys.size() != ownValues.size()) {
+      throw new IllegalArgumentException(
+          "There are " + ownKeys.size() + " keys, but " + ownValues.size() + " values");
+    }
+    List<KeyChange> puts = new ArrayList<>(ownKeys.size());
+    for (int i = 0; i < ownKeys.size(); i++) {
+      puts.add(family.change(Kind.PUT, encodeKey(ownKeys.get(i)), encodeValue(ownValues.get(i))));
+    }
+    return database.putAllIfAbsent(family, puts, durability);
   }
 
   /** Removes the key, if it is there. */
   public void delete(K key) {
-    family.write(family.change(Kind.DELETE, encodeKey(key), KeyChange.NO_VALUE), sync);
+    family.write(family.change(Kind.DELETE, encodeKey(key), KeyChange.NO_VALUE), durability);
   }
 
   /**
@@ -94,7 +119,7 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
    * @throws StoreException if the family has none, or a built-in one that does not fit the codec
    */
   public void merge(K key, V operand) {
-    family.write(family.change(Kind.MERGE, encodeKey(key), encodeOperand(operand)), sync);
+    family.write(family.change(Kind.MERGE, encodeKey(key), encodeOperand(operand)), durability);
   }
 
   byte[] encodeOperand(V operand) {
@@ -106,7 +131,8 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
   /**
    * Replaces the key's value by the function's result, atomically, and returns that. Null stands
    * for absent, both ways. The function runs once, under a lock that some other keys share, so it
-   * should be short. It may read the store but not write to it. If it throws, nothing changes.
+   * should be short. It may read the store but not write to it. If it throws, or returns a value
+   * with the same encoded bytes as the old one, nothing is written.
    */
   public @Nullable V compute(
       K key, BiFunction<? super K, ? super @Nullable V, ? extends @Nullable V> function) {
@@ -115,15 +141,17 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
     update(
         key,
         old -> {
-          V value = function.apply(key, decode(old));
+          // A copy, as the value may be this very array, and the function may change it.
+          V value = function.apply(key, decode(old == null ? null : old.clone()));
           result.set(value);
-          return value == null ? null : encodeValue(value);
+          byte[] next = value == null ? null : encodeValue(value);
+          return Arrays.equals(next, old) ? KeyChange.NO_VALUE : next;
         });
     return result.get();
   }
 
   byte @Nullable [] update(K key, UnaryOperator<byte @Nullable []> function) {
-    return family.update(encodeKey(key), function, sync);
+    return family.update(encodeKey(key), function, durability);
   }
 
   /**
@@ -138,12 +166,13 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
 
   /** Returns an empty batch, for {@link #write}. */
   public Batch<K, V> batch() {
+    checkNotDropped();
     return new Batch<>(this, new ArrayList<>());
   }
 
   /** Applies a batch of this store atomically. */
   public void write(Batch<?, ?> batch) {
-    requireNonNull(batch, "batch is null").writeTo(database, sync);
+    requireNonNull(batch, "batch is null").writeTo(database(), durability);
   }
 
   /**
@@ -164,7 +193,21 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
 
   /** Returns a view of this column family whose writes are on disk before they return. */
   public KeyValueStore<K, V> synced() {
-    return new KeyValueStore<>(database, family, keys, values, true, false);
+    return new KeyValueStore<>(database(), family, keys, values, Durability.SYNCED, false);
+  }
+
+  /**
+   * Returns a view of this column family whose writes skip the WAL. A crash may lose them until
+   * {@link #flush} or {@link #close} has returned. Its batches must keep to one column family. Of
+   * this and {@link #synced}, the later call decides.
+   */
+  public KeyValueStore<K, V> unlogged() {
+    return new KeyValueStore<>(database(), family, keys, values, Durability.UNLOGGED, false);
+  }
+
+  /** Makes the writes so far to all column families survive power loss, except unlogged ones. */
+  public void syncWal() {
+    database().syncWal();
   }
 
   /**
@@ -172,6 +215,7 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
    * their encoded bytes. {@code size} scans every key, and iterators are weakly consistent.
    */
   public ConcurrentMap<K, V> asMap() {
+    checkNotDropped();
     return new MapView<>(this);
   }
 
@@ -181,7 +225,7 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
    */
   public List<String> families() {
 
-    return database.familyNames();
+    return database().familyNames();
   }
 
   /**
@@ -192,10 +236,10 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
   public <K2, V2> KeyValueStore<K2, V2> family(String name, Codec<K2> keys, Codec<V2> values) {
     return new KeyValueStore<>(
         database,
-        database.family(name, requireNonNull(values, "value codec is null")),
+        database().family(name, requireNonNull(values, "value codec is null")),
         keys,
         values,
-        sync,
+        durability,
         false);
   }
 
@@ -205,12 +249,30 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
     requireNonNull(keys, "key codec is null");
     requireNonNull(values, "value codec is null");
     return new KeyValueStore<>(
-        database, database.createFamily(name, values), keys, values, sync, false);
+        database, database().createFamily(name, values), keys, values, durability, false);
+  }
+
+  /**
+   * Removes a column family with all its entries, after the calls on it that are in progress. Its
+   * open cursors go on, and keep its files until they are closed. Its views throw an {@link
+   * IllegalStateException} from then on, in snapshots too, even if the name is used again.
+   *
+   * @throws IllegalArgumentException if there is none of that name
+   * @throws StoreException if it is the default one
+   */
+  public void dropFamily(String name) {
+    database().dropFamily(name);
+  }
+
+  /** Returns the database, for a call on all of it, which a dropped family's view refuses too. */
+  private StoreDatabase database() {
+    checkNotDropped();
+    return database;
   }
 
   /** Returns the store as it is now, for the caller to close. */
   public Snapshot<K, V> snapshot() {
-    return new Snapshot<>(this, database.snapshot());
+    return new Snapshot<>(this, database().snapshot());
   }
 
   /**
@@ -220,12 +282,12 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
    * @param directory must not exist yet
    */
   public void checkpoint(Path directory) {
-    database.checkpoint(requireNonNull(directory, "directory is null"));
+    database().checkpoint(requireNonNull(directory, "directory is null"));
   }
 
   /** Writes the memtables of all column families to disk, so every write so far is durable. */
   public void flush() {
-    database.flush();
+    database().flush();
   }
 
   /** Compacts this column family fully, and waits for it. */
@@ -252,7 +314,7 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
    * @throws StoreException if a rebuild fails, or the thread is interrupted
    */
   public void awaitFilters() {
-    database.awaitCatchUp(Long.MAX_VALUE);
+    database().awaitCatchUp(Long.MAX_VALUE);
     family.awaitFilters();
   }
 
@@ -260,17 +322,37 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
   public boolean awaitFilters(Duration timeout) {
     long nanos = Math.max(0, NANOSECONDS.convert(requireNonNull(timeout, "timeout is null")));
     long start = System.nanoTime();
-    return database.awaitCatchUp(nanos)
+    return database().awaitCatchUp(nanos)
         && family.awaitFilters(Duration.ofNanos(nanos - (System.nanoTime() - start)));
   }
 
-  /** Returns this column family's statistics. Works after close too. */
+  /** Returns this column family's statistics. Works after a close or a drop too. */
   public GateStats stats() {
-    return family.filters().stats();
+    return family.stats();
+  }
+
+  /**
+   * Returns one of RocksDB's properties for this column family, such as {@code rocksdb.stats}.
+   *
+   * @throws IllegalArgumentException if RocksDB has none of that name
+   */
+  public String property(String name) {
+    return new FamilyProperties(family.backend()).text(name);
+  }
+
+  /** As {@link #property}, for a number such as {@code rocksdb.estimate-num-keys}. */
+  public long longProperty(String name) {
+    return new FamilyProperties(family.backend()).number(name);
+  }
+
+  /** As {@link #property}, for a map such as {@code rocksdb.cfstats}. */
+  public Map<String, String> mapProperty(String name) {
+    return new FamilyProperties(family.backend()).map(name);
   }
 
   /** Returns this column family's segments in key order, and then those of each shape of prefix. */
   public List<SegmentInfo> segments() {
+    checkNotDropped();
     return family.filters().describe();
   }
 
@@ -278,6 +360,8 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
    * Waits for calls in progress, closes all cursors and snapshots, flushes, and saves the filters.
    * Closing twice is harmless. Closing a view, such as {@link #family} gives, does nothing: it ends
    * with the store that it came from.
+   *
+   * @throws StoreException if unlogged writes cannot be flushed; the store is closed all the same
    */
   @Override
   public void close() {

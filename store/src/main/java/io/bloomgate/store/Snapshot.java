@@ -17,6 +17,7 @@ public final class Snapshot<K, V> extends StoreReader<K, V> implements AutoClose
   /** Returns another column family of the same store at the same moment, until this is closed. */
   public <K2, V2> StoreReader<K2, V2> of(KeyValueStore<K2, V2> other) {
     other.requireIn(database);
+    other.checkNotDropped();
     return new StoreReader<>(other, state);
   }
 

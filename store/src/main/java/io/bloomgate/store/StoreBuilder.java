@@ -9,6 +9,7 @@ import io.bloomgate.internal.upkeep.UpkeepEnvironment;
 import io.bloomgate.store.internal.StoreDatabase;
 import io.bloomgate.store.internal.base.StoreSettings;
 import io.bloomgate.store.internal.open.RocksLibrary;
+import io.bloomgate.store.internal.rocks.Durability;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -35,6 +36,7 @@ public final class StoreBuilder {
   private @Nullable Boolean directReads;
   private long segmentKeys = GateConfig.DEFAULT_SEGMENT_KEYS;
   private long filterBudgetBytes = -1;
+  private boolean createIfMissing = true;
   private boolean readOnly;
   private boolean salvage;
   private boolean allowUpgrade;
@@ -125,6 +127,15 @@ public final class StoreBuilder {
   }
 
   /**
+   * Sets whether a directory without a database gets a new one, as it does by default. With false,
+   * a mistyped path is refused, and nothing is created.
+   */
+  public StoreBuilder createIfMissing(boolean create) {
+    createIfMissing = create;
+    return this;
+  }
+
+  /**
    * Opens an existing database as it is at that moment, without changing or locking its directory.
    */
   public StoreBuilder readOnly(boolean readOnly) {
@@ -199,8 +210,8 @@ public final class StoreBuilder {
   }
 
   /**
-   * Opens the store, creating it if the directory holds none. Does not wait for filters to be
-   * built.
+   * Opens the store, by default creating it if the directory holds none. Does not wait for filters
+   * to be built.
    *
    * @throws StoreException if the directory is open already, or cannot be opened without loss
    */
@@ -221,6 +232,7 @@ public final class StoreBuilder {
                 directReads,
                 segmentKeys,
                 filterBudgetBytes < 0 ? FilterBudget.SHARED : new FilterBudget(filterBudgetBytes),
+                createIfMissing,
                 readOnly,
                 salvage,
                 allowUpgrade,
@@ -234,7 +246,7 @@ public final class StoreBuilder {
         database.family(StoreSettings.DEFAULT_FAMILY, values),
         keys,
         values,
-        syncWrites,
+        syncWrites ? Durability.SYNCED : Durability.LOGGED,
         true);
   }
 

@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>All are thread-safe. They keep none of the caller's arrays, and the caller owns what they
  * return. A null key gives a {@link NullPointerException}, data that cannot be read a {@link
- * StoreException}, and use after close an {@link IllegalStateException}.
+ * StoreException}, and use after a close or a drop an {@link IllegalStateException}.
  */
 public sealed class StoreReader<K, V> permits KeyValueStore, Snapshot {
   final StoreDatabase database;
@@ -250,6 +250,10 @@ public sealed class StoreReader<K, V> permits KeyValueStore, Snapshot {
 
   private RocksCursor open(byte @Nullable [] from, byte @Nullable [] to, OpenedScan scan) {
     return family.backend().scan(view, from, to, scan::answered);
+  }
+
+  final void checkNotDropped() {
+    family.backend().checkNotDropped();
   }
 
   final void checkStoreOpen() {

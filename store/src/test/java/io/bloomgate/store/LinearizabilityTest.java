@@ -65,6 +65,13 @@ public class LinearizabilityTest {
     }
 
     @Operation
+    public List<Boolean> putAllIfAbsent(int value) {
+      boolean[] stored =
+          store.putAllIfAbsent(List.of(base, base + 1), List.of("" + value, "" + value));
+      return List.of(stored[0], stored[1]);
+    }
+
+    @Operation
     public void delete(@Param(name = "key") int key) {
       store.delete(base + key);
     }
@@ -142,6 +149,10 @@ public class LinearizabilityTest {
 
     public boolean putIfAbsent(int key, int value) {
       return map.putIfAbsent(key, "" + value) == null;
+    }
+
+    public List<Boolean> putAllIfAbsent(int value) {
+      return List.of(putIfAbsent(0, value), putIfAbsent(1, value));
     }
 
     public void delete(int key) {

@@ -203,14 +203,14 @@ class ModelTest {
   private void commonStep(boolean shrinking) {
     String key = key();
     String value = value();
-    switch (random.nextInt(12)) {
+    switch (random.nextInt(13)) {
       case 0, 1, 2 -> {
         if (shrinking) {
           String victim = model.ceilingKey(key) == null ? key : model.ceilingKey(key);
-          store.delete(victim);
+          writer().delete(victim);
           model.remove(victim);
         } else {
-          store.put(key, value);
+          writer().put(key, value);
           model.put(key, value);
         }
       }
@@ -226,8 +226,40 @@ class ModelTest {
         boolean latest = random.nextInt(3) > 0;
         checkOrderedRead(latest ? store : snapshot, latest ? model : snapshotModel);
       }
+      case 8 -> {
+        if (shrinking || random.nextBoolean()) {
+          assertThat(store.compute(key, (k, old) -> old)).isEqualTo(model.get(key));
+        } else {
+          putAllIfAbsent();
+        }
+      }
       default -> checkReads(store, model);
     }
+  }
+
+  private KeyValueStore<String, String> writer() {
+    return random.nextBoolean() ? store : store.unlogged();
+  }
+
+  private void putAllIfAbsent() {
+    List<String> keys = Stream.generate(this::key).limit(random.nextInt(8)).toList();
+    List<String> values = keys.stream().map(key -> value()).toList();
+    boolean[] expected = new boolean[keys.size()];
+    for (int i = 0; i < expected.length; i++) {
+      expected[i] = model.putIfAbsent(keys.get(i), values.get(i)) == null;
+    }
+    assertThat(writer().putAllIfAbsent(keys, values)).isEqualTo(expected);
+  }
+
+  /** Leaves another column family with one key, after dropping the last such. */
+  private void replaceOtherFamily() {
+    if (store.families().contains("other")) {
+      store.dropFamily("other");
+    }
+    KeyValueStore<String, String> other = store.createFamily("other", HEX, HEX);
+    assertThat(other.first()).isNull();
+    other.put(key(), value());
+    store.syncWal();
   }
 
   private void writeBatch() {
@@ -314,6 +346,7 @@ class ModelTest {
       }
       case 7 -> checkCursor(snapshot.scan(range.from, range.to), within(snapshotModel, range));
       case 8, 9, 10 -> writeBatchWithRanges();
+      case 12 -> replaceOtherFamily();
       case 11 ->
           assertThat(List.copyOf(store.asMap().entrySet()))
               .isEqualTo(List.copyOf(inScanOrder(model).entrySet()));

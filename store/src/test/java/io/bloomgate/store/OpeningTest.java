@@ -19,6 +19,7 @@ import io.bloomgate.Codec;
 import io.bloomgate.internal.upkeep.RebuildStep;
 import io.bloomgate.store.internal.base.StoreErrors;
 import io.bloomgate.testing.TestEnvironment;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -204,5 +205,14 @@ class OpeningTest extends StoreFixture {
     // The executor has one thread, so the first family's task has run by the end of this one.
     failsTheSecondFamily.executor().submit(() -> {}).get();
     assertThat(steps).isEmpty();
+  }
+
+  @Test
+  void withoutCreateIfMissingOnlyAnExistingStoreOpens() throws IOException {
+    assertRefusedUnchanged(builder().createIfMissing(false), "there is no database");
+    Files.createDirectory(directory);
+    assertRefusedUnchanged(builder().createIfMissing(false), "there is no database");
+    builder().open().close();
+    assertThat(own(builder().createIfMissing(false).open()).families()).containsExactly("default");
   }
 }

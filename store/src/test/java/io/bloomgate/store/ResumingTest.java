@@ -607,4 +607,85 @@ class ResumingTest extends StoreFixture {
     assertResumed(own(open(builder())), KEYS + MORE);
     assertThat(TestFiles.list(directory, COVERAGE + "|.*partial")).hasSize(1);
   }
+
+  @Test
+  void crashStraightAfterACreateOrADropResumes() throws Exception {
+    var store = own(open(builder()));
+    fill(store, 0, KEYS);
+    fill(family(store, "old"), 0, MORE);
+    fill(family(store, "kept"), 0, KEYS);
+    store.flush();
+    family(store, "old").awaitFilters();
+    rebuildAndSave(family(store, "kept"));
+    rebuildAndSave(store);
+    // With this held, none of the store's own looks can renew the coverage.
+    Path dropped;
+    Path created;
+    synchronized (store.database.saves()) {
+      family(store, "old").put("only in the WAL", "v");
+      store.dropFamily("old");
+      dropped = image(store, "dropped");
+      fill(family(store, "old"), MORE, 2 * MORE);
+      created = image(store, "created");
+    }
+    store.close();
+    for (Path image : List.of(dropped, created)) {
+      restore(image);
+      try (var resumed = open(builder())) {
+        assertResumed(resumed, KEYS);
+        assertResumed(family(resumed, "kept"), KEYS);
+        assertThat(TextStores.keysOf(family(resumed, "old").scan()))
+            .isEqualTo(TextStores.keys(MORE, image.equals(created) ? 2 * MORE : MORE));
+      }
+    }
+  }
+
+  @Test
+  void familyThatIsDroppedBeforeItHasCaughtUpLetsItsTablesGo() throws Exception {
+    var store = openFilledAndSaved(builder());
+    rebuildAndSave(family(store, "old"));
+    fill(family(store, "old"), 0, MORE);
+    crash(store);
+    HeldUpkeep upkeep = new HeldUpkeep();
+    var resumed = own(open(builder().environment(upkeep)));
+    resumed.dropFamily("old");
+    upkeep.released.countDown();
+    assertResumed(resumed, KEYS);
+    Eventually.await("its table to go", () -> TestFiles.list(directory, ".*\\.sst").size() == 1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void unloggedDeletesThatARebuildHasSeenCauseNoFalseNegative(boolean saved) throws Exception {
+    var store = openFilledAndSaved(builder());
+    store.unlogged().deleteRange(key(0), key(KEYS / 2));
+    fill(store.unlogged(), KEYS, KEYS + MORE);
+    store.put("logged", "v");
+    store.syncWal();
+    store.family.segments().invalidate();
+    store.awaitFilters();
+    if (saved) {
+      store.database.saves().saveNow();
+    }
+    crash(store);
+    var resumed = own(open(builder()));
+    resumed.database.awaitCatchUp(Long.MAX_VALUE);
+    // A save flushes the deletes, and without one the crash loses them.
+    assertThat(resumed.first().getKey()).isEqualTo(key(saved ? KEYS / 2 : 0));
+    assertThat(resumed.contains(key(KEYS))).isEqualTo(saved);
+    assertThat(TextStores.keysOf(resumed.scan())).contains("logged").allMatch(resumed::contains);
+    assertThat(warnings.take()).isEmpty();
+  }
+
+  @Test
+  void flushesOfUnloggedWritesAloneDoNotLookLikeDamage() throws Exception {
+    var store = openFilledAndSaved(builder());
+    for (int i = KEYS; i < KEYS + 2; i++) {
+      fill(store.unlogged(), i, i + 1);
+      store.flush();
+    }
+    store.unlogged().delete(key(0));
+    crash(store);
+    assertResumed(own(open(builder())), KEYS + 2);
+  }
 }

@@ -76,7 +76,23 @@ public final class BloomgateMetrics implements MeterBinder {
       bindChecks(registry, gate);
     } else {
       bindScans(registry);
+      bindStorage(registry);
     }
+  }
+
+  private void bindStorage(MeterRegistry registry) {
+    source
+        .gauge("disk.size", GateStats::diskBytes)
+        .description("The size of the column family's tables and blob files")
+        .baseUnit(BaseUnits.BYTES)
+        .tags(tags)
+        .register(registry);
+    source
+        .gauge("native.size", GateStats::nativeBytes)
+        .description("The memory of the column family's memtables and table readers")
+        .baseUnit(BaseUnits.BYTES)
+        .tags(tags)
+        .register(registry);
   }
 
   private void lookups(MeterRegistry registry, String result, ToDoubleFunction<GateStats> count) {

@@ -61,6 +61,8 @@ class BloomgateMetricsTest {
             Map.entry("bloomgate.scans db skipped", 13.0),
             Map.entry("bloomgate.scans db opened", 15.0),
             Map.entry("bloomgate.scans.empty db", 14.0),
+            Map.entry("bloomgate.disk.size db", 16.0),
+            Map.entry("bloomgate.native.size db", 17.0),
             Map.entry("bloomgate.prefix.shapes db", 2.0),
             Map.entry("bloomgate.prefixes db", 120.0),
             Map.entry("bloomgate.prefix.filter.size db", 3_400.0));
@@ -74,7 +76,8 @@ class BloomgateMetricsTest {
 
   private static GateStats withShapes(Map<PrefixShape, GateStats> shapes) {
     return new GateStats(
-        1, 2, 3, 4, 5, 6, 7, 8_000_000_000L, 19, 10, 11, 12, new ScanStats(13, 15, 14, shapes));
+            1, 2, 3, 4, 5, 6, 7, 8_000_000_000L, 19, 10, 11, 12, new ScanStats(13, 15, 14, shapes))
+        .withStorage(16, 17);
   }
 
   private static GateStats shape(long prefixes, long bytes) {
@@ -94,7 +97,8 @@ class BloomgateMetricsTest {
           .containsEntry("bloomgate.lookups users skipped", 2.0)
           .containsEntry("bloomgate.checks users", 2.0)
           .containsEntry("bloomgate.mismatches users", 1.0);
-      assertThat(values().keySet()).noneMatch(name -> name.matches("bloomgate\\.(scans|prefix).*"));
+      assertThat(values().keySet())
+          .noneMatch(name -> name.matches("bloomgate\\.(scans|prefix|disk|native).*"));
     }
   }
 }

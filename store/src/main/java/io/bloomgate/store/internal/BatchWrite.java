@@ -1,7 +1,8 @@
 package io.bloomgate.store.internal;
 
-import io.bloomgate.internal.Segments;
 import io.bloomgate.internal.segment.WriteEpoch;
+import io.bloomgate.store.internal.base.StoreErrors;
+import io.bloomgate.store.internal.rocks.Durability;
 import io.bloomgate.store.internal.rocks.RocksHandle;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -24,7 +25,8 @@ final class BatchWrite {
 
   private BatchWrite() {}
 
-  static void run(RocksHandle rocks, KeyLocks locks, List<KeyChange> changes, boolean sync) {
+  static void run(
+      RocksHandle rocks, KeyLocks locks, List<KeyChange> changes, Durability durability) {
     rocks.requireWritable();
     Map<GatedFamily, Needed> needs = new TreeMap<>(BY_ID);
     boolean hasRange = false;
@@ -42,12 +44,9 @@ final class BatchWrite {
       }
     }
     List<Lock> wanted = new ArrayList<>(Math.min(changes.size(), KeyLocks.STRIPES));
-    List<Segments> gates = new ArrayList<>(needs.size());
     needs.forEach(
-        (family, needed) -> {
-          family.stripes().collect(needed.stripes, needed.exclusive, wanted);
-          gates.add(family.segments());
-        });
+        (family, needed) -> family.stripes().collect(needed.stripes, needed.exclusive, wanted));
+    List<GatedFamily> families = List.copyOf(needs.keySet());
     List<KeyChange> resolved = hasRange ? new ArrayList<>(changes.size()) : changes;
     // Only a batch with a range has to be laid out under the locks.
     byte[] ready = hasRange ? null : BatchBytes.of(changes);
@@ -55,9 +54,28 @@ final class BatchWrite {
         wanted,
         () -> {
           byte[] bytes = ready != null ? ready : resolve(changes, resolved);
-          apply(rocks, resolved, gates, bytes, sync);
+          apply(rocks, families, resolved, bytes, durability);
         });
-    for (KeyChange change : resolved) {
+    countWritten(resolved);
+  }
+
+  /**
+   * Writes changes, of which none is a range, as one batch. The caller holds the locks of their
+   * keys, and calls {@link #countWritten} once it has let go of those.
+   *
+   * @param families all that the changes name
+   */
+  static void writeLocked(
+      RocksHandle rocks,
+      List<GatedFamily> families,
+      List<KeyChange> changes,
+      Durability durability) {
+    apply(rocks, families, changes, BatchBytes.of(changes), durability);
+  }
+
+  /** Counts written changes against the bounds on memory, and may wait for room. */
+  static void countWritten(List<KeyChange> changes) {
+    for (KeyChange change : changes) {
       change.family().countWritten(change);
     }
   }
@@ -81,22 +99,26 @@ final class BatchWrite {
 
   private static void apply(
       RocksHandle rocks,
+      List<GatedFamily> families,
       List<KeyChange> changes,
-      List<Segments> gates,
       byte[] bytes,
-      boolean sync) {
-    @Nullable WriteEpoch[] epochs = new WriteEpoch[gates.size()];
+      Durability durability) {
+    if (durability == Durability.UNLOGGED && families.size() > 1) {
+      throw StoreErrors.refused(
+          "An unlogged batch must keep to one column family, as a crash could keep only a part of it");
+    }
+    @Nullable WriteEpoch[] epochs = new WriteEpoch[families.size()];
     int begun = 0;
     try {
       for (int i = 0; i < epochs.length; i++) {
-        epochs[i] = gates.get(i).beginWrite();
+        epochs[i] = families.get(i).segments().beginWrite();
       }
       for (KeyChange change : changes) {
         // It is counted first, as a call that throws has told the cache already.
         begun++;
         change.family().beforeBatchWrite(change);
       }
-      rocks.writeBatch(bytes, sync);
+      rocks.writeBatch(families.stream().map(GatedFamily::backend).toList(), bytes, durability);
     } finally {
       // An epoch that never ends would stop every rebuild, so these end before anything that
       // could run out of memory.

@@ -1,5 +1,6 @@
 package io.bloomgate.store.internal;
 
+import io.bloomgate.GateStats;
 import io.bloomgate.PrefixShape;
 import io.bloomgate.internal.Segments;
 import io.bloomgate.internal.Segments.Candidate;
@@ -14,6 +15,8 @@ import io.bloomgate.store.internal.memory.Memtables;
 import io.bloomgate.store.internal.memory.StoreMemory;
 import io.bloomgate.store.internal.rocks.Buffers;
 import io.bloomgate.store.internal.rocks.BulkLoad;
+import io.bloomgate.store.internal.rocks.Durability;
+import io.bloomgate.store.internal.rocks.FamilyStorage;
 import io.bloomgate.store.internal.rocks.FamilyTraits.Order;
 import io.bloomgate.store.internal.rocks.ReadView;
 import io.bloomgate.store.internal.rocks.RocksFamily;
@@ -102,7 +105,7 @@ public final class GatedFamily {
 
   /** Has scans use a filter of these prefixes, whether it pays or not. */
   public void filterPrefixes(PrefixShape shape) {
-    rocks.checkOpen();
+    backend.checkOpen();
     if (!filtered) {
       throw StoreErrors.refused(
           "Column family \""
@@ -162,7 +165,7 @@ public final class GatedFamily {
   /** Returns what the cache knows of the key, which may be that it is absent, or else null. */
   private ReadCache.@Nullable Entry<byte[]> cached(
       byte[] key, long hash, ReadView view, Need need) {
-    rocks.checkOpen();
+    backend.checkOpen();
     ReadCache.Entry<byte[]> hit = cache == null || !view.isLatest() ? null : cache.get(key, hash);
     return hit != null && hit.value() == PRESENT && need != Need.PRESENCE ? null : hit;
   }
@@ -204,7 +207,7 @@ public final class GatedFamily {
 
   /** Gives {@code found} each value that is there, with the index of its key. */
   public void getAll(byte[][] keys, ReadView view, ObjIntConsumer<byte[]> found) {
-    rocks.checkOpen();
+    backend.checkOpen();
     List<Miss> misses = new ArrayList<>();
     for (Candidate lookup : segments.probeAll(keys, view.version())) {
       ReadCache.Entry<byte[]> hit = cached(keys[lookup.index()], lookup.hash(), view, Need.VALUE);
@@ -251,16 +254,16 @@ public final class GatedFamily {
    * Writes one key. The key is in its filter before RocksDB can show it, and a rebuild waits for
    * the epoch to end before it scans, so no filter ever lacks the key.
    */
-  public void write(KeyChange change, boolean sync) {
+  public void write(KeyChange change, Durability durability) {
     Lock lock = lock(change.hash(), false);
     try {
-      writeLocked(change, sync);
+      writeLocked(change, durability);
     } finally {
       lock.unlock();
     }
   }
 
-  private void writeLocked(KeyChange change, boolean sync) {
+  private void writeLocked(KeyChange change, Durability durability) {
     WriteEpoch epoch =
         change.addsKey()
             ? filters.beginWrite(change.key(), change.hash(), change.value().length)
@@ -268,9 +271,9 @@ public final class GatedFamily {
     try {
       evict(change);
       switch (change.kind()) {
-        case PUT -> backend.put(change.key(), change.value(), sync);
-        case MERGE -> backend.merge(change.key(), change.value(), sync);
-        case DELETE -> backend.delete(change.key(), sync);
+        case PUT -> backend.put(change.key(), change.value(), durability);
+        case MERGE -> backend.merge(change.key(), change.value(), durability);
+        case DELETE -> backend.delete(change.key(), durability);
         case DELETE_RANGE -> throw new IllegalArgumentException("A range is deleted in a batch");
       }
     } finally {
@@ -326,13 +329,13 @@ public final class GatedFamily {
   }
 
   /** Returns whether the key was absent, and so has been written. */
-  public boolean putIfAbsent(KeyChange put, boolean sync) {
+  public boolean putIfAbsent(KeyChange put, Durability durability) {
     Lock lock = lock(put.hash(), true);
     try {
       if (current(put.key(), put.hash(), Need.PRESENCE) != null) {
         return false;
       }
-      writeLocked(put, sync);
+      writeLocked(put, durability);
       return true;
     } finally {
       lock.unlock();
@@ -344,7 +347,7 @@ public final class GatedFamily {
    * To change nothing, the function returns the very array {@link KeyChange#NO_VALUE}.
    */
   public byte @Nullable [] update(
-      byte[] key, UnaryOperator<byte @Nullable []> function, boolean sync) {
+      byte[] key, UnaryOperator<byte @Nullable []> function, Durability durability) {
     // The function could change an array that the caller passed as the key.
     byte[] owned = key.clone();
     long hash = segments.hash(owned);
@@ -353,9 +356,9 @@ public final class GatedFamily {
       byte[] old = current(owned, hash, Need.OLD_VALUE);
       byte[] next = locks.callBack(() -> function.apply(old));
       if (next != null && next != KeyChange.NO_VALUE) {
-        writeLocked(change(Kind.PUT, owned, next), sync);
+        writeLocked(change(Kind.PUT, owned, next), durability);
       } else if (next == null && old != null) {
-        writeLocked(change(Kind.DELETE, owned, KeyChange.NO_VALUE), sync);
+        writeLocked(change(Kind.DELETE, owned, KeyChange.NO_VALUE), durability);
       }
       return old;
     } finally {
@@ -370,8 +373,12 @@ public final class GatedFamily {
   }
 
   private Lock lock(long hash, boolean exclusive) {
-    rocks.requireWritable();
+    backend.requireWritable();
     return stripes.lock(stripe(hash), exclusive);
+  }
+
+  Memtables memtables() {
+    return memtables;
   }
 
   KeyLocks.Stripes stripes() {
@@ -392,7 +399,7 @@ public final class GatedFamily {
   }
 
   public void ingest(List<Path> files) {
-    rocks.requireWritable();
+    backend.requireWritable();
     if (!files.isEmpty()) {
       ingest(files, false);
     }
@@ -453,25 +460,45 @@ public final class GatedFamily {
         });
   }
 
+  /**
+   * Returns the statistics with the disk and native memory, which are 0 once the family is closed
+   * or dropped. That asks RocksDB; the statistics of {@link #filters} do not.
+   */
+  public GateStats stats() {
+    GateStats stats = filters.stats();
+    FamilyStorage storage = new FamilyStorage(backend);
+    try {
+      return stats.withStorage(storage.diskBytes(), storage.nativeBytes());
+    } catch (IllegalStateException closed) {
+      return stats;
+    }
+  }
+
   /** Waits for the upkeep that is due, and throws if a rebuild fails. */
   public void awaitFilters() {
-    rocks.checkOpen();
+    backend.checkOpen();
     try {
       filters.await();
     } catch (ExecutionException e) {
       throw rocks.failure("build the filters of", Objects.requireNonNull(e.getCause()));
     } catch (InterruptedException e) {
       throw interrupted(e);
+    } catch (IllegalStateException closed) {
+      backend.checkNotDropped();
+      throw closed;
     }
   }
 
   /** Waits through retries, and returns false on a time-out. */
   public boolean awaitFilters(Duration timeout) {
-    rocks.checkOpen();
+    backend.checkOpen();
     try {
       return filters.await(timeout);
     } catch (InterruptedException e) {
       throw interrupted(e);
+    } catch (IllegalStateException closed) {
+      backend.checkNotDropped();
+      throw closed;
     }
   }
 

@@ -14,6 +14,8 @@ import io.bloomgate.store.internal.base.StoreSettings;
 import io.bloomgate.store.internal.memory.StoreMemory;
 import io.bloomgate.store.internal.open.DatabaseOpener;
 import io.bloomgate.store.internal.rocks.ChangedKeys;
+import io.bloomgate.store.internal.rocks.DroppedFamilyException;
+import io.bloomgate.store.internal.rocks.Durability;
 import io.bloomgate.store.internal.rocks.RocksFamily;
 import io.bloomgate.store.internal.rocks.RocksHandle;
 import io.bloomgate.store.internal.rocks.RocksSnapshot;
@@ -127,7 +129,7 @@ public final class StoreDatabase {
             settings.segmentKeys(),
             GateConfig.LOCAL_RATE,
             settings.budget()),
-        backend.traits().whyPassesThrough() == null ? new StoredPrefixes(rocks, backend) : null,
+        backend.traits().whyPassesThrough() == null ? new StoredPrefixes(backend) : null,
         environment);
   }
 
@@ -171,15 +173,21 @@ public final class StoreDatabase {
 
   /** Returns the column family of that name, if the codec can read its values. */
   public GatedFamily family(String name, Codec<?> values) {
-    List<String> names = familyNames();
-    int index = names.indexOf(requireNonNull(name, "name is null"));
-    if (index < 0) {
-      throw new IllegalArgumentException(
-          "No column family is named \"" + name + "\"; there are " + names);
-    }
-    GatedFamily family = families.get(index);
+    GatedFamily family = named(name);
     family.backend().requireReadable(values);
     return family;
+  }
+
+  private GatedFamily named(String name) {
+    rocks.checkOpen();
+    requireNonNull(name, "name is null");
+    for (GatedFamily family : families) {
+      if (family.backend().name().equals(name)) {
+        return family;
+      }
+    }
+    throw new IllegalArgumentException(
+        "No column family is named \"" + name + "\"; there are " + familyNames());
   }
 
   /** As {@link #family}, but creates the column family if need be. */
@@ -188,13 +196,60 @@ public final class StoreDatabase {
       return family(name, values);
     }
     rocks.requireWritable();
-    return rocks.call(
-        "create a column family in",
-        () -> addFamily(opener.createFamily(rocks, name, values), new SavedFilters.Loaded()));
+    GatedFamily created =
+        rocks.call(
+            "create a column family in",
+            () -> addFamily(opener.createFamily(rocks, name, values), new SavedFilters.Loaded()));
+    saves.optionsChanged();
+    return created;
   }
 
-  public void write(List<KeyChange> batch, boolean sync) {
-    BatchWrite.run(rocks, locks, batch, sync);
+  public synchronized void dropFamily(String name) {
+    dropFamily(named(name));
+  }
+
+  /**
+   * Waits for the calls on the column family, and removes it. Later calls on it, this one included,
+   * throw a {@link DroppedFamilyException}. They do so even if RocksDB fails, in which case the
+   * next open may have the family again.
+   */
+  public synchronized void dropFamily(GatedFamily family) {
+    RocksFamily backend = family.backend();
+    backend.requireWritable();
+    if (backend.name().equals(StoreSettings.DEFAULT_FAMILY)) {
+      throw StoreErrors.refused("The default column family cannot be dropped");
+    }
+    backend.markDropped();
+    families.remove(family);
+    saves.remove(backend);
+    // Closed filters pass every lookup on to the guard, and their scans give it up at once.
+    family.filters().close();
+    try {
+      rocks.dropFamily(backend);
+    } finally {
+      // A view that somebody keeps would keep the bits.
+      family.filters().invalidate();
+      memory.remove(family.memtables());
+      opener.forgetFamily(backend.name());
+      saves.optionsChanged();
+    }
+  }
+
+  /** Writes the puts whose keys are absent, atomically, and returns which those were. */
+  public boolean[] putAllIfAbsent(GatedFamily family, List<KeyChange> puts, Durability durability) {
+    return PutAllIfAbsent.run(family, locks, puts, durability);
+  }
+
+  /**
+   * Syncs by an empty write. RocksDB's own call may return while another thread's record is half
+   * written, so the WAL's length would not say what is durable.
+   */
+  public void syncWal() {
+    write(List.of(), Durability.SYNCED);
+  }
+
+  public void write(List<KeyChange> batch, Durability durability) {
+    BatchWrite.run(rocks, locks, batch, durability);
   }
 
   public RocksSnapshot snapshot() {
@@ -259,16 +314,21 @@ public final class StoreDatabase {
   }
 
   /**
-   * Returns null if filters must not be saved. A failure is not fatal, as the WAL has every write.
+   * Returns null if filters must not be saved. A failure is not fatal if the WAL has every write.
    */
   private SavedFilters.@Nullable Stamp flushAndStamp() {
     try {
       long sequence = rocks.flushAll();
       // Filters that have not caught up would be saved as none. Those on disk still hold.
+      // RocksDB may reopen at a lower sequence number, if the last writes went to a family that has
+      // been dropped. That hides no loss, as all other writes are in tables now.
       return rocks.mayHideWrites() || !catchUp.isDone()
           ? null
-          : SavedFilters.stamp(rocks.directory(), sequence, sequence);
+          : SavedFilters.stamp(rocks.directory(), 0, sequence);
     } catch (IOException | RocksDBException e) {
+      if (rocks.mayHaveUnloggedWrites()) {
+        throw rocks.failure("flush the unlogged writes, which may be lost, of", e);
+      }
       StoreLog.LOG.log(
           Level.WARNING, "Cannot flush " + rocks.directory() + ", so filters are not saved", e);
       return null;

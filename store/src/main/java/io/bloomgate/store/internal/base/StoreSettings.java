@@ -23,6 +23,7 @@ public record StoreSettings(
     @Nullable Boolean directReads,
     long segmentKeys,
     FilterBudget budget,
+    boolean createIfMissing,
     boolean readOnly,
     boolean salvage,
     boolean allowUpgrade,

@@ -90,6 +90,12 @@ public final class StoreMemory implements AutoCloseable {
     return added;
   }
 
+  /** Takes the memtables of a dropped column family out of the bounds. */
+  public synchronized void remove(Memtables dropped) {
+    memtables.remove(dropped);
+    bounds.memtables.leave(dropped);
+  }
+
   private void flushAll() {
     bounds.memtables.flush(List.copyOf(memtables), rocks::flush);
     rocks.families().forEach(RocksFamily::mergeSmallFiles);

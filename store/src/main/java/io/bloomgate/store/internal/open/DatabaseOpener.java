@@ -2,6 +2,7 @@ package io.bloomgate.store.internal.open;
 
 import io.bloomgate.Codec;
 import io.bloomgate.store.internal.base.DatabaseFiles;
+import io.bloomgate.store.internal.base.StoreErrors;
 import io.bloomgate.store.internal.base.StoreSettings;
 import io.bloomgate.store.internal.damage.DamageCheck;
 import io.bloomgate.store.internal.damage.Recovery;
@@ -37,6 +38,9 @@ public final class DatabaseOpener implements AutoCloseable {
   /** Claims the directory, and builds the options of the database as a whole. */
   public DatabaseOpener(StoreSettings settings) throws IOException, RocksDBException {
     this.settings = settings;
+    if (!settings.createIfMissing() && !DatabaseFiles.holdsDatabase(settings.path())) {
+      throw StoreErrors.refused("there is no database, and createIfMissing is false");
+    }
     this.directory = DirectoryLock.claim(settings.path(), settings.readOnly());
     NativeOptions built = null;
     try {
@@ -132,9 +136,20 @@ public final class DatabaseOpener implements AutoCloseable {
   public RocksFamily createFamily(RocksHandle rocks, String name, Codec<?> values)
       throws IOException, RocksDBException {
     byte[] bytes = Codec.utf8().encode(name);
-    NativeOptions.ForFamily family = options.forFamily(bytes);
-    family.traits().merge().requireReadable(name, values);
-    return rocks.createFamily(new ColumnFamilyDescriptor(bytes, family.options()), family.traits());
+    try {
+      NativeOptions.ForFamily family = options.forFamily(bytes);
+      family.traits().merge().requireReadable(name, values);
+      return rocks.createFamily(
+          new ColumnFamilyDescriptor(bytes, family.options()), family.traits());
+    } catch (Throwable e) {
+      options.forget(name);
+      throw e;
+    }
+  }
+
+  /** Frees what was kept for a column family that has been dropped. */
+  public void forgetFamily(String name) {
+    options.forget(name);
   }
 
   @Override

@@ -4,16 +4,16 @@ import io.bloomgate.store.internal.base.StoreLog;
 import io.bloomgate.store.internal.base.StoreSettings;
 import java.lang.System.Logger.Level;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Semaphore;
 import org.rocksdb.ColumnFamilyOptions;
 
 /**
  * Bounds what a database or a column family costs merely by being open. Each such cost is worth
- * paying a few times in a JVM and not hundreds of times, so there are a few permits for it, which
- * an open store holds until it closes.
+ * paying a few times in a JVM and not hundreds of times, so there are a few permits for it, which a
+ * store holds until it closes or drops the family.
  */
 final class FixedCosts implements AutoCloseable {
   private static final String PREALLOCATE = "allow_fallocate";
@@ -37,7 +37,8 @@ final class FixedCosts implements AutoCloseable {
   private static final long SMALL_BLOCK_BYTES = 124 << 10;
 
   private final boolean hasRoomForBlooms;
-  private final List<Semaphore> held = new ArrayList<>();
+  private final Set<String> familiesWithFullBloom = new HashSet<>();
+  private int preallocations;
 
   FixedCosts(StoreSettings settings) {
     // A manager counts the filters, which no flush can free, so they would choke a small one.
@@ -56,7 +57,12 @@ final class FixedCosts implements AutoCloseable {
    * that limits it is stored, so this is the one change to an owner's options that the bounds make.
    */
   void limitPreallocation(Map<String, String> database, Path directory) {
-    if (!"false".equals(database.get(PREALLOCATE)) && !tryTake(PREALLOCATING)) {
+    if ("false".equals(database.get(PREALLOCATE))) {
+      return;
+    }
+    if (PREALLOCATING.tryAcquire()) {
+      preallocations++;
+    } else {
       database.put(PREALLOCATE, "false");
       StoreLog.LOG.log(
           Level.INFO,
@@ -70,10 +76,10 @@ final class FixedCosts implements AutoCloseable {
     family.put("memtable_whole_key_filtering", "true");
   }
 
-  void sizeMemtableBloom(Map<String, String> family) {
+  void sizeMemtableBloom(String name, Map<String, String> family) {
     String share = family.get(BLOOM_SHARE);
     if (FULL.equals(share) || NEXT_TO_NONE.equals(share)) {
-      family.put(BLOOM_SHARE, hasRoomForBlooms && tryTake(FULL_BLOOMS) ? FULL : NEXT_TO_NONE);
+      family.put(BLOOM_SHARE, hasRoomForBlooms && tryTakeFullBloom(name) ? FULL : NEXT_TO_NONE);
     }
   }
 
@@ -94,13 +100,23 @@ final class FixedCosts implements AutoCloseable {
     }
   }
 
-  private boolean tryTake(Semaphore permits) {
-    return permits.tryAcquire() && held.add(permits);
+  private boolean tryTakeFullBloom(String family) {
+    return familiesWithFullBloom.contains(family)
+        || (FULL_BLOOMS.tryAcquire() && familiesWithFullBloom.add(family));
+  }
+
+  /** Gives back the permit of a column family that is gone, if it had one. */
+  void release(String family) {
+    if (familiesWithFullBloom.remove(family)) {
+      FULL_BLOOMS.release();
+    }
   }
 
   @Override
   public void close() {
-    held.forEach(Semaphore::release);
-    held.clear();
+    FULL_BLOOMS.release(familiesWithFullBloom.size());
+    familiesWithFullBloom.clear();
+    PREALLOCATING.release(preallocations);
+    preallocations = 0;
   }
 }

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -56,6 +57,7 @@ final class NativeOptions implements AutoCloseable {
   private final BlockCaches blockCaches;
   private final FixedCosts fixedCosts;
   private final List<RocksObject> owned = new ArrayList<>();
+  private final Map<String, List<RocksObject>> ownedByFamily = new HashMap<>();
 
   NativeOptions(StoreSettings settings, Path directory) throws IOException {
     this.settings = settings;
@@ -177,14 +179,14 @@ final class NativeOptions implements AutoCloseable {
         table.put("filter_policy", BLOOM);
       }
     }
-    fixedCosts.sizeMemtableBloom(family);
+    fixedCosts.sizeMemtableBloom(name, family);
     // Before version 7, RocksDB did not store the filter's bits.
     table.replace("filter_policy", "rocksdb.BuiltinBloomFilter", BLOOM);
     Map<String, String> before = new LinkedHashMap<>(family);
     before.putAll(table);
     Plugins.refuseTimestamped(label, before);
 
-    ColumnFamilyOptions options = restore(family, table);
+    ColumnFamilyOptions options = restore(name, family, table);
     MergeOperator merge = settings.mergeOperators().get(name);
     if (merge != null) {
       if (!merge.isOwningHandle()) {
@@ -220,22 +222,24 @@ final class NativeOptions implements AutoCloseable {
   }
 
   /** Parses the text of one column family into native options. */
-  private ColumnFamilyOptions restore(Map<String, String> family, Map<String, String> table)
+  private ColumnFamilyOptions restore(
+      String name, Map<String, String> family, Map<String, String> table)
       throws IOException, RocksDBException {
     // RocksDB cannot parse some delimiters of its string-append operator, and would silently use
     // a comma instead. So that operator is taken out of the text, and built here.
     String merge = family.getOrDefault("merge_operator", "");
     if (!OptionValues.id(merge).equals("StringAppendOperator")) {
-      return own(blockCaches.parse(family, table));
+      return own(name, blockCaches.parse(family, table));
     }
     family.remove("merge_operator");
-    ColumnFamilyOptions options = own(blockCaches.parse(family, table));
+    ColumnFamilyOptions options = own(name, blockCaches.parse(family, table));
     Matcher append = STRING_APPEND.matcher(merge);
     if (append.matches() || !storesIdsOnly()) {
       String delimiter = append.matches() ? StoredOptions.unescape(append.group(1)) : "";
       // Only as a char does a byte that is not text pass through JNI unchanged.
       options.setMergeOperator(
           own(
+              name,
               delimiter.length() == 1
                   ? new StringAppendOperator(delimiter.charAt(0))
                   : new StringAppendOperator(StoredOptions.asText(delimiter))));
@@ -258,9 +262,29 @@ final class NativeOptions implements AutoCloseable {
     return object;
   }
 
+  /** Keeps a native object until that column family is gone, or the database has closed. */
+  private <T extends RocksObject> T own(String family, T object) {
+    ownedByFamily.computeIfAbsent(family, unused -> new ArrayList<>()).add(object);
+    return object;
+  }
+
+  /**
+   * Frees the options of a column family that is gone; for its cursors, RocksDB has its own copy. A
+   * later family of that name is a new one, and gets none of its stored options.
+   */
+  void forget(String family) {
+    ownedByFamily.getOrDefault(family, List.of()).forEach(RocksObject::close);
+    ownedByFamily.remove(family);
+    fixedCosts.release(family);
+    if (stored != null) {
+      stored.forget(family);
+    }
+  }
+
   @Override
   public void close() {
     owned.forEach(RocksObject::close);
+    ownedByFamily.values().forEach(objects -> objects.forEach(RocksObject::close));
     blockCaches.close();
     fixedCosts.close();
   }

@@ -149,6 +149,12 @@ final class StoredOptions {
     return section("TableOptions:" + new String(family, ISO_8859_1));
   }
 
+  void forget(String family) {
+    String name = new String(family.getBytes(UTF_8), ISO_8859_1);
+    sections.remove("CFOptions:" + name);
+    sections.remove("TableOptions:" + name);
+  }
+
   private Map<String, String> section(String key) {
     return new LinkedHashMap<>(sections.getOrDefault(key, Map.of()));
   }

@@ -58,7 +58,7 @@ public final class BulkLoad<K, V> {
    * held while the caller's iterator runs, so that may even close the store.
    */
   public long run(Consumer<List<Path>> ingest) {
-    rocks.requireWritable();
+    family.requireWritable();
     family.requireBlockBased("bulk loads");
     try (Options options = family.fileOptions();
         EnvOptions env = new EnvOptions()) {
@@ -89,7 +89,7 @@ public final class BulkLoad<K, V> {
   private void fill(SstFileWriter writer) throws RocksDBException {
     long bytes = 0;
     do {
-      rocks.checkOpen();
+      family.checkOpen();
       Map.Entry<? extends K, ? extends V> entry = entries.next();
       byte[] key = keys.apply(entry.getKey());
       byte[] value = values.apply(entry.getValue());

@@ -40,11 +40,17 @@ public final class ChangedKeys implements RocksHandle.Dependent {
   private @Nullable SstFileReader table;
   private @Nullable SstFileReaderIterator tableKeys;
   private boolean started;
+  private boolean released;
 
   private ChangedKeys(RocksHandle rocks, RocksFamily family) {
     this.rocks = rocks;
     this.family = family;
     this.memtables = family.newIterator(ofMemtables);
+    family.holdHandle();
+  }
+
+  public boolean isOfDroppedFamily() {
+    return family.isDropped();
   }
 
   /**
@@ -63,7 +69,7 @@ public final class ChangedKeys implements RocksHandle.Dependent {
         return null;
       }
       ChangedKeys keys =
-          rocks.call("list the changes of", () -> rocks.track(new ChangedKeys(rocks, family)));
+          family.call("list the changes of", () -> rocks.track(new ChangedKeys(rocks, family)));
       if (tables.equals(storage.tables())) {
         keys.unread.addAll(changed);
         return keys;
@@ -78,7 +84,7 @@ public final class ChangedKeys implements RocksHandle.Dependent {
    * all, and throws if it may have missed one.
    */
   public boolean read(Consumer<byte[]> action, BooleanSupplier pause) {
-    return rocks.call(
+    return family.call(
         "read the changes of",
         () -> {
           if (!started) {
@@ -126,6 +132,10 @@ public final class ChangedKeys implements RocksHandle.Dependent {
   /** Lets the memtables and tables go. A close of the database does that too. */
   @Override
   public synchronized void release() {
+    if (released) {
+      return;
+    }
+    released = true;
     closeTable();
     if (tableOptions != null) {
       tableOptions.close();
@@ -133,6 +143,7 @@ public final class ChangedKeys implements RocksHandle.Dependent {
     memtables.close();
     ofMemtables.close();
     ofTables.close();
+    family.releaseHandle();
     // This comes last, so that a database that is closing meanwhile waits for the release.
     rocks.forget(this);
   }

@@ -2,6 +2,7 @@ package io.bloomgate.store.internal.rocks;
 
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 
 /**
  * Keeps native memory from being freed while a call uses it, which would crash the JVM.
@@ -16,12 +17,17 @@ final class CloseGuard {
       Integer.highestOneBit(Math.min(32, 4 * Runtime.getRuntime().availableProcessors()));
   private static final int SPACING = 32;
 
-  private final String name;
+  private final Supplier<IllegalStateException> refusal;
   private final AtomicIntegerArray users = new AtomicIntegerArray((STRIPES + 1) * SPACING);
   private volatile boolean closed;
 
   CloseGuard(String name) {
-    this.name = name;
+    this(() -> new IllegalStateException(name + " is closed"));
+  }
+
+  /** Takes what makes the exception for a call that is turned away. */
+  CloseGuard(Supplier<IllegalStateException> refusal) {
+    this.refusal = refusal;
   }
 
   /** Returns what to give to {@link #exit}. */
@@ -49,8 +55,8 @@ final class CloseGuard {
     return closed;
   }
 
-  private IllegalStateException closedException() {
-    return new IllegalStateException(name + " is closed");
+  IllegalStateException closedException() {
+    return refusal.get();
   }
 
   /** Turns new calls away. */

@@ -18,7 +18,7 @@ import org.rocksdb.Slice;
 import org.rocksdb.SstFileMetaData;
 
 /** A column family's keys, as upkeep reads them. */
-record FamilyKeySource(RocksHandle rocks, RocksFamily family) implements KeySource {
+record FamilyKeySource(RocksFamily family) implements KeySource {
   private static final long NOISE_BYTES = 64 << 10;
 
   /** Stands in for the end of the key space, in an estimate. */
@@ -26,7 +26,7 @@ record FamilyKeySource(RocksHandle rocks, RocksFamily family) implements KeySour
 
   @Override
   public void scan(byte[] from, byte @Nullable [] to, Sink sink) {
-    rocks.call(
+    family.call(
         "scan the keys of",
         () -> {
           RocksDB db = family.db();
@@ -69,7 +69,7 @@ record FamilyKeySource(RocksHandle rocks, RocksFamily family) implements KeySour
 
   private long size(byte[] from, byte[] to) {
     boolean descending = family.traits().order() == Order.DESCENDING;
-    return rocks.call(
+    return family.call(
         "estimate a range of",
         () -> {
           try (Slice start = new Slice(descending ? to : from);

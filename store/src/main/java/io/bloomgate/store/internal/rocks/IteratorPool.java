@@ -86,6 +86,9 @@ final class IteratorPool {
     int slot = iterator.slot();
     if (slot == NativeIterator.NO_SLOT || !idle.compareAndSet(slot, null, iterator)) {
       iterator.close();
+    } else if (family.isDropped()) {
+      // Either this sees the drop, or the drop finds the iterator.
+      clear();
     } else if (!clearIsDue.get() && clearIsDue.compareAndSet(false, true)) {
       clearLater();
     }
@@ -111,14 +114,14 @@ final class IteratorPool {
 
   private void clearIfOpen() {
     try {
-      rocks.call(
+      family.call(
           "free the iterators of",
           () -> {
             clear();
             return true;
           });
     } catch (IllegalStateException closed) {
-      // The close frees them.
+      // The close or the drop frees them.
     }
   }
 

@@ -25,6 +25,7 @@ final class NativeIterator implements AutoCloseable {
   /** The slot of an iterator that serves only one scan. */
   static final int NO_SLOT = -1;
 
+  private final RocksFamily family;
   private final boolean reversed;
   private final ReadOptions options;
   private final @Nullable Bound lower;
@@ -40,6 +41,7 @@ final class NativeIterator implements AutoCloseable {
       byte @Nullable [] to,
       int slot) {
     this.reversed = family.traits().order() == Order.DESCENDING;
+    this.family = family;
     this.options = options;
     this.slot = slot;
     byte[] start = reversed ? to : from;
@@ -52,6 +54,7 @@ final class NativeIterator implements AutoCloseable {
       options.setIterateUpperBound(upper.slice);
     }
     this.iterator = family.newIterator(options);
+    family.holdHandle();
   }
 
   RocksIterator iterator() {
@@ -83,6 +86,7 @@ final class NativeIterator implements AutoCloseable {
     if (upper != null) {
       upper.slice.close();
     }
+    family.releaseHandle();
   }
 
   /** A copy of a key in native memory. */

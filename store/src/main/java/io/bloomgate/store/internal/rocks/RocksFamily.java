@@ -54,6 +54,15 @@ public final class RocksFamily {
   private final BlockAdmission blocks;
   private final IteratorPool iterators;
   private final AtomicInteger rangeDeletes = new AtomicInteger();
+  private final CloseGuard guard = new CloseGuard(this::refusal);
+
+  /**
+   * Counts what needs the handle outside the guard: each iterator, as it points to the handle, each
+   * flush of several families, and the family itself until it is dropped. The last one frees it.
+   */
+  private final AtomicInteger handleHolders = new AtomicInteger(1);
+
+  private volatile boolean dropped;
 
   /**
    * The size of buffer to try first: the longest value read so far. Once that is not small, no
@@ -76,6 +85,59 @@ public final class RocksFamily {
     this.traits = traits;
     this.blocks = blocks;
     this.iterators = new IteratorPool(rocks, this);
+  }
+
+  private IllegalStateException refusal() {
+    return dropped ? new DroppedFamilyException(name) : rocks.closedException();
+  }
+
+  /** As {@link RocksHandle#call}, and keeps this family from being dropped meanwhile. */
+  <T> T call(String action, RocksHandle.Call<T> call) {
+    return rocks.call(guard, action, call);
+  }
+
+  CloseGuard guard() {
+    return guard;
+  }
+
+  /** Throws if the store is closed or this family is dropped. */
+  public void checkOpen() {
+    guard.checkOpen();
+  }
+
+  public void requireWritable() {
+    guard.checkOpen();
+    rocks.requireWritable();
+  }
+
+  /** Says that a drop has begun. Calls go on until {@link RocksHandle#dropFamily}. */
+  public void markDropped() {
+    dropped = true;
+  }
+
+  public boolean isDropped() {
+    return dropped;
+  }
+
+  public void checkNotDropped() {
+    if (dropped) {
+      throw refusal();
+    }
+  }
+
+  /**
+   * Keeps the handle until {@link #releaseHandle}. Returns false if it has been freed, which cannot
+   * be under the guard.
+   */
+  boolean holdHandle() {
+    return handleHolders.getAndUpdate(holders -> holders == 0 ? 0 : holders + 1) > 0;
+  }
+
+  /** The caller keeps the database open. */
+  void releaseHandle() {
+    if (handleHolders.decrementAndGet() == 0) {
+      rocks.destroy(handle);
+    }
   }
 
   public int id() {
@@ -129,7 +191,7 @@ public final class RocksFamily {
 
   /** Returns options for reading or writing this family's SST files. The caller closes them. */
   Options fileOptions() {
-    return rocks.fileOptions(options);
+    return call("read the options of", () -> rocks.fileOptions(options));
   }
 
   /** Refuses a codec that would misread what this family's merge operator makes. */
@@ -167,8 +229,8 @@ public final class RocksFamily {
   private <T extends @Nullable Object> T read(ReadView view, BlockAdmission.Read<T> read) {
     RocksSnapshot snapshot = view.snapshot();
     return snapshot == null
-        ? rocks.call("read from", () -> blocks.run(read))
-        : snapshot.read(pinned -> rocks.call("read from", () -> read.run(pinned)));
+        ? call("read from", () -> blocks.run(read))
+        : snapshot.read(pinned -> call("read from", () -> read.run(pinned)));
   }
 
   /** Allocates small values in Java, which is much quicker than through JNI. */
@@ -222,7 +284,7 @@ public final class RocksFamily {
       byte @Nullable [] from,
       byte @Nullable [] to,
       RocksCursor.@Nullable Listener listener) {
-    return rocks.call(
+    return call(
         "scan",
         () -> {
           RangeIterator range = new RangeIterator(this, iterators.take(view, from, to), from, to);
@@ -234,7 +296,7 @@ public final class RocksFamily {
   @SuppressWarnings("NullAway") // It does not infer a nullable type argument.
   public byte @Nullable [] outermostKey(
       byte @Nullable [] from, byte @Nullable [] to, boolean lowest) {
-    return rocks.call(
+    return call(
         "scan",
         () -> {
           try (RangeIterator range = new RangeIterator(this, new ReadOptions(), from, to, lowest)) {
@@ -249,7 +311,7 @@ public final class RocksFamily {
       return Arrays.compareUnsigned(key, other) < 0;
     }
     // RocksJava cannot call a family's comparator, but it has an index that is sorted by it.
-    return rocks.call(
+    return call(
         "compare keys of",
         () -> {
           try (WriteBatchWithIndex index = new WriteBatchWithIndex()) {
@@ -268,24 +330,24 @@ public final class RocksFamily {
   }
 
   List<LevelMetaData> levels() {
-    return rocks.call("list the files of", () -> db.getColumnFamilyMetaData(handle).levels());
+    return call("list the files of", () -> db.getColumnFamilyMetaData(handle).levels());
   }
 
   /** Returns this family's keys, for rebuilds to scan. */
   public KeySource keySource() {
-    return new FamilyKeySource(rocks, this);
+    return new FamilyKeySource(this);
   }
 
-  public void put(byte[] key, byte[] value, boolean sync) {
-    rocks.write(sync, write -> db.put(handle, write, key, value));
+  public void put(byte[] key, byte[] value, Durability durability) {
+    rocks.write(guard, durability, write -> db.put(handle, write, key, value));
   }
 
-  public void merge(byte[] key, byte[] operand, boolean sync) {
-    rocks.write(sync, write -> db.merge(handle, write, key, operand));
+  public void merge(byte[] key, byte[] operand, Durability durability) {
+    rocks.write(guard, durability, write -> db.merge(handle, write, key, operand));
   }
 
-  public void delete(byte[] key, boolean sync) {
-    rocks.write(sync, write -> db.delete(handle, write, key));
+  public void delete(byte[] key, Durability durability) {
+    rocks.write(guard, durability, write -> db.delete(handle, write, key));
   }
 
   /**
@@ -298,7 +360,8 @@ public final class RocksFamily {
 
   void ingest(List<String> files, boolean move) {
     rocks.write(
-        false,
+        guard,
+        Durability.LOGGED,
         write -> {
           try (IngestExternalFileOptions ingest = new IngestExternalFileOptions()) {
             db.ingestExternalFile(handle, files, ingest.setMoveFiles(move));
@@ -316,12 +379,12 @@ public final class RocksFamily {
 
   /** Returns one of RocksDB's numbers, such as {@code rocksdb.estimate-num-keys}. */
   public long property(String property) {
-    return rocks.call("inspect", () -> db.getLongProperty(handle, property));
+    return call("inspect", () -> db.getLongProperty(handle, property));
   }
 
   /** Returns the size of the blocks in which memtables take their memory. */
   public long arenaBlockBytes() {
-    return rocks.call(
+    return call(
         "read the options of",
         () ->
             options.arenaBlockSize() > 0
@@ -331,7 +394,7 @@ public final class RocksFamily {
 
   /** Starts to write this family's memtables to a file. */
   public void flush(boolean waitForIt) {
-    rocks.call(
+    call(
         "flush",
         () -> {
           try (FlushOptions flush = new FlushOptions()) {
@@ -343,7 +406,7 @@ public final class RocksFamily {
 
   /** Merges the tiny files that RocksDB would keep for good. A failure is only logged. */
   public void mergeSmallFiles() {
-    rocks.call(
+    call(
         "merge the small files of",
         () -> {
           if (traits.blockBased() && SmallFiles.merge(db, handle, options)) {
@@ -354,8 +417,8 @@ public final class RocksFamily {
   }
 
   public void compact() {
-    rocks.requireWritable();
-    rocks.call(
+    requireWritable();
+    call(
         "compact",
         () -> {
           try (CompactRangeOptions all = new CompactRangeOptions()) {

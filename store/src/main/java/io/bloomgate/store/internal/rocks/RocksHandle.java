@@ -8,6 +8,7 @@ import io.bloomgate.store.internal.damage.DurableRecorder;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -28,7 +29,8 @@ import org.rocksdb.WriteOptions;
 
 /**
  * An open RocksDB database. Every use of it runs under a {@link CloseGuard}, through {@link #call}
- * or {@link #write}, which also turn RocksDB's exceptions into the store's.
+ * or {@link #write}, which also turn RocksDB's exceptions into the store's. A call on one column
+ * family takes only that family's guard, which both a drop and the close wait for.
  *
  * <p>It closes in two steps, {@link #endCalls} and {@link #close}. Between them only the closing
  * thread uses it, as only the opening thread does before it is published.
@@ -56,6 +58,7 @@ public final class RocksHandle {
   private final boolean readOnly;
   private final TableFormatLimit formatLimit;
   private final boolean buffersWal;
+  private final boolean recyclesWals;
   private final CloseGuard guard;
   private final DurableRecorder durable;
   private final List<RocksFamily> families = new CopyOnWriteArrayList<>();
@@ -64,6 +67,12 @@ public final class RocksHandle {
   private final ReadOptions notFilling = new ReadOptions().setFillCache(false);
   private final WriteOptions unsynced = new WriteOptions();
   private final WriteOptions synced = new WriteOptions().setSync(true);
+  private final WriteOptions unlogged = new WriteOptions().setDisableWAL(true);
+
+  /** Guards RocksJava's list of column family handles, which is not thread-safe. */
+  private final Object handles = new Object();
+
+  private volatile boolean mayHaveUnloggedWrites;
   private volatile boolean writeFailed;
   private volatile boolean flushIsWaiting;
 
@@ -80,12 +89,11 @@ public final class RocksHandle {
     this.readOnly = readOnly;
     this.formatLimit = formatLimit;
     this.buffersWal = options.manualWalFlush();
+    this.recyclesWals = options.recycleLogFileNum() > 0;
     this.guard = new CloseGuard("The store at " + directory);
     this.durable =
         new DurableRecorder(
-            directory,
-            DatabaseFiles.walDirectory(directory, options.walDir()),
-            options.recycleLogFileNum() > 0);
+            directory, DatabaseFiles.walDirectory(directory, options.walDir()), recyclesWals);
   }
 
   /** Takes in a column family that RocksDB has opened. */
@@ -100,9 +108,42 @@ public final class RocksHandle {
   /** Call under the guard. */
   public RocksFamily createFamily(ColumnFamilyDescriptor descriptor, FamilyTraits traits)
       throws RocksDBException {
-    ColumnFamilyHandle handle = db.createColumnFamily(descriptor);
+    ColumnFamilyHandle handle;
+    synchronized (handles) {
+      handle = db.createColumnFamily(descriptor);
+    }
     filesChanged();
     return addFamily(descriptor, handle, traits);
+  }
+
+  /**
+   * Waits for the calls on a family that is {@linkplain RocksFamily#markDropped marked}, and drops
+   * it. Even if this throws, the family is of no more use. Must not run beside the close.
+   */
+  public void dropFamily(RocksFamily family) {
+    // RocksDB stops all writes for good if one names a family that is gone.
+    family.guard().close();
+    families.remove(family);
+    try {
+      db.dropColumnFamily(family.handle());
+    } catch (RocksDBException e) {
+      throw failure("drop column family \"" + family.name() + "\" of", e);
+    } finally {
+      family.iterators().clear();
+      family.releaseHandle();
+      filesChanged();
+    }
+  }
+
+  /** Frees the handle of a dropped family, upon which RocksDB deletes its files. */
+  void destroy(ColumnFamilyHandle handle) {
+    synchronized (handles) {
+      db.destroyColumnFamilyHandle(handle);
+    }
+  }
+
+  IllegalStateException closedException() {
+    return guard.closedException();
   }
 
   /** Starts to record what is durable, from what was durable of the WALs before the open. */
@@ -139,13 +180,17 @@ public final class RocksHandle {
 
   /** Runs a call; {@code action} completes "Cannot ...", before the directory's name. */
   public <T> T call(String action, Call<T> call) {
-    int slot = guard.enter();
+    return call(guard, action, call);
+  }
+
+  <T> T call(CloseGuard held, String action, Call<T> call) {
+    int slot = held.enter();
     try {
       return call.run();
     } catch (RocksDBException | IOException e) {
       throw failure(action, e);
     } finally {
-      guard.exit(slot);
+      held.exit(slot);
     }
   }
 
@@ -160,14 +205,23 @@ public final class RocksHandle {
     }
   }
 
-  void write(boolean sync, Write write) {
-    int slot = guard.enter();
+  void write(CloseGuard held, Durability durability, Write write) {
+    boolean sync = durability == Durability.SYNCED;
+    boolean skipsWal = durability == Durability.UNLOGGED;
+    if (skipsWal && recyclesWals) {
+      throw StoreErrors.refused("RocksDB has no unlogged writes with recycle_log_file_num");
+    }
+    int slot = held.enter();
     try {
       // A failed write may have left half a record in the WAL, so from then on its length no
       // longer says what is durable.
       DurableRecorder.Lengths before = sync && !writeFailed ? durable.beforeSync() : null;
-      write.run(sync ? synced : unsynced);
-      if (buffersWal) {
+      write.run(sync ? synced : skipsWal ? unlogged : unsynced);
+      // After the write, so that a flush that clears the mark has the write.
+      if (skipsWal && !mayHaveUnloggedWrites) {
+        mayHaveUnloggedWrites = true;
+      }
+      if (buffersWal && !skipsWal) {
         db.flushWal(false);
       }
       if (before != null) {
@@ -177,8 +231,13 @@ public final class RocksHandle {
       writeFailed = true;
       throw failure("write to", e);
     } finally {
-      guard.exit(slot);
+      held.exit(slot);
     }
+  }
+
+  /** Returns whether a write has skipped the WAL since the last flush of all families. */
+  public boolean mayHaveUnloggedWrites() {
+    return mayHaveUnloggedWrites;
   }
 
   /**
@@ -189,15 +248,30 @@ public final class RocksHandle {
     return writeFailed;
   }
 
-  /** Writes a batch that is laid out as RocksDB's {@code WriteBatch} is. */
-  public void writeBatch(byte[] bytes, boolean sync) {
-    write(
-        sync,
-        write -> {
-          try (WriteBatch batch = new WriteBatch(bytes)) {
-            db.write(write, batch);
-          }
-        });
+  /**
+   * Writes a batch that is laid out as RocksDB's {@code WriteBatch} is, unless one of the families
+   * that it names has been dropped.
+   */
+  public void writeBatch(List<RocksFamily> named, byte[] bytes, Durability durability) {
+    int[] slots = new int[named.size()];
+    int entered = 0;
+    try {
+      for (; entered < slots.length; entered++) {
+        slots[entered] = named.get(entered).guard().enter();
+      }
+      write(
+          guard,
+          durability,
+          write -> {
+            try (WriteBatch batch = new WriteBatch(bytes)) {
+              db.write(write, batch);
+            }
+          });
+    } finally {
+      for (int i = 0; i < entered; i++) {
+        named.get(i).guard().exit(slots[i]);
+      }
+    }
   }
 
   /** Takes the version that each family's filters had just before this call. */
@@ -217,7 +291,7 @@ public final class RocksHandle {
 
   /** Returns options for the SST files of a family with these options. The caller closes them. */
   Options fileOptions(ColumnFamilyOptions family) {
-    return call("read the options of", () -> new Options(options, family));
+    return new Options(options, family);
   }
 
   /** Refuses an SST file whose format is too new for this database. */
@@ -251,7 +325,18 @@ public final class RocksHandle {
    * Returns the sequence number after the flush. Call under the guard, or after {@link #endCalls}.
    */
   public long flushAll() throws RocksDBException {
-    flush(families, true);
+    boolean hadUnloggedWrites = mayHaveUnloggedWrites;
+    if (hadUnloggedWrites) {
+      mayHaveUnloggedWrites = false;
+    }
+    try {
+      flush(families, true);
+    } catch (Throwable e) {
+      if (hadUnloggedWrites) {
+        mayHaveUnloggedWrites = true;
+      }
+      throw e;
+    }
     durable.filesChanged(guard.isClosed());
     return latestSequence();
   }
@@ -278,16 +363,35 @@ public final class RocksHandle {
     }
   }
 
+  /** Leaves out the families that are dropped before or during the flush. */
   private void flush(List<RocksFamily> chosen, boolean mayStall) throws RocksDBException {
+    List<RocksFamily> held = new ArrayList<>(chosen.size());
     try (FlushOptions flush =
         new FlushOptions().setWaitForFlush(true).setAllowWriteStall(mayStall)) {
-      db.flush(flush, chosen.stream().map(RocksFamily::handle).toList());
+      for (RocksFamily family : chosen) {
+        if (!family.isDropped() && family.holdHandle()) {
+          held.add(family);
+        }
+      }
+      if (!held.isEmpty()) {
+        db.flush(flush, held.stream().map(RocksFamily::handle).toList());
+      }
+    } catch (RocksDBException | IllegalArgumentException e) {
+      // RocksJava knows no status for a dropped family, and throws the latter in its place.
+      if (held.stream().noneMatch(RocksFamily::isDropped)) {
+        throw e;
+      }
+      // RocksDB gives up at a dropped family, and does not flush those after it.
+      flush(held, mayStall);
+    } finally {
+      held.forEach(RocksFamily::releaseHandle);
     }
   }
 
   /** Turns new calls away, waits for those in progress, and releases cursors and snapshots. */
   public void endCalls() {
     guard.refuseCalls();
+    families.forEach(family -> family.guard().refuseCalls());
     if (flushIsWaiting) {
       // It may be waiting for a backlog of compactions, and ends once another flush has done its
       // work.
@@ -298,6 +402,7 @@ public final class RocksHandle {
       }
     }
     guard.close();
+    families.forEach(family -> family.guard().close());
     dependents.forEach(Dependent::release);
     families.forEach(family -> family.iterators().clear());
   }
@@ -308,6 +413,7 @@ public final class RocksHandle {
         filling;
         notFilling;
         unsynced;
+        unlogged;
         synced) {
       db.closeE();
     }

@@ -11,13 +11,21 @@ import org.rocksdb.RocksIterator;
  * prefix share the most with it, so that takes two seeks. Gives -1 if they run into many deleted
  * keys or an error: the answer is only a hint, and a user's scan waits for it.
  */
-public record StoredPrefixes(RocksHandle rocks, RocksFamily family)
-    implements ToIntFunction<byte[]> {
+public record StoredPrefixes(RocksFamily family) implements ToIntFunction<byte[]> {
   private static final int MAX_DELETED_KEYS = 256;
 
   @Override
   public int applyAsInt(byte[] prefix) {
-    return rocks.call(
+    try {
+      return seek(prefix);
+    } catch (DroppedFamilyException e) {
+      // A cursor that was open before the drop has asked, and must go on.
+      return -1;
+    }
+  }
+
+  private int seek(byte[] prefix) {
+    return family.call(
         "scan",
         () -> {
           try (ReadOptions read =

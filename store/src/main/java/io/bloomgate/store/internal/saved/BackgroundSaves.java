@@ -70,6 +70,23 @@ public final class BackgroundSaves {
     saver.add(family, filters, loaded);
   }
 
+  public void remove(RocksFamily dropped) {
+    saver.remove(dropped);
+  }
+
+  /**
+   * Call after a column family is created or dropped. RocksDB then stores its options anew, which
+   * after a crash would look like another program's open. Does not wait for a save in progress.
+   */
+  public void optionsChanged() {
+    try {
+      saver.renewCoverage();
+    } catch (IOException e) {
+      // The next look tries again, and warns.
+      StoreLog.LOG.log(Level.DEBUG, "Cannot renew the coverage in " + rocks.directory(), e);
+    }
+  }
+
   /** Call once the families are added, and before the first write. */
   public synchronized void start(SavedFilters.Loaded loaded) {
     sequence = rocks.latestSequence();
@@ -123,7 +140,7 @@ public final class BackgroundSaves {
           // A MANIFEST that has just been replaced has the length 0 here.
           Seen now = new Seen(manifest, manifest.toFile().length(), saver.versions(), paused);
           if (!now.equals(seen) && !stopped) {
-            saver.renewCoverage();
+            policy.countSaved(saver.renewCoverage());
             if (catchUp.isDone() && !rocks.mayHideWrites()) {
               flushAndSaveIfDue(paused);
               seen = now;

@@ -56,8 +56,10 @@ public final class CatchUp {
     try {
       Pending family = pending.element();
       if (readSome(family) && !stopped) {
-        family.resume.run();
-        family.filters.start();
+        if (!family.keys.isOfDroppedFamily()) {
+          family.resume.run();
+          family.filters.start();
+        }
         pending.remove();
         family.keys.release();
       }
@@ -75,7 +77,7 @@ public final class CatchUp {
           filters::add, () -> stopped || environment.nanoTime() - start > TASK_NANOS);
     } catch (RuntimeException | Error e) {
       filters.invalidate();
-      if (!stopped) {
+      if (!stopped && !family.keys.isOfDroppedFamily()) {
         StoreLog.LOG.log(
             Level.WARNING,
             "Rebuilding the filters of " + rocks.directory() + ", as its changes cannot be read",

@@ -28,7 +28,8 @@ import org.rocksdb.RocksDBException;
  * <p>Writes go on meanwhile, so the filters are saved after RocksDB has made the copy. A key is in
  * its filter before RocksDB has it, so by then the filters hold every key of the copy, and perhaps
  * some more, which is harmless. The one danger is a rebuild in between: it could drop a key that is
- * in the copy and was deleted afterwards. So no rebuild may publish until the filters are saved.
+ * in the copy and was deleted afterwards. So no rebuild may publish until the filters are saved. An
+ * earlier rebuild is safe even if the delete skipped the WAL, as RocksDB flushes for a checkpoint.
  *
  * <p>The copy is made in a scratch directory beside the target and then renamed, so the target is
  * either complete or absent.

@@ -111,11 +111,18 @@ public final class FilterFile implements Closeable {
       throws IOException {
     for (int left = in.readInt(); left > 0; left--) {
       int id = in.readInt();
-      OrderedFilters.Config config = configs.get(id);
-      if (config == null || loaded.containsKey(id)) {
-        throw new IOException("it has an unknown column family");
+      if (loaded.containsKey(id)) {
+        throw new IOException("it is corrupt: it has a column family twice");
       }
-      loaded.put(id, OrderedFilters.load(config, in, size, /* hasShapes= */ version > 1));
+      // A family that has been dropped since is read only to get past it, for which any
+      // configuration will do. RocksDB never gives its id to another.
+      OrderedFilters.Config config = configs.getOrDefault(id, configs.values().iterator().next());
+      OrderedFilters filters = OrderedFilters.load(config, in, size, /* hasShapes= */ version > 1);
+      if (configs.containsKey(id)) {
+        loaded.put(id, filters);
+      } else {
+        filters.close();
+      }
     }
     in.readInt();
     if (in.read() >= 0) {

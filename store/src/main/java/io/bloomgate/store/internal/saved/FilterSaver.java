@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Saves the filters of a running store, by the steps in the documentation of this package. Writers
  * and rebuilds go on meanwhile. Call within {@link RocksHandle#call}, on one thread at a time; only
- * {@link #add} may run beside another call.
+ * {@link #add}, {@link #remove} and {@link #renewCoverage} may run beside another call.
  */
 final class FilterSaver {
   /** No table of segments has this version. */
@@ -79,8 +79,11 @@ final class FilterSaver {
   private final ManifestPrefix.Reader manifest;
   private final List<Family> families = new CopyOnWriteArrayList<>();
 
-  /** What the files in the directory say, or null if they are of no use after a crash. */
-  private @Nullable Coverage coverage;
+  /**
+   * What the files in the directory say, or null if they are of no use after a crash. It is
+   * changed, and the MANIFEST is read, only under the lock on this.
+   */
+  private volatile @Nullable Coverage coverage;
 
   FilterSaver(RocksHandle rocks, SavePolicy policy) {
     this.rocks = rocks;
@@ -100,11 +103,15 @@ final class FilterSaver {
     families.add(added);
   }
 
+  void remove(RocksFamily dropped) {
+    families.removeIf(family -> family.storage.family() == dropped);
+  }
+
   /**
    * Carries the filters that were loaded over to the MANIFEST that the open has started, and
    * deletes what earlier saves have left.
    */
-  void adopt(SavedFilters.Loaded loaded) throws IOException {
+  synchronized void adopt(SavedFilters.Loaded loaded) throws IOException {
     Set<Long> tables = new HashSet<>();
     // A family that passes through is not among these, and so loses its coverage. Its compaction
     // filter could bring back a key that the saved filters lack.
@@ -113,25 +120,31 @@ final class FilterSaver {
     }
     tables.retainAll(loaded.coveredTables());
     if (loaded.name() != null) {
-      cover(loaded.name(), tables);
+      policy.countSaved(cover(loaded.name(), tables));
     }
     Coverage.deleteOthers(directory, coverage);
     Files.deleteIfExists(CheckedFile.partialOf(directory.resolve(FilterFile.NAME)));
   }
 
-  /** Writes the coverage again if RocksDB has started a MANIFEST or stored its options since. */
-  void renewCoverage() throws IOException {
-    if (coverage != null
-        && (coverage.since().number() != DatabaseFiles.numberOf(DatabaseFiles.manifest(directory))
-            || !coverage.since().opening().equals(DurableState.openingOf(directory)))) {
-      cover(coverage.filters(), coverage.tables());
+  /**
+   * Writes the coverage again if RocksDB has started a MANIFEST or stored its options since.
+   * Returns the bytes written.
+   */
+  synchronized long renewCoverage() throws IOException {
+    Coverage last = coverage;
+    if (last == null
+        || (last.since().number() == DatabaseFiles.numberOf(DatabaseFiles.manifest(directory))
+            && last.since().opening().equals(DurableState.openingOf(directory)))) {
+      return 0;
     }
+    return cover(last.filters(), last.tables());
   }
 
-  private void cover(FilterFile.Digest filters, Set<Long> tables) throws IOException {
+  private long cover(FilterFile.Digest filters, Set<Long> tables) throws IOException {
     Coverage next = new Coverage(filters, manifest.read(), tables);
-    policy.countSaved(next.write(directory));
+    long bytes = next.write(directory);
     coverage = next;
+    return bytes;
   }
 
   /** Returns a number that changes with each rebuild. */
@@ -154,7 +167,8 @@ final class FilterSaver {
    * save has been charged to them.
    */
   SavePolicy.Sizes measure() {
-    Set<Long> covered = coverage == null ? Set.of() : coverage.tables();
+    Coverage last = coverage;
+    Set<Long> covered = last == null ? Set.of() : last.tables();
     long stored = 0;
     long uncovered = 0;
     long filters = 0;
@@ -214,9 +228,9 @@ final class FilterSaver {
     List<Family> complete = families.stream().filter(Family::isComplete).toList();
     Map<Integer, OrderedFilters> filters = new LinkedHashMap<>();
     Map<Family, Long> versions = new LinkedHashMap<>();
-    Set<Long> tables = new HashSet<>();
+    Map<Family, List<TableFile>> listed = new LinkedHashMap<>();
     for (Family family : complete) { // Step 1.
-      family.storage.tables().forEach(table -> tables.add(table.number()));
+      listed.put(family, family.storage.tables());
       filters.put(family.storage.family().id(), family.filters);
       versions.put(family, family.version());
     }
@@ -225,16 +239,27 @@ final class FilterSaver {
       policy.countSaved(FilterFile.write(file, header, filters)); // Step 2.
       flush( // Step 3.
           complete.stream().filter(family -> family.version() != family.flushedVersion).toList());
-      Coverage next = new Coverage(header.digest(), manifest.read(), tables); // Step 4.
-      if (rocks.mayHideWrites()) {
-        throw new IOException("a write has failed");
-      }
-      policy.countSaved(next.write(directory));
-      file.commit();
-      coverage = next;
+      // A family that is being dropped may not have been flushed, and a crash can still keep it.
+      listed.keySet().removeIf(family -> family.storage.family().isDropped());
+      Set<Long> tables = new HashSet<>();
+      listed.values().forEach(ofFamily -> ofFamily.forEach(table -> tables.add(table.number())));
+      commit(file, header.digest(), tables); // Step 4.
       families.forEach(family -> family.savedVersion = versions.getOrDefault(family, NO_VERSION));
     } finally {
-      Coverage.deleteOthers(directory, coverage);
+      synchronized (this) {
+        Coverage.deleteOthers(directory, coverage);
+      }
     }
+  }
+
+  private synchronized void commit(CheckedFile file, FilterFile.Digest name, Set<Long> tables)
+      throws IOException {
+    Coverage next = new Coverage(name, manifest.read(), tables);
+    if (rocks.mayHideWrites()) {
+      throw new IOException("a write has failed");
+    }
+    policy.countSaved(next.write(directory));
+    file.commit();
+    coverage = next;
   }
 }

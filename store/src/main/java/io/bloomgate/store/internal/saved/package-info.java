@@ -38,7 +38,11 @@
  * <p>The argument asks nothing of the WAL, which is why step 3 is a flush and not a sync. Whatever
  * part of the WAL is lost, or comes from another copy, or holds a write that had failed, what
  * RocksDB makes of it is in no covered table. Nor does it use sequence numbers, which do not tell
- * histories apart.
+ * histories apart. So it holds for writes that skip the WAL too: a delete that a crash loses was
+ * not flushed, and so no saved filter has dropped its key.
+ *
+ * <p>A column family that is dropped during a save is not flushed, so none of its tables counts as
+ * covered. Once it is gone, an open skips its filters.
  *
  * <p>It does ask that the database has come from the state of step 4 by this store's own writes and
  * compactions. A restored backup can lack the delete, and another program can remove it, with a
