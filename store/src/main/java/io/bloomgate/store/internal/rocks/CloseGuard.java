@@ -16,6 +16,7 @@ final class CloseGuard {
   private static final int STRIPES =
       Integer.highestOneBit(Math.min(32, 4 * Runtime.getRuntime().availableProcessors()));
   private static final int SPACING = 32;
+  static final int REFUSED = -1;
 
   private final Supplier<IllegalStateException> refusal;
   private final AtomicIntegerArray users = new AtomicIntegerArray((STRIPES + 1) * SPACING);
@@ -32,11 +33,20 @@ final class CloseGuard {
 
   /** Returns what to give to {@link #exit}. */
   int enter() {
+    int slot = tryEnter();
+    if (slot == REFUSED) {
+      throw closedException();
+    }
+    return slot;
+  }
+
+  /** As {@link #enter}, but returns {@link #REFUSED} where that throws. */
+  int tryEnter() {
     int slot = (((int) Thread.currentThread().getId() & (STRIPES - 1)) + 1) * SPACING;
     users.getAndIncrement(slot);
     if (closed) {
       exit(slot);
-      throw closedException();
+      return REFUSED;
     }
     return slot;
   }

@@ -57,8 +57,8 @@ public final class RocksFamily {
   private final CloseGuard guard = new CloseGuard(this::refusal);
 
   /**
-   * Counts what needs the handle outside the guard: each iterator, as it points to the handle, each
-   * flush of several families, and the family itself until it is dropped. The last one frees it.
+   * Counts what needs the handle outside the guard: each iterator, as it points to the handle, and
+   * the family itself until it is dropped. The last one frees it.
    */
   private final AtomicInteger handleHolders = new AtomicInteger(1);
 
@@ -125,12 +125,9 @@ public final class RocksFamily {
     }
   }
 
-  /**
-   * Keeps the handle until {@link #releaseHandle}. Returns false if it has been freed, which cannot
-   * be under the guard.
-   */
-  boolean holdHandle() {
-    return handleHolders.getAndUpdate(holders -> holders == 0 ? 0 : holders + 1) > 0;
+  /** Keeps the handle until {@link #releaseHandle}. Call under the guard. */
+  void holdHandle() {
+    handleHolders.incrementAndGet();
   }
 
   /** The caller keeps the database open. */

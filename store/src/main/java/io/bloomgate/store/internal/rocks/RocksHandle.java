@@ -363,28 +363,30 @@ public final class RocksHandle {
     }
   }
 
-  /** Leaves out the families that are dropped before or during the flush. */
+  /**
+   * Leaves out the dropped families, and has a drop of the others wait. RocksDB would give up the
+   * whole flush at such a family, with a status that RocksJava does not know.
+   */
   private void flush(List<RocksFamily> chosen, boolean mayStall) throws RocksDBException {
-    List<RocksFamily> held = new ArrayList<>(chosen.size());
+    List<Runnable> exits = new ArrayList<>();
+    List<ColumnFamilyHandle> live = new ArrayList<>();
     try (FlushOptions flush =
         new FlushOptions().setWaitForFlush(true).setAllowWriteStall(mayStall)) {
       for (RocksFamily family : chosen) {
-        if (!family.isDropped() && family.holdHandle()) {
-          held.add(family);
+        int slot = family.guard().tryEnter();
+        if (slot != CloseGuard.REFUSED) {
+          exits.add(() -> family.guard().exit(slot));
+        }
+        // A guard also refuses while the store closes, and then no drop can begin.
+        if (!family.isDropped()) {
+          live.add(family.handle());
         }
       }
-      if (!held.isEmpty()) {
-        db.flush(flush, held.stream().map(RocksFamily::handle).toList());
+      if (!live.isEmpty()) {
+        db.flush(flush, live);
       }
-    } catch (RocksDBException | IllegalArgumentException e) {
-      // RocksJava knows no status for a dropped family, and throws the latter in its place.
-      if (held.stream().noneMatch(RocksFamily::isDropped)) {
-        throw e;
-      }
-      // RocksDB gives up at a dropped family, and does not flush those after it.
-      flush(held, mayStall);
     } finally {
-      held.forEach(RocksFamily::releaseHandle);
+      exits.forEach(Runnable::run);
     }
   }
 
