@@ -188,7 +188,7 @@ class CursorTest extends StoreFixture {
   }
 
   @Test
-  void listenerHearsOnlyOfAFirstMoveWithoutASeek() {
+  void listenerHearsOnlyOfTheFirstMove() {
     var store = own(open(directory));
     store.put("a", "v");
     List<String> heard = new ArrayList<>();
@@ -201,7 +201,8 @@ class CursorTest extends StoreFixture {
                   ReadView.LATEST,
                   bytes(from),
                   null,
-                  (found, nanos) -> heard.add(from + (found ? " found " + nanos : " empty")));
+                  (found, sought, nanos) ->
+                      heard.add(sought + (found ? " found " + nanos : " empty")));
       if (from.equals("seek")) {
         cursor.seek(bytes("z"));
       }
@@ -209,6 +210,6 @@ class CursorTest extends StoreFixture {
       cursor.next();
       cursor.release();
     }
-    assertThat(heard).containsExactly("a found 0", "b empty");
+    assertThat(heard).containsExactly("false found 0", "false empty", "true empty");
   }
 }

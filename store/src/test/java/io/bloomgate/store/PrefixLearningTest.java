@@ -115,6 +115,18 @@ class PrefixLearningTest extends StoreFixture {
   }
 
   @Test
+  void scansThatStartWithASeekAreLearned() {
+    var store = fill(builder(), PrefixLearningTest::delimited);
+    assertLearns(
+        store,
+        id -> {
+          String user = delimited(id);
+          assertThat(keysOf(store.scanPrefix(user).descending().seek(user + "2026-02"))).isEmpty();
+        },
+        through(':', 2));
+  }
+
+  @Test
   void storedPrefixExtractorIsPreferred() {
     var store =
         fill(

@@ -20,7 +20,7 @@ final class TestShapes {
       PrefixScans.OpenedScan scan =
           store.family.filters().scans().probePrefix(prefix, Segments.NOW);
       if (scan != null) {
-        scan.answered(false, 10_000_000);
+        scan.answered(false, false, 10_000_000);
       }
     }
   }

@@ -183,6 +183,13 @@ public final class ReadCache<V> {
     everything.getAndDecrement();
   }
 
+  /** Gives back the memory of this one cache, whose backend is gone. */
+  public void clear() {
+    if (used) {
+      entries.asMap().keySet().removeIf(key -> key.owner == this);
+    }
+  }
+
   /** Gives back the memory of this cache and its siblings, which cache nothing from then on. */
   public void close() {
     if (first.closed.getAndSet(true)) {

@@ -96,20 +96,25 @@ public final class PrefixScans {
       }
     }
 
-    /** Reports, at most once, whether the range had an entry, and if not how long that took. */
-    public void answered(boolean found, long nanos) {
+    /**
+     * Reports, at most once, whether the first move found an entry, and if not how long it took.
+     *
+     * @param sought whether it followed a seek, and so covered only a part of the range
+     */
+    public void answered(boolean found, boolean sought, long nanos) {
+      boolean filterWasWrong = !found && testsFilter && !sought;
       if (filter != null && probe != null) {
-        filter.segments.answered(probe, found || !testsFilter, false);
+        filter.segments.answered(probe, !filterWasWrong, false);
       }
       if (found) {
         return;
       }
       filters.empty.increment();
-      if (filter != null && testsFilter) {
+      if (filter != null && filterWasWrong) {
         filter.segments.lookupTook(Math.min(nanos, LONGEST_USUAL_NANOS));
         filter.segments.wasted(prefix, nanos);
       } else if (learner != null && prefix.length > 0) {
-        learner.wasEmpty(prefix, isWhole, nanos);
+        learner.wasEmpty(prefix, isWhole && !sought, nanos);
       }
     }
   }

@@ -474,6 +474,14 @@ public final class GatedFamily {
     }
   }
 
+  /** Frees the filters and cache entries of a dropped family, which a view could keep alive. */
+  void freeHeap() {
+    filters.invalidate();
+    if (cache != null) {
+      cache.clear();
+    }
+  }
+
   /** Waits for the upkeep that is due, and throws if a rebuild fails. */
   public void awaitFilters() {
     backend.checkOpen();

@@ -227,8 +227,7 @@ public final class StoreDatabase {
     try {
       rocks.dropFamily(backend);
     } finally {
-      // A view that somebody keeps would keep the bits.
-      family.filters().invalidate();
+      family.freeHeap();
       memory.remove(family.memtables());
       opener.forgetFamily(backend.name());
       saves.optionsChanged();

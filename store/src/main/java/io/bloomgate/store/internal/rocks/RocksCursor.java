@@ -12,16 +12,18 @@ public final class RocksCursor implements RocksHandle.Dependent {
   /** Learns whether a scan's range has any entry. */
   public interface Listener {
     /**
-     * Called at most once, after a first move that did not fail and followed no seek.
+     * Called at most once, after a first move that did not fail.
      *
+     * @param sought whether it followed a seek, and so may have left out a part of the range
      * @param nanos how long that move took if it found nothing, and otherwise 0
      */
-    void firstMove(boolean found, long nanos);
+    void firstMove(boolean found, boolean sought, long nanos);
   }
 
   private final RocksHandle rocks;
   private final RangeIterator range;
   private @Nullable Listener listener;
+  private boolean sought;
   private boolean onEntry;
   private boolean wantsValues;
   private byte @Nullable [] fetched;
@@ -40,7 +42,7 @@ public final class RocksCursor implements RocksHandle.Dependent {
 
   /** Has the next move go to the first entry at or beyond the key. Keeps the array. */
   public void seek(byte[] key) {
-    listener = null;
+    sought = true;
     onEntry = false;
     range.seek(key);
   }
@@ -53,7 +55,7 @@ public final class RocksCursor implements RocksHandle.Dependent {
     listener = null;
     long start = System.nanoTime();
     boolean found = move();
-    waiting.firstMove(found, found ? 0 : System.nanoTime() - start);
+    waiting.firstMove(found, sought, found ? 0 : System.nanoTime() - start);
     return found;
   }
 

@@ -78,8 +78,9 @@ public final class CatchUp {
     } catch (RuntimeException | Error e) {
       filters.invalidate();
       if (!stopped && !family.keys.isOfDroppedFamily()) {
+        // Beside a read-only store, a writer may have deleted a table that was still to be read.
         StoreLog.LOG.log(
-            Level.WARNING,
+            rocks.isReadOnly() ? Level.DEBUG : Level.WARNING,
             "Rebuilding the filters of " + rocks.directory() + ", as its changes cannot be read",
             e);
       }
