@@ -143,6 +143,11 @@ public final class Segments implements AutoCloseable {
     return hasher.hash(key, key.length);
   }
 
+  /** Returns the hash of the first {@code length} bytes. */
+  public long hash(byte[] key, int length) {
+    return hasher.hash(key, length);
+  }
+
   /** Returns the hash of the eight bytes of {@code bigEndian}, without making an array of them. */
   public long hash(long bigEndian) {
     return hasher.hash(bigEndian);

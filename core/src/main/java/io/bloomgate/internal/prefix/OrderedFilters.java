@@ -118,7 +118,18 @@ public final class OrderedFilters implements AutoCloseable {
     }
   }
 
+  public void prefetch(byte[] key, long hash) {
+    keys.prefetch(key, hash);
+    for (ShapeFilter filter : prefixes.shapes()) {
+      filter.prefetch(key);
+    }
+  }
+
   public WriteEpoch beginWrite(byte[] key, long hash, int valueBytes) {
+    if (prefixes.shapes().length > 0) {
+      // Each filter has a lock, which would have their cache misses wait for each other.
+      prefetch(key, hash);
+    }
     WriteEpoch epoch = keys.beginWrite(key, hash, valueBytes);
     try {
       addPrefixes(key, valueBytes);

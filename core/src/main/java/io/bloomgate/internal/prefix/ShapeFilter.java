@@ -63,6 +63,11 @@ final class ShapeFilter {
     return end == key.length ? key : Arrays.copyOf(key, end);
   }
 
+  /** Starts to load what {@link #add} will need. The whole key is as good as any to route by. */
+  void prefetch(byte[] key) {
+    segments.prefetch(key, segments.hash(key, shape.prefixLength(key, key.length)));
+  }
+
   void add(byte[] key, int valueBytes) {
     byte[] prefix = prefixOf(key, key.length);
     if (prefix != null) {

@@ -39,7 +39,7 @@ final class BatchWrite {
         needed.stripes.set(0, KeyLocks.STRIPES);
         needed.exclusive |= RangeDelete.readsKeys(change);
       } else {
-        family.segments().prefetch(change.key(), change.hash());
+        family.filters().prefetch(change.key(), change.hash());
         needed.stripes.set(family.stripe(change.hash()));
       }
     }

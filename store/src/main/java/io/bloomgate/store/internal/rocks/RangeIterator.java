@@ -1,5 +1,7 @@
 package io.bloomgate.store.internal.rocks;
 
+import static java.util.Objects.requireNonNull;
+
 import io.bloomgate.store.internal.rocks.FamilyTraits.Order;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -35,6 +37,7 @@ final class RangeIterator implements AutoCloseable {
   private byte[] key = new byte[64];
   private byte @Nullable [] value = new byte[128];
   private int keyLength;
+  private int valueLength;
   private boolean started;
   private boolean ended;
   private boolean failed;
@@ -153,19 +156,37 @@ final class RangeIterator implements AutoCloseable {
     return Arrays.copyOf(key, keyLength);
   }
 
-  byte[] value() {
-    if (value != null) {
-      // Copying from a buffer is much quicker than having JNI make an array.
-      int length = iterator.value(value);
-      if (length <= value.length) {
-        return Arrays.copyOf(value, length);
-      }
-      value =
-          length <= RocksFamily.SMALL_VALUE
-              ? new byte[Math.min(2 * length, RocksFamily.SMALL_VALUE)]
-              : null;
+  /**
+   * Copies a small value to the heap, where it stays until the next move. Returns false if it is
+   * not small, or if an earlier one was not.
+   */
+  boolean bufferValue() {
+    if (value == null) {
+      return false;
     }
-    return iterator.value();
+    valueLength = iterator.value(value);
+    if (valueLength <= value.length) {
+      return true;
+    }
+    value =
+        valueLength <= RocksFamily.SMALL_VALUE
+            ? new byte[Math.min(2 * valueLength, RocksFamily.SMALL_VALUE)]
+            : null;
+    return bufferValue();
+  }
+
+  byte[] bufferedValue() {
+    return Arrays.copyOf(requireNonNull(value), valueLength);
+  }
+
+  /** Reads it by the rules of {@link Buffers}. */
+  int bufferedValue(ByteBuffer into) {
+    return Buffers.copy(requireNonNull(value), valueLength, into);
+  }
+
+  /** Copying from a buffer is much quicker than having JNI make an array. */
+  byte[] value() {
+    return bufferValue() ? bufferedValue() : iterator.value();
   }
 
   /** Reads the value by the rules of {@link Buffers}. */

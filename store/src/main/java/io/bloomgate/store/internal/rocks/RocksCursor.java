@@ -1,6 +1,7 @@
 package io.bloomgate.store.internal.rocks;
 
 import java.nio.ByteBuffer;
+import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDBException;
 
@@ -25,9 +26,15 @@ public final class RocksCursor implements RocksHandle.Dependent {
   private @Nullable Listener listener;
   private boolean sought;
   private boolean onEntry;
+
+  /** A caller that wanted the last value gets the next one fetched along with its key. */
   private boolean wantsValues;
-  private byte @Nullable [] fetched;
+
+  private boolean hasValue;
   private volatile boolean closed;
+
+  /** The JVM's own hash of a new object takes a call into native code. */
+  private final int hash = ThreadLocalRandom.current().nextInt();
 
   RocksCursor(RocksHandle rocks, RangeIterator range, @Nullable Listener listener) {
     this.rocks = rocks;
@@ -64,7 +71,7 @@ public final class RocksCursor implements RocksHandle.Dependent {
     onEntry = false;
     try {
       onEntry = range.next();
-      fetched = onEntry && wantsValues ? range.value() : null;
+      hasValue = onEntry && wantsValues && range.bufferValue();
       wantsValues = false;
     } catch (RocksDBException e) {
       throw rocks.failure("scan", e);
@@ -84,17 +91,20 @@ public final class RocksCursor implements RocksHandle.Dependent {
     return Buffers.copy(range.keyBuffer(), range.keyLength(), into);
   }
 
-  /** A caller that wanted the last value gets the next one fetched along with its key. */
   public byte[] value() {
     checkOnEntry();
-    byte[] value = fetched;
-    fetched = null;
     wantsValues = true;
-    return value != null ? value : fetchValue();
+    return hasValue ? range.bufferedValue() : fetchValue();
   }
 
   /** Reads the value by the rules of {@link Buffers}. */
-  public synchronized int value(ByteBuffer into) {
+  public int value(ByteBuffer into) {
+    checkOnEntry();
+    wantsValues = true;
+    return hasValue ? range.bufferedValue(into) : fetchValue(into);
+  }
+
+  private synchronized int fetchValue(ByteBuffer into) {
     checkOnEntry();
     return range.value(into);
   }
@@ -133,5 +143,15 @@ public final class RocksCursor implements RocksHandle.Dependent {
       range.close();
       rocks.forget(this);
     }
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return this == other;
+  }
+
+  @Override
+  public int hashCode() {
+    return hash;
   }
 }
