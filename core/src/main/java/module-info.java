@@ -20,6 +20,8 @@ module io.bloomgate.core {
       io.bloomgate.spring;
   exports io.bloomgate.internal.cache to
       io.bloomgate.store;
+  exports io.bloomgate.internal.generation to
+      io.bloomgate.store;
   exports io.bloomgate.internal.memory to
       io.bloomgate.store,
       io.bloomgate.kafka;

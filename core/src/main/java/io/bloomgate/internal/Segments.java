@@ -123,6 +123,14 @@ public final class Segments implements AutoCloseable {
     upkeep.keepBoundaries();
   }
 
+  /**
+   * Filters at once, with room for that many keys. The caller vouches that the backend has never
+   * held a key, and that no write has begun.
+   */
+  public void presize(long keys) {
+    upkeep.presize(keys);
+  }
+
   /** Starts the upkeep. Until then the source is not called. */
   public void start() {
     upkeep.start();

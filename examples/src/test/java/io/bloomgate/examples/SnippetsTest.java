@@ -63,6 +63,7 @@ class SnippetsTest {
     for (String page :
         List.of(
             "dao.md",
+            "expiry.md",
             "filter.md",
             "keys.md",
             "memory.md",

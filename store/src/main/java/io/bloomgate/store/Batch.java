@@ -46,7 +46,7 @@ public final class Batch<K, V> {
     byte[] low = store.encodeBound(from);
     byte[] high = store.encodeBound(to);
     store.requireOrdered(low, high);
-    changes.add(RangeDelete.of(store.family, low, high));
+    changes.add(RangeDelete.of(store.target, low, high));
     return this;
   }
 
@@ -67,7 +67,7 @@ public final class Batch<K, V> {
   }
 
   private Batch<K, V> add(Kind kind, K key, byte[] value) {
-    changes.add(store.family.change(kind, store.encodeKey(key).clone(), value));
+    changes.add(store.target.change(kind, store.encodeKey(key).clone(), value));
     return this;
   }
 

@@ -1,6 +1,7 @@
 package io.bloomgate.store;
 
 import io.bloomgate.store.internal.rocks.Buffers;
+import io.bloomgate.store.internal.rocks.ByteCursor;
 import io.bloomgate.store.internal.rocks.RocksCursor;
 import java.nio.BufferOverflowException;
 import java.nio.ByteBuffer;
@@ -32,12 +33,12 @@ public final class Cursor<K, V> implements AutoCloseable {
   private final StoreReader<K, V> reader;
 
   /** Null if the range is known to be empty. Such a cursor holds nothing that must be freed. */
-  private final @Nullable RocksCursor position;
+  private final @Nullable ByteCursor position;
 
   private boolean moved;
   private boolean closed;
 
-  Cursor(StoreReader<K, V> reader, @Nullable RocksCursor position) {
+  Cursor(StoreReader<K, V> reader, @Nullable ByteCursor position) {
     this.reader = reader;
     this.position = position;
   }
@@ -94,8 +95,8 @@ public final class Cursor<K, V> implements AutoCloseable {
    */
   public boolean next() {
     moved = true;
-    if (position != null) {
-      return position.next();
+    if (position != null && !closed && position.next()) {
+      return true;
     }
     checkOpen();
     return false;
@@ -165,8 +166,8 @@ public final class Cursor<K, V> implements AutoCloseable {
     return current().key();
   }
 
-  private RocksCursor current() {
-    if (position == null) {
+  private ByteCursor current() {
+    if (position == null || closed) {
       checkOpen();
       throw RocksCursor.onNoEntry();
     }

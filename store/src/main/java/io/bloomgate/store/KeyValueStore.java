@@ -7,13 +7,12 @@ import io.bloomgate.Codec;
 import io.bloomgate.GateStats;
 import io.bloomgate.PrefixShape;
 import io.bloomgate.SegmentInfo;
-import io.bloomgate.store.internal.GatedFamily;
+import io.bloomgate.store.internal.ExpiringFamily;
 import io.bloomgate.store.internal.KeyChange;
 import io.bloomgate.store.internal.KeyChange.Kind;
 import io.bloomgate.store.internal.StoreDatabase;
+import io.bloomgate.store.internal.StoreFamily;
 import io.bloomgate.store.internal.rocks.Durability;
-import io.bloomgate.store.internal.rocks.FamilyProperties;
-import io.bloomgate.store.internal.rocks.ReadView;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -51,12 +50,12 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
 
   KeyValueStore(
       StoreDatabase database,
-      GatedFamily family,
+      StoreFamily target,
       Codec<K> keys,
       Codec<V> values,
       Durability durability,
       boolean ownsDatabase) {
-    super(database, family, keys, values, ReadView.LATEST);
+    super(database, target, keys, values, null);
     this.durability = durability;
     this.ownsDatabase = ownsDatabase;
     family.filters().suggest(keys.prefixShapes());
@@ -78,13 +77,13 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
 
   /** Sets the key's value. */
   public void put(K key, V value) {
-    family.write(family.change(Kind.PUT, encodeKey(key), encodeValue(value)), durability);
+    target.write(target.change(Kind.PUT, encodeKey(key), encodeValue(value)), durability);
   }
 
   /** Sets the key's value if it has none, atomically. Returns whether it did. */
   public boolean putIfAbsent(K key, V value) {
-    KeyChange put = family.change(Kind.PUT, encodeKey(key), encodeValue(value));
-    return family.putIfAbsent(put, durability);
+    KeyChange put = target.change(Kind.PUT, encodeKey(key), encodeValue(value));
+    return target.putIfAbsent(put, durability);
   }
 
   /**
@@ -103,14 +102,14 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
     }
     List<KeyChange> puts = new ArrayList<>(ownKeys.size());
     for (int i = 0; i < ownKeys.size(); i++) {
-      puts.add(family.change(Kind.PUT, encodeKey(ownKeys.get(i)), encodeValue(ownValues.get(i))));
+      puts.add(target.change(Kind.PUT, encodeKey(ownKeys.get(i)), encodeValue(ownValues.get(i))));
     }
-    return database.putAllIfAbsent(family, puts, durability);
+    return database.putAllIfAbsent(target, puts, durability);
   }
 
   /** Removes the key, if it is there. */
   public void delete(K key) {
-    family.write(family.change(Kind.DELETE, encodeKey(key), KeyChange.NO_VALUE), durability);
+    target.write(target.change(Kind.DELETE, encodeKey(key), KeyChange.NO_VALUE), durability);
   }
 
   /**
@@ -119,10 +118,13 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
    * @throws StoreException if the family has none, or a built-in one that does not fit the codec
    */
   public void merge(K key, V operand) {
-    family.write(family.change(Kind.MERGE, encodeKey(key), encodeOperand(operand)), durability);
+    target.write(target.change(Kind.MERGE, encodeKey(key), encodeOperand(operand)), durability);
   }
 
   byte[] encodeOperand(V operand) {
+    if (target instanceof ExpiringFamily expiring) {
+      throw expiring.refused("merge", "use compute instead");
+    }
     byte[] bytes = encodeValue(operand);
     family.backend().requireMergeable(values, operand, bytes);
     return bytes;
@@ -151,7 +153,7 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
   }
 
   byte @Nullable [] update(K key, UnaryOperator<byte @Nullable []> function) {
-    return family.update(encodeKey(key), function, durability);
+    return target.update(encodeKey(key), function, durability);
   }
 
   /**
@@ -182,18 +184,18 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
    * @throws IllegalArgumentException if a key repeats or is out of order; nothing is loaded then
    */
   public long bulkLoad(Iterator<? extends Map.Entry<? extends K, ? extends V>> entries) {
-    return family.<K, V>bulkLoad(
+    return target.<K, V>bulkLoad(
         requireNonNull(entries, "entries is null"), this::encodeKey, this::encodeValue);
   }
 
   /** Copies in files that RocksDB's {@code SstFileWriter} made, atomically. */
   public void ingest(List<Path> sstFiles) {
-    family.ingest(List.copyOf(requireNonNull(sstFiles, "sstFiles is null")));
+    target.ingest(List.copyOf(requireNonNull(sstFiles, "sstFiles is null")));
   }
 
   /** Returns a view of this column family whose writes are on disk before they return. */
   public KeyValueStore<K, V> synced() {
-    return new KeyValueStore<>(database(), family, keys, values, Durability.SYNCED, false);
+    return new KeyValueStore<>(database(), target, keys, values, Durability.SYNCED, false);
   }
 
   /**
@@ -202,7 +204,7 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
    * this and {@link #synced}, the later call decides.
    */
   public KeyValueStore<K, V> unlogged() {
-    return new KeyValueStore<>(database(), family, keys, values, Durability.UNLOGGED, false);
+    return new KeyValueStore<>(database(), target, keys, values, Durability.UNLOGGED, false);
   }
 
   /** Makes the writes so far to all column families survive power loss, except unlogged ones. */
@@ -292,7 +294,7 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
 
   /** Compacts this column family fully, and waits for it. */
   public void compact() {
-    family.backend().compact();
+    target.compact();
   }
 
   /**
@@ -304,7 +306,7 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
    * @throws StoreException if the column family's options let nothing be filtered
    */
   public void filterPrefixes(PrefixShape shape) {
-    family.filterPrefixes(requireNonNull(shape, "shape is null"));
+    target.filterPrefixes(requireNonNull(shape, "shape is null"));
   }
 
   /**
@@ -315,7 +317,7 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
    */
   public void awaitFilters() {
     database().awaitCatchUp(Long.MAX_VALUE);
-    family.awaitFilters();
+    target.awaitFilters();
   }
 
   /** As {@link #awaitFilters()}, but waits through retries, and returns false on a time-out. */
@@ -323,12 +325,12 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
     long nanos = Math.max(0, NANOSECONDS.convert(requireNonNull(timeout, "timeout is null")));
     long start = System.nanoTime();
     return database().awaitCatchUp(nanos)
-        && family.awaitFilters(Duration.ofNanos(nanos - (System.nanoTime() - start)));
+        && target.awaitFilters(Duration.ofNanos(nanos - (System.nanoTime() - start)));
   }
 
   /** Returns this column family's statistics. Works after a close or a drop too. */
   public GateStats stats() {
-    return family.stats();
+    return target.stats();
   }
 
   /**
@@ -337,23 +339,23 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
    * @throws IllegalArgumentException if RocksDB has none of that name
    */
   public String property(String name) {
-    return new FamilyProperties(family.backend()).text(name);
+    return target.property(properties -> properties.text(name));
   }
 
   /** As {@link #property}, for a number such as {@code rocksdb.estimate-num-keys}. */
   public long longProperty(String name) {
-    return new FamilyProperties(family.backend()).number(name);
+    return target.longProperty(name);
   }
 
   /** As {@link #property}, for a map such as {@code rocksdb.cfstats}. */
   public Map<String, String> mapProperty(String name) {
-    return new FamilyProperties(family.backend()).map(name);
+    return target.property(properties -> properties.map(name));
   }
 
   /** Returns this column family's segments in key order, and then those of each shape of prefix. */
   public List<SegmentInfo> segments() {
     checkNotDropped();
-    return family.filters().describe();
+    return target.describe();
   }
 
   /**

@@ -1,15 +1,15 @@
 package io.bloomgate.store;
 
-import io.bloomgate.store.internal.rocks.RocksSnapshot;
+import io.bloomgate.store.internal.StoreSnapshot;
 
 /**
  * A store as it was at one moment. Thread-safe. RocksDB keeps old values for it until it is closed;
  * closing the store closes it too.
  */
 public final class Snapshot<K, V> extends StoreReader<K, V> implements AutoCloseable {
-  private final RocksSnapshot state;
+  private final StoreSnapshot state;
 
-  Snapshot(StoreReader<K, V> store, RocksSnapshot state) {
+  Snapshot(StoreReader<K, V> store, StoreSnapshot state) {
     super(store, state);
     this.state = state;
   }

@@ -11,8 +11,11 @@ import io.bloomgate.store.internal.base.StoreSettings;
 import io.bloomgate.store.internal.open.RocksLibrary;
 import io.bloomgate.store.internal.rocks.Durability;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +45,8 @@ public final class StoreBuilder {
   private boolean allowUpgrade;
   private boolean syncWrites;
   private final Map<String, MergeOperator> mergeOperators = new HashMap<>();
+  private final Map<String, Long> expiryMillis = new HashMap<>();
+  private InstantSource clock = InstantSource.system();
   private Consumer<DBOptions> dbOptions = options -> {};
   private @Nullable BiConsumer<String, ColumnFamilyOptions> familyOptions;
   private UpkeepEnvironment environment = UpkeepEnvironment.shared();
@@ -167,6 +172,37 @@ public final class StoreBuilder {
     return this;
   }
 
+  /**
+   * Has the entries of the default column family expire. One that is written at {@code t} is there
+   * while {@code now < t + duration}, to the millisecond. The setting is stored, so later opens
+   * need it only to change the duration, which then holds for later writes. A column family that
+   * has entries without expiry is refused.
+   */
+  public StoreBuilder expireAfterWrite(Duration duration) {
+    return expireAfterWrite(StoreSettings.DEFAULT_FAMILY, duration);
+  }
+
+  /** As the other, for a column family that exists or that this store will create. */
+  public StoreBuilder expireAfterWrite(String family, Duration duration) {
+    if (requireNonNull(duration, "duration is null").isNegative() || duration.isZero()) {
+      throw new IllegalArgumentException("expireAfterWrite must be positive, but is " + duration);
+    }
+    // Rounded up, since the clock shows whole milliseconds.
+    long millis = TimeUnit.MILLISECONDS.convert(duration);
+    boolean hasRest = millis < Long.MAX_VALUE && !duration.equals(Duration.ofMillis(millis));
+    expiryMillis.put(requireNonNull(family, "family is null"), hasRest ? millis + 1 : millis);
+    return this;
+  }
+
+  /**
+   * Sets the clock by which entries expire. The default is the system's. If it steps back, the
+   * store's time stands still until it has caught up. It is called from any thread.
+   */
+  public StoreBuilder clock(InstantSource clock) {
+    this.clock = requireNonNull(clock, "clock is null");
+    return this;
+  }
+
   /** Sets the merge operator of the default column family. */
   public StoreBuilder mergeOperator(MergeOperator operator) {
     return mergeOperator(StoreSettings.DEFAULT_FAMILY, operator);
@@ -236,6 +272,8 @@ public final class StoreBuilder {
                 readOnly,
                 salvage,
                 allowUpgrade,
+                Map.copyOf(expiryMillis),
+                clock,
                 Map.copyOf(mergeOperators),
                 dbOptions,
                 familyOptions),

@@ -9,22 +9,26 @@ import io.bloomgate.internal.prefix.PrefixScans;
 import io.bloomgate.internal.prefix.PrefixScans.OpenedScan;
 import io.bloomgate.internal.prefix.Prefixes;
 import io.bloomgate.internal.segment.Probe;
+import io.bloomgate.store.internal.ExpiringFamily;
+import io.bloomgate.store.internal.ExpiringView;
 import io.bloomgate.store.internal.GatedFamily;
-import io.bloomgate.store.internal.GatedFamily.Need;
 import io.bloomgate.store.internal.StoreDatabase;
+import io.bloomgate.store.internal.StoreFamily;
+import io.bloomgate.store.internal.StoreFamily.Need;
+import io.bloomgate.store.internal.StoreSnapshot;
 import io.bloomgate.store.internal.base.StoreErrors;
 import io.bloomgate.store.internal.rocks.Buffers;
 import io.bloomgate.store.internal.rocks.FamilyTraits.Order;
 import io.bloomgate.store.internal.rocks.ReadView;
 import io.bloomgate.store.internal.rocks.RocksCursor;
 import io.bloomgate.store.internal.rocks.RocksHandle;
-import io.bloomgate.store.internal.rocks.RocksSnapshot;
 import java.nio.BufferOverflowException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,10 +40,17 @@ import org.jspecify.annotations.Nullable;
  */
 public sealed class StoreReader<K, V> permits KeyValueStore, Snapshot {
   final StoreDatabase database;
+
+  /** What takes this reader's writes. Unless its entries expire, that is {@link #family}. */
+  final StoreFamily target;
+
   final GatedFamily family;
   final Codec<K> keys;
   final Codec<V> values;
   private final ReadView view;
+
+  /** If this is set, it answers in place of {@link #family}. */
+  private final @Nullable ExpiringView expiring;
 
   // Copies from the family and the view, so that a skipped lookup loads nothing through those.
   private final Segments segments;
@@ -47,13 +58,24 @@ public sealed class StoreReader<K, V> permits KeyValueStore, Snapshot {
   private final long version;
   private final RocksHandle rocks;
 
+  /** With null for the snapshot, it reads the latest state. */
   StoreReader(
-      StoreDatabase database, GatedFamily family, Codec<K> keys, Codec<V> values, ReadView view) {
+      StoreDatabase database,
+      StoreFamily target,
+      Codec<K> keys,
+      Codec<V> values,
+      @Nullable StoreSnapshot snapshot) {
     this.database = database;
-    this.family = family;
+    this.target = target;
+    this.family = target.base();
     this.keys = requireNonNull(keys, "key codec is null");
     this.values = requireNonNull(values, "value codec is null");
-    this.view = view;
+    this.view = snapshot == null ? ReadView.LATEST : snapshot.viewOf(family);
+    if (target instanceof ExpiringFamily expires) {
+      this.expiring = snapshot == null ? expires.latest() : snapshot.viewOf(expires);
+    } else {
+      this.expiring = null;
+    }
     this.segments = family.segments();
     this.scans = family.filters().scans();
     this.version = view.version();
@@ -61,13 +83,8 @@ public sealed class StoreReader<K, V> permits KeyValueStore, Snapshot {
   }
 
   /** Creates a reader of the same column family as {@code store}, in a snapshot. */
-  StoreReader(StoreReader<K, V> store, RocksSnapshot snapshot) {
-    this(
-        store.database,
-        store.family,
-        store.keys,
-        store.values,
-        snapshot.viewOf(store.family.backend()));
+  StoreReader(StoreReader<K, V> store, StoreSnapshot snapshot) {
+    this(store.database, store.target, store.keys, store.values, snapshot);
   }
 
   /** Returns the key's value, or null if it is absent. */
@@ -84,6 +101,12 @@ public sealed class StoreReader<K, V> permits KeyValueStore, Snapshot {
    */
   public final int get(K key, ByteBuffer buffer) {
     Buffers.writable(buffer);
+    if (expiring != null) {
+      byte[] value = lookUp(key, Need.VALUE);
+      return value == null
+          ? -1
+          : Buffers.advance(buffer, Buffers.copy(value, value.length, buffer));
+    }
     byte[] bytes = encodeKey(key);
     long hash = segments.hash(bytes);
     view.checkOpen();
@@ -106,6 +129,9 @@ public sealed class StoreReader<K, V> permits KeyValueStore, Snapshot {
    */
   private byte @Nullable [] lookUp(K key, Need need) {
     byte[] bytes = encodeKey(key);
+    if (expiring != null) {
+      return expiring.lookUp(bytes, need);
+    }
     long hash = segments.hash(bytes);
     if (version != Segments.NOW) {
       view.checkOpen();
@@ -131,7 +157,12 @@ public sealed class StoreReader<K, V> permits KeyValueStore, Snapshot {
     }
     @SuppressWarnings("unchecked") // It is only seen through the list.
     List<@Nullable V> result = Arrays.asList((V[]) new Object[count]);
-    family.getAll(encoded, view, (value, index) -> result.set(index, values.decode(value)));
+    ObjIntConsumer<byte[]> found = (value, index) -> result.set(index, values.decode(value));
+    if (expiring != null) {
+      expiring.getAll(encoded, found);
+    } else {
+      family.getAll(encoded, view, found);
+    }
     return result;
   }
 
@@ -223,12 +254,18 @@ public sealed class StoreReader<K, V> permits KeyValueStore, Snapshot {
    * caller's, so it is not kept.
    */
   private Cursor<K, V> prefixCursor(byte[] prefix) {
+    if (expiring != null) {
+      return scanBytes(prefix, Prefixes.end(prefix));
+    }
     OpenedScan scan = scans.probePrefix(prefix, version);
     return new Cursor<>(this, scan == null ? skip() : openPrefix(prefix, scan));
   }
 
   /** As {@link #prefixCursor}, for bounds that are in order. */
   final Cursor<K, V> scanBytes(byte @Nullable [] from, byte @Nullable [] to) {
+    if (expiring != null) {
+      return new Cursor<>(this, expiring.scan(from, to));
+    }
     OpenedScan scan = scans.probeRange(from, to, version);
     return new Cursor<>(this, scan == null ? skip() : open(from, to, scan));
   }

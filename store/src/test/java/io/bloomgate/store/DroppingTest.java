@@ -93,7 +93,6 @@ class DroppingTest extends StoreFixture {
         () -> old.ingest(List.of()),
         () -> old.property("rocksdb.stats"),
         () -> old.dropFamily("old"),
-        () -> store.database.dropFamily(old.family),
         () -> snapshot.of(old),
         () -> map.get("absent"),
         old::snapshot,

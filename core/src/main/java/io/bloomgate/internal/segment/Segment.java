@@ -46,6 +46,9 @@ public final class Segment {
    */
   boolean wasGrowing;
 
+  /** Whether its filter was sized for keys that were yet to come. Set before it is published. */
+  private boolean presized;
+
   // Written under the lock of LiveTable. Upkeep reads them without it, as hints.
   long adds;
   long addedBytes;
@@ -75,6 +78,18 @@ public final class Segment {
 
   public static Segment unscanned(byte[] from, byte @Nullable [] to, long guessedKeys) {
     return new Segment(from, to, null, Origin.UNSCANNED, guessedKeys, Long.MAX_VALUE);
+  }
+
+  /** Returns a segment for all keys of a backend that has none yet. */
+  public static Segment empty(@Nullable BlockedBloom bits, long capacity) {
+    Segment segment = new Segment(FIRST_KEY, null, bits, Origin.FITTED, 0, capacity);
+    segment.presized = true;
+    return segment;
+  }
+
+  /** Returns whether its filter has room for keys that are expected, so that this is no waste. */
+  public boolean isPresized() {
+    return presized;
   }
 
   /** Returns the first key of the range, which the caller must not change. */

@@ -109,9 +109,10 @@ final class RebuildPolicy {
         || (deletes + segment.rangeDeletes() > 0
             && segment.stats().wastedNanos() * ScanAccount.WAIT_FACTOR > scanNanos(segment))
         || (deletes > minCapacity / 2 && 3 * deletes > segment.keys())
-        || segment.capacity()
-            > WASTEFUL_ROOM * Math.max(minCapacity, segment.liveKeys())
-                + roomForRetries(segment, segment.liveKeys());
+        || (!segment.isPresized()
+            && segment.capacity()
+                > WASTEFUL_ROOM * Math.max(minCapacity, segment.liveKeys())
+                    + roomForRetries(segment, segment.liveKeys()));
   }
 
   /**

@@ -145,6 +145,20 @@ public final class Upkeep {
     policy.reshapes = false;
   }
 
+  /** Gives an empty backend a filter for that many keys without a scan, if the budget has room. */
+  public void presize(long keys) {
+    RebuildPolicy.Shape shape =
+        policy.shape(0, RebuildPolicy.Room.SETTLED.atLeast((double) keys), Long.MAX_VALUE);
+    if (config.budget().tryReserve(shape.bytes())) {
+      try {
+        Segment empty = Segment.empty(shape.allocate(), shape.capacity());
+        live.replace(live.table(), new SegmentTable(List.of(empty)));
+      } finally {
+        config.budget().release(shape.bytes());
+      }
+    }
+  }
+
   public void start() {
     timer.start();
   }

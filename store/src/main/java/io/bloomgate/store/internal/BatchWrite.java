@@ -7,20 +7,26 @@ import io.bloomgate.store.internal.rocks.RocksHandle;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.locks.Lock;
 import org.jspecify.annotations.Nullable;
 
-/** Writes a batch by the same steps as {@link GatedFamily#write}, taking each for all its keys. */
+/**
+ * Writes a batch by the same steps as {@link GatedFamily#writeLocked}, taking each for all its
+ * keys.
+ */
 final class BatchWrite {
-  private static final Comparator<GatedFamily> BY_ID = Comparator.comparingInt(GatedFamily::id);
+  private static final Comparator<StoreFamily> BY_ID = Comparator.comparingInt(StoreFamily::id);
 
   /** The locks that a batch needs in one column family. */
   private static final class Needed {
     final BitSet stripes = new BitSet();
     boolean exclusive;
+    boolean hasRange;
   }
 
   private BatchWrite() {}
@@ -28,81 +34,89 @@ final class BatchWrite {
   static void run(
       RocksHandle rocks, KeyLocks locks, List<KeyChange> changes, Durability durability) {
     rocks.requireWritable();
-    Map<GatedFamily, Needed> needs = new TreeMap<>(BY_ID);
-    boolean hasRange = false;
+    Map<StoreFamily, Needed> needs = new TreeMap<>(BY_ID);
+    boolean isPlain = true;
     for (KeyChange change : changes) {
-      GatedFamily family = change.family();
+      StoreFamily family = change.family();
       Needed needed = needs.computeIfAbsent(family, unused -> new Needed());
       if (change.isRange()) {
-        hasRange = true;
-        family.backend().countRangeDelete();
+        isPlain = false;
+        needed.hasRange = true;
         needed.stripes.set(0, KeyLocks.STRIPES);
         needed.exclusive |= RangeDelete.readsKeys(change);
       } else {
-        family.filters().prefetch(change.key(), change.hash());
         needed.stripes.set(family.stripe(change.hash()));
+      }
+      if (!(family instanceof GatedFamily gated)) {
+        isPlain = false;
+      } else if (change.isRange()) {
+        gated.backend().countRangeDelete();
+      } else {
+        gated.filters().prefetch(change.key(), change.hash());
       }
     }
     List<Lock> wanted = new ArrayList<>(Math.min(changes.size(), KeyLocks.STRIPES));
     needs.forEach(
-        (family, needed) -> family.stripes().collect(needed.stripes, needed.exclusive, wanted));
-    List<GatedFamily> families = List.copyOf(needs.keySet());
-    List<KeyChange> resolved = hasRange ? new ArrayList<>(changes.size()) : changes;
-    // Only a batch with a range has to be laid out under the locks.
-    byte[] ready = hasRange ? null : BatchBytes.of(changes);
-    locks.withLocks(
-        wanted,
-        () -> {
-          byte[] bytes = ready != null ? ready : resolve(changes, resolved);
-          apply(rocks, families, resolved, bytes, durability);
+        (family, needed) -> {
+          family.beforeLocking();
+          family.collectLocks(needed.stripes, needed.exclusive, needed.hasRange, wanted);
         });
-    countWritten(resolved);
+    if (isPlain) {
+      // Such a batch does not depend on what is stored, so it is laid out before the locks are
+      // taken.
+      byte[] bytes = BatchBytes.of(changes);
+      locks.withLocks(wanted, () -> apply(rocks, changes, bytes, durability));
+      countWritten(changes);
+    } else {
+      List<KeyChange> written = new ArrayList<>(changes.size());
+      locks.withLocks(wanted, () -> writeLocked(rocks, changes, durability, written));
+      countWritten(written);
+    }
   }
 
   /**
-   * Writes changes, of which none is a range, as one batch. The caller holds the locks of their
-   * keys, and calls {@link #countWritten} once it has let go of those.
-   *
-   * @param families all that the changes name
+   * Writes changes as one batch, and fills {@code written} with what RocksDB has been given. The
+   * caller holds the locks, and calls {@link #countWritten} once it has let go of those.
    */
   static void writeLocked(
-      RocksHandle rocks,
-      List<GatedFamily> families,
-      List<KeyChange> changes,
-      Durability durability) {
-    apply(rocks, families, changes, BatchBytes.of(changes), durability);
+      RocksHandle rocks, List<KeyChange> changes, Durability durability, List<KeyChange> written) {
+    List<KeyChange> records = new ArrayList<>(changes.size() + 1);
+    for (KeyChange change : ExpiringFamily.inGenerations(changes)) {
+      if (change.isRange()) {
+        KeyChange range = RangeDelete.resolve(change, records);
+        if (range != null) {
+          written.add(range);
+        }
+      } else {
+        records.add(change);
+        written.add(change);
+      }
+    }
+    apply(rocks, written, BatchBytes.of(records), durability);
   }
 
   /** Counts written changes against the bounds on memory, and may wait for room. */
   static void countWritten(List<KeyChange> changes) {
     for (KeyChange change : changes) {
-      change.family().countWritten(change);
+      change.target().countWritten(change);
     }
   }
 
-  /** Fills {@code resolved} with the changes, with no open bound, and returns the batch's bytes. */
-  private static byte[] resolve(List<KeyChange> changes, List<KeyChange> resolved) {
-    List<KeyChange> records = new ArrayList<>(changes.size() + 1);
+  private static List<GatedFamily> familiesOf(List<KeyChange> changes) {
+    Set<GatedFamily> families = new LinkedHashSet<>();
+    GatedFamily last = null;
     for (KeyChange change : changes) {
-      if (change.isRange()) {
-        KeyChange range = RangeDelete.resolve(change, records);
-        if (range != null) {
-          resolved.add(range);
-        }
-      } else {
-        records.add(change);
-        resolved.add(change);
+      if (change.target() != last) {
+        last = change.target();
+        families.add(last);
       }
     }
-    return BatchBytes.of(records);
+    return List.copyOf(families);
   }
 
   private static void apply(
-      RocksHandle rocks,
-      List<GatedFamily> families,
-      List<KeyChange> changes,
-      byte[] bytes,
-      Durability durability) {
+      RocksHandle rocks, List<KeyChange> changes, byte[] bytes, Durability durability) {
+    List<GatedFamily> families = familiesOf(changes);
     if (durability == Durability.UNLOGGED && families.size() > 1) {
       throw StoreErrors.refused(
           "An unlogged batch must keep to one column family, as a crash could keep only a part of it");
@@ -116,7 +130,7 @@ final class BatchWrite {
       for (KeyChange change : changes) {
         // It is counted first, as a call that throws has told the cache already.
         begun++;
-        change.family().beforeBatchWrite(change);
+        change.target().beforeBatchWrite(change);
       }
       rocks.writeBatch(families.stream().map(GatedFamily::backend).toList(), bytes, durability);
     } finally {
@@ -128,7 +142,7 @@ final class BatchWrite {
         }
       }
       for (int i = 0; i < begun; i++) {
-        changes.get(i).family().afterWrite(changes.get(i));
+        changes.get(i).target().afterWrite(changes.get(i));
       }
     }
   }

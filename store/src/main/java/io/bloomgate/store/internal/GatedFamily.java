@@ -2,6 +2,7 @@ package io.bloomgate.store.internal;
 
 import io.bloomgate.GateStats;
 import io.bloomgate.PrefixShape;
+import io.bloomgate.SegmentInfo;
 import io.bloomgate.internal.Segments;
 import io.bloomgate.internal.Segments.Candidate;
 import io.bloomgate.internal.cache.ReadCache;
@@ -17,7 +18,6 @@ import io.bloomgate.store.internal.rocks.Buffers;
 import io.bloomgate.store.internal.rocks.BulkLoad;
 import io.bloomgate.store.internal.rocks.Durability;
 import io.bloomgate.store.internal.rocks.FamilyStorage;
-import io.bloomgate.store.internal.rocks.FamilyTraits.Order;
 import io.bloomgate.store.internal.rocks.ReadView;
 import io.bloomgate.store.internal.rocks.RocksFamily;
 import io.bloomgate.store.internal.rocks.RocksHandle;
@@ -31,27 +31,23 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.locks.Lock;
 import java.util.function.Function;
 import java.util.function.ObjIntConsumer;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A column family behind its filters and its cache, in bytes. Thread-safe.
  *
  * <p>A lookup is {@code StoreReader.lookUp}, which calls {@link #read} if the filter does not
- * answer. A write is {@link #write}.
+ * answer. A write is {@link #writeLocked}.
  */
-public final class GatedFamily {
+public final class GatedFamily extends StoreFamily {
   /** Above this, an ingest that dwarfs the family is cheaper to scan afterwards than to read. */
   private static final long LARGE_INGEST_KEYS = 100_000;
 
   /** Cached in place of the value of a key of which only the presence has been asked for. */
   private static final byte[] PRESENT = {};
 
-  private final RocksHandle rocks;
-  private final RocksFamily backend;
   private final OrderedFilters filters;
 
   /** Those of the keys. */
@@ -59,25 +55,9 @@ public final class GatedFamily {
 
   private final @Nullable ReadCache<byte[]> cache;
   private final Memtables memtables;
-  private final KeyLocks locks;
-  private final KeyLocks.Stripes stripes;
 
   /** False if the family's options make every lookup pass through. */
   private final boolean filtered;
-
-  /** What the caller of a lookup needs from it. */
-  public enum Need {
-    VALUE,
-    /** A result that is not null means only that the key is there. */
-    PRESENCE,
-    /** A value that is about to be replaced, and so is not worth caching. */
-    OLD_VALUE;
-
-    /** Returns the cached value, as a copy if it may reach the user. */
-    private byte @Nullable [] fromCache(ReadCache.Entry<byte[]> hit) {
-      return this == PRESENCE ? hit.value() : copy(hit.value());
-    }
-  }
 
   /** A lookup that the filter and the cache could not answer. */
   private record Miss(Candidate lookup, long ticket) {}
@@ -88,14 +68,11 @@ public final class GatedFamily {
       OrderedFilters filters,
       StoreMemory memory,
       KeyLocks locks) {
-    this.rocks = rocks;
-    this.backend = backend;
+    super(rocks, backend, locks);
     this.filters = filters;
     this.segments = filters.keys();
     this.cache = memory.newCache(backend);
     this.memtables = memory.add(backend);
-    this.locks = locks;
-    this.stripes = locks.new Stripes();
     this.filtered = backend.traits().whyPassesThrough() == null;
   }
 
@@ -103,7 +80,7 @@ public final class GatedFamily {
     return filters;
   }
 
-  /** Has scans use a filter of these prefixes, whether it pays or not. */
+  @Override
   public void filterPrefixes(PrefixShape shape) {
     backend.checkOpen();
     if (!filtered) {
@@ -116,31 +93,39 @@ public final class GatedFamily {
     filters.declare(shape);
   }
 
+  @Override
+  public GatedFamily base() {
+    return this;
+  }
+
+  @Override
+  long hash(byte[] key) {
+    return segments.hash(key);
+  }
+
+  @Override
+  void getAll(byte[][] keys, ObjIntConsumer<byte[]> found) {
+    getAll(keys, ReadView.LATEST, found);
+  }
+
+  @Override
+  public void compact() {
+    backend.compact();
+  }
+
+  @Override
+  public List<SegmentInfo> describe() {
+    return filters.describe();
+  }
+
   public Segments segments() {
     return segments;
-  }
-
-  /** Returns the family without its gate, for what needs none: scans, compaction and checks. */
-  public RocksFamily backend() {
-    return backend;
-  }
-
-  public RocksHandle rocks() {
-    return rocks;
-  }
-
-  public Order order() {
-    return backend.traits().order();
-  }
-
-  int id() {
-    return backend.id();
   }
 
   /** The rest of a lookup that the filter has let through: ask the cache, ask RocksDB, count. */
   public byte @Nullable [] read(byte[] key, long hash, Probe probe, ReadView view, Need need) {
     ReadCache.Entry<byte[]> hit = cached(key, hash, view, need);
-    byte[] value = hit != null ? need.fromCache(hit) : load(key, hash, view, need);
+    byte[] value = hit != null ? fromCache(hit, need) : load(key, hash, view, need);
     segments.answered(probe, value != null, hit != null);
     return value;
   }
@@ -160,6 +145,11 @@ public final class GatedFamily {
     }
     segments.answered(probe, length >= 0, hit != null);
     return length;
+  }
+
+  /** Returns the cached value, as a copy if it may reach the user. */
+  private static byte @Nullable [] fromCache(ReadCache.Entry<byte[]> hit, Need need) {
+    return need == Need.PRESENCE ? hit.value() : copy(hit.value());
   }
 
   /** Returns what the cache knows of the key, which may be that it is absent, or else null. */
@@ -242,28 +232,12 @@ public final class GatedFamily {
     }
   }
 
-  /** Prepares a write, and refuses a key that RocksDB would not find again. */
-  public KeyChange change(Kind kind, byte[] key, byte[] value) {
-    if (kind != Kind.DELETE) {
-      backend.requireFindable(key);
-    }
-    return new KeyChange(this, kind, key, segments.hash(key), value);
-  }
-
   /**
-   * Writes one key. The key is in its filter before RocksDB can show it, and a rebuild waits for
-   * the epoch to end before it scans, so no filter ever lacks the key.
+   * The key is in its filter before RocksDB can show it, and a rebuild waits for the epoch to end
+   * before it scans, so no filter ever lacks the key.
    */
-  public void write(KeyChange change, Durability durability) {
-    Lock lock = lock(change.hash(), false);
-    try {
-      writeLocked(change, durability);
-    } finally {
-      lock.unlock();
-    }
-  }
-
-  private void writeLocked(KeyChange change, Durability durability) {
+  @Override
+  void writeLocked(KeyChange change, Durability durability) {
     WriteEpoch epoch =
         change.addsKey()
             ? filters.beginWrite(change.key(), change.hash(), change.value().length)
@@ -328,69 +302,17 @@ public final class GatedFamily {
     }
   }
 
-  /** Returns whether the key was absent, and so has been written. */
-  public boolean putIfAbsent(KeyChange put, Durability durability) {
-    Lock lock = lock(put.hash(), true);
-    try {
-      if (current(put.key(), put.hash(), Need.PRESENCE) != null) {
-        return false;
-      }
-      writeLocked(put, durability);
-      return true;
-    } finally {
-      lock.unlock();
-    }
-  }
-
-  /**
-   * Replaces the value by the function's result, and returns the old one. Null stands for absent.
-   * To change nothing, the function returns the very array {@link KeyChange#NO_VALUE}.
-   */
-  public byte @Nullable [] update(
-      byte[] key, UnaryOperator<byte @Nullable []> function, Durability durability) {
-    // The function could change an array that the caller passed as the key.
-    byte[] owned = key.clone();
-    long hash = segments.hash(owned);
-    Lock lock = lock(hash, true);
-    try {
-      byte[] old = current(owned, hash, Need.OLD_VALUE);
-      byte[] next = locks.callBack(() -> function.apply(old));
-      if (next != null && next != KeyChange.NO_VALUE) {
-        writeLocked(change(Kind.PUT, owned, next), durability);
-      } else if (next == null && old != null) {
-        writeLocked(change(Kind.DELETE, owned, KeyChange.NO_VALUE), durability);
-      }
-      return old;
-    } finally {
-      lock.unlock();
-    }
-  }
-
-  /** The lookup of a conditional write, which has the key encoded, hashed and locked already. */
-  private byte @Nullable [] current(byte[] key, long hash, Need need) {
+  @Override
+  byte @Nullable [] current(byte[] key, long hash, Need need) {
     Probe probe = segments.probe(key, hash, Segments.NOW);
     return probe == Probe.ABSENT ? null : read(key, hash, probe, ReadView.LATEST, need);
-  }
-
-  private Lock lock(long hash, boolean exclusive) {
-    backend.requireWritable();
-    return stripes.lock(stripe(hash), exclusive);
   }
 
   Memtables memtables() {
     return memtables;
   }
 
-  KeyLocks.Stripes stripes() {
-    return stripes;
-  }
-
-  /** Under a custom comparator, equal keys may have different hashes, so all share one stripe. */
-  int stripe(long hash) {
-    return order() == Order.CUSTOM ? 0 : (int) hash & (KeyLocks.STRIPES - 1);
-  }
-
-  /** Writes sorted entries as SST files and ingests them. Returns their number. */
+  @Override
   public <K, V> long bulkLoad(
       Iterator<? extends Map.Entry<? extends K, ? extends V>> entries,
       Function<K, byte[]> keys,
@@ -398,6 +320,7 @@ public final class GatedFamily {
     return new BulkLoad<>(rocks, backend, entries, keys, values).run(files -> ingest(files, true));
   }
 
+  @Override
   public void ingest(List<Path> files) {
     backend.requireWritable();
     if (!files.isEmpty()) {
@@ -460,10 +383,7 @@ public final class GatedFamily {
         });
   }
 
-  /**
-   * Returns the statistics with the disk and native memory, which are 0 once the family is closed
-   * or dropped. That asks RocksDB; the statistics of {@link #filters} do not.
-   */
+  @Override
   public GateStats stats() {
     GateStats stats = filters.stats();
     FamilyStorage storage = new FamilyStorage(backend);
@@ -482,7 +402,7 @@ public final class GatedFamily {
     }
   }
 
-  /** Waits for the upkeep that is due, and throws if a rebuild fails. */
+  @Override
   public void awaitFilters() {
     backend.checkOpen();
     try {
@@ -497,7 +417,7 @@ public final class GatedFamily {
     }
   }
 
-  /** Waits through retries, and returns false on a time-out. */
+  @Override
   public boolean awaitFilters(Duration timeout) {
     backend.checkOpen();
     try {

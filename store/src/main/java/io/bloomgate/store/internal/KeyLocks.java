@@ -68,7 +68,7 @@ final class KeyLocks {
     }
   }
 
-  private void refuseInCallback() {
+  void refuseInCallback() {
     if (!inCallback.isEmpty() && inCallback.contains(Thread.currentThread())) {
       throw new IllegalStateException(
           "A compute function must not write to the store: that could deadlock");

@@ -2,7 +2,6 @@ package io.bloomgate.store.internal;
 
 import io.bloomgate.store.internal.rocks.Durability;
 import io.bloomgate.store.internal.rocks.FamilyTraits.Order;
-import io.bloomgate.store.internal.rocks.ReadView;
 import io.bloomgate.store.internal.rocks.RocksFamily;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -37,8 +36,8 @@ final class PutAllIfAbsent {
 
   /** Returns which of the puts, which are all to that family, have been written. */
   static boolean[] run(
-      GatedFamily family, KeyLocks locks, List<KeyChange> puts, Durability durability) {
-    family.backend().requireWritable();
+      StoreFamily family, KeyLocks locks, List<KeyChange> puts, Durability durability) {
+    family.beforeLocking();
     boolean[] stored = firstOfEqualKeys(family, puts);
     byte[][] keys = new byte[puts.size()][];
     BitSet stripes = new BitSet(KeyLocks.STRIPES);
@@ -47,35 +46,28 @@ final class PutAllIfAbsent {
       stripes.set(family.stripe(puts.get(i).hash()));
     }
     List<Lock> wanted = new ArrayList<>(stripes.cardinality());
-    family.stripes().collect(stripes, true, wanted);
+    family.collectLocks(stripes, /* exclusive= */ true, /* hasRange= */ false, wanted);
     List<KeyChange> written = new ArrayList<>(keys.length);
     locks.withLocks(
         wanted,
         () -> {
-          boolean[] present = whichArePresent(family, keys);
+          family.getAll(keys, (value, index) -> stored[index] = false);
+          List<KeyChange> absent = new ArrayList<>(keys.length);
           for (int i = 0; i < keys.length; i++) {
-            stored[i] &= !present[i];
             if (stored[i]) {
-              written.add(puts.get(i));
+              absent.add(puts.get(i));
             }
           }
-          if (!written.isEmpty()) {
-            BatchWrite.writeLocked(family.rocks(), List.of(family), written, durability);
+          if (!absent.isEmpty()) {
+            BatchWrite.writeLocked(family.rocks(), absent, durability, written);
           }
         });
     BatchWrite.countWritten(written);
     return stored;
   }
 
-  /** Asks the filters in stages, and RocksDB once for the keys that are left. Takes no lock. */
-  static boolean[] whichArePresent(GatedFamily family, byte[][] keys) {
-    boolean[] present = new boolean[keys.length];
-    family.getAll(keys, ReadView.LATEST, (value, index) -> present[index] = true);
-    return present;
-  }
-
   /** Returns for each put whether no earlier one has an equal key, as the family compares them. */
-  static boolean[] firstOfEqualKeys(GatedFamily family, List<KeyChange> puts) {
+  private static boolean[] firstOfEqualKeys(StoreFamily family, List<KeyChange> puts) {
     Predicate<KeyChange> isNew;
     if (family.order() == Order.CUSTOM) {
       RocksFamily backend = family.backend();

@@ -26,13 +26,18 @@ public final class RangeDelete {
   private RangeDelete() {}
 
   /** Prepares a range delete, where null is no bound. Keeps neither array. */
-  public static KeyChange of(GatedFamily family, byte @Nullable [] from, byte @Nullable [] to) {
+  public static KeyChange of(StoreFamily family, byte @Nullable [] from, byte @Nullable [] to) {
     family.backend().requireBlockBased("range deletes");
     byte[] lowest = family.order() == Order.ASCENDING ? new byte[0] : OPEN;
     return range(family, from == null ? lowest : from.clone(), to == null ? OPEN : to.clone());
   }
 
-  private static KeyChange range(GatedFamily family, byte[] from, byte[] to) {
+  /** Returns the same range in another family of the same order. */
+  static KeyChange in(StoreFamily family, KeyChange range) {
+    return range(family, range.key(), range.value());
+  }
+
+  private static KeyChange range(StoreFamily family, byte[] from, byte[] to) {
     return new KeyChange(family, Kind.DELETE_RANGE, from, 0, to);
   }
 
@@ -48,7 +53,7 @@ public final class RangeDelete {
    * open bound, or null if it is known to hold no key.
    */
   static @Nullable KeyChange resolve(KeyChange range, List<KeyChange> records) {
-    GatedFamily family = range.family();
+    StoreFamily family = range.family();
     if (!readsKeys(range)) {
       if (!family.backend().isBelow(range.key(), range.value())) {
         return null;
@@ -73,7 +78,7 @@ public final class RangeDelete {
   }
 
   private static byte @Nullable [] outermostKey(
-      GatedFamily family,
+      StoreFamily family,
       byte @Nullable [] from,
       byte @Nullable [] to,
       List<KeyChange> earlier,

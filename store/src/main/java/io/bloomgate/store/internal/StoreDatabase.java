@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.bloomgate.Codec;
 import io.bloomgate.PrefixShape;
+import io.bloomgate.internal.generation.Generations;
 import io.bloomgate.internal.prefix.OrderedFilters;
 import io.bloomgate.internal.upkeep.GateConfig;
 import io.bloomgate.internal.upkeep.UpkeepEnvironment;
@@ -11,6 +12,7 @@ import io.bloomgate.store.StoreException;
 import io.bloomgate.store.internal.base.StoreErrors;
 import io.bloomgate.store.internal.base.StoreLog;
 import io.bloomgate.store.internal.base.StoreSettings;
+import io.bloomgate.store.internal.expiry.GenerationName;
 import io.bloomgate.store.internal.memory.StoreMemory;
 import io.bloomgate.store.internal.open.DatabaseOpener;
 import io.bloomgate.store.internal.rocks.ChangedKeys;
@@ -31,6 +33,8 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDBException;
@@ -45,6 +49,9 @@ public final class StoreDatabase {
   private final BackgroundSaves saves;
   private final KeyLocks locks = new KeyLocks();
   private final StoreMemory memory;
+  private final ExpiringFamilies expiring;
+
+  /** All column families, the generations of expiring ones included. */
   private final List<GatedFamily> families = new CopyOnWriteArrayList<>();
 
   private StoreDatabase(
@@ -59,10 +66,37 @@ public final class StoreDatabase {
     this.catchUp = new CatchUp(rocks, environment);
     this.saves = new BackgroundSaves(rocks, environment, catchUp);
     this.memory = new StoreMemory(settings, rocks, opener.walDirectory());
+    this.expiring = new ExpiringFamilies(this, settings);
   }
 
   /** Opens or creates a database. {@code values} is the codec of the default column family. */
   public static StoreDatabase open(
+      StoreSettings settings, UpkeepEnvironment environment, Codec<?> values) {
+    StoreDatabase database = openFamilies(settings, environment, values);
+    try {
+      database.openExpiringFamilies();
+      return database;
+    } catch (RuntimeException | Error e) {
+      try {
+        database.close();
+      } catch (RuntimeException alsoFailed) {
+        e.addSuppressed(alsoFailed);
+      }
+      if (e instanceof StoreException) {
+        throw StoreErrors.of("open " + settings.path(), e);
+      }
+      throw e;
+    }
+  }
+
+  private synchronized void openExpiringFamilies() {
+    expiring.open(families.stream().filter(family -> generationOf(family) == null).toList());
+    if (!rocks.isReadOnly()) {
+      dropOrphans();
+    }
+  }
+
+  private static StoreDatabase openFamilies(
       StoreSettings settings, UpkeepEnvironment environment, Codec<?> values) {
     try {
       DatabaseOpener opener = new DatabaseOpener(settings);
@@ -122,12 +156,13 @@ public final class StoreDatabase {
   }
 
   private OrderedFilters.Config config(RocksFamily backend) {
+    boolean isGeneration = GenerationName.parse(backend.name()) != null;
     return new OrderedFilters.Config(
         new GateConfig(
             "Column family \"" + backend.name() + "\" of " + rocks.directory(),
             backend.keySource(),
-            settings.segmentKeys(),
-            GateConfig.LOCAL_RATE,
+            isGeneration ? Generations.SEGMENT_KEYS : settings.segmentKeys(),
+            isGeneration ? Generations.RATE : GateConfig.LOCAL_RATE,
             settings.budget()),
         backend.traits().whyPassesThrough() == null ? new StoredPrefixes(backend) : null,
         environment);
@@ -168,21 +203,46 @@ public final class StoreDatabase {
 
   public List<String> familyNames() {
     rocks.checkOpen();
-    return families.stream().map(family -> family.backend().name()).toList();
+    return families.stream()
+        .filter(family -> generationOf(family) == null)
+        .map(family -> family.backend().name())
+        .toList();
+  }
+
+  private static @Nullable GenerationName generationOf(GatedFamily family) {
+    return GenerationName.parse(family.backend().name());
+  }
+
+  /** Returns the generations of the family of that name, by their numbers. */
+  SortedMap<Long, GatedFamily> generationsOf(String name) {
+    SortedMap<Long, GatedFamily> generations = new TreeMap<>();
+    for (GatedFamily family : families) {
+      GenerationName generation = generationOf(family);
+      if (generation != null && generation.family().equals(name)) {
+        generations.put(generation.number(), family);
+      }
+    }
+    return generations;
   }
 
   /** Returns the column family of that name, if the codec can read its values. */
-  public GatedFamily family(String name, Codec<?> values) {
-    GatedFamily family = named(name);
-    family.backend().requireReadable(values);
-    return family;
+  public StoreFamily family(String name, Codec<?> values) {
+    GatedFamily base = named(name);
+    base.backend().requireReadable(values);
+    if (!settings.expiryMillis().containsKey(name)) {
+      return expiring.viewOf(base);
+    }
+    // Another thread may have just created it, and not yet its first generation.
+    synchronized (this) {
+      return expiring.viewOf(base);
+    }
   }
 
   private GatedFamily named(String name) {
     rocks.checkOpen();
     requireNonNull(name, "name is null");
     for (GatedFamily family : families) {
-      if (family.backend().name().equals(name)) {
+      if (family.backend().name().equals(name) && generationOf(family) == null) {
         return family;
       }
     }
@@ -191,21 +251,66 @@ public final class StoreDatabase {
   }
 
   /** As {@link #family}, but creates the column family if need be. */
-  public synchronized GatedFamily createFamily(String name, Codec<?> values) {
+  public synchronized StoreFamily createFamily(String name, Codec<?> values) {
     if (familyNames().contains(requireNonNull(name, "name is null"))) {
       return family(name, values);
     }
+    if (GenerationName.parse(name) != null) {
+      throw StoreErrors.refused("The name \"" + name + "\" is kept for entries that expire");
+    }
+    GatedFamily created = create(name, values, false);
+    try {
+      expiring.created(created);
+    } catch (RuntimeException | Error e) {
+      // Left as it is, it would take writes that never expire.
+      dropFamily(name);
+      throw e;
+    }
+    return expiring.viewOf(created);
+  }
+
+  /** With {@code mayHashKeys}, it gets a hashed memtable if the options allow for one. */
+  synchronized GatedFamily createGeneration(
+      GatedFamily base, GenerationName name, boolean mayHashKeys) {
+    base.backend().requireWritable();
+    boolean hashesKeys = mayHashKeys && base.backend().traits().prefixLength() == 0;
+    return create(name.toString(), Codec.bytes(), hashesKeys);
+  }
+
+  private GatedFamily create(String name, Codec<?> values, boolean hashesKeys) {
     rocks.requireWritable();
     GatedFamily created =
         rocks.call(
             "create a column family in",
-            () -> addFamily(opener.createFamily(rocks, name, values), new SavedFilters.Loaded()));
+            () ->
+                addFamily(
+                    opener.createFamily(rocks, name, values, hashesKeys),
+                    new SavedFilters.Loaded()));
     saves.optionsChanged();
     return created;
   }
 
+  /** An expiring family goes before its generations, so that a crash leaves all of it or none. */
   public synchronized void dropFamily(String name) {
-    dropFamily(named(name));
+    GatedFamily base = named(name);
+    if (name.equals(StoreSettings.DEFAULT_FAMILY)) {
+      throw StoreErrors.refused("The default column family cannot be dropped");
+    }
+    rocks.requireWritable();
+    expiring.remove(base);
+    dropFamily(base);
+    dropOrphans();
+  }
+
+  /** Drops the generations of families that are gone. */
+  private void dropOrphans() {
+    List<String> names = familyNames();
+    for (GatedFamily family : families) {
+      GenerationName generation = generationOf(family);
+      if (generation != null && !names.contains(generation.family())) {
+        dropFamily(family);
+      }
+    }
   }
 
   /**
@@ -213,12 +318,9 @@ public final class StoreDatabase {
    * throw a {@link DroppedFamilyException}. They do so even if RocksDB fails, in which case the
    * next open may have the family again.
    */
-  public synchronized void dropFamily(GatedFamily family) {
+  synchronized void dropFamily(GatedFamily family) {
     RocksFamily backend = family.backend();
     backend.requireWritable();
-    if (backend.name().equals(StoreSettings.DEFAULT_FAMILY)) {
-      throw StoreErrors.refused("The default column family cannot be dropped");
-    }
     backend.markDropped();
     families.remove(family);
     saves.remove(backend);
@@ -235,7 +337,7 @@ public final class StoreDatabase {
   }
 
   /** Writes the puts whose keys are absent, atomically, and returns which those were. */
-  public boolean[] putAllIfAbsent(GatedFamily family, List<KeyChange> puts, Durability durability) {
+  public boolean[] putAllIfAbsent(StoreFamily family, List<KeyChange> puts, Durability durability) {
     return PutAllIfAbsent.run(family, locks, puts, durability);
   }
 
@@ -251,7 +353,11 @@ public final class StoreDatabase {
     BatchWrite.run(rocks, locks, batch, durability);
   }
 
-  public RocksSnapshot snapshot() {
+  public StoreSnapshot snapshot() {
+    return StoreSnapshot.take(expiring, this::snapshotOfRocksDb);
+  }
+
+  private RocksSnapshot snapshotOfRocksDb() {
     rocks.checkOpen();
     Map<RocksFamily, Long> versions = new HashMap<>();
     families.forEach(family -> versions.put(family.backend(), family.segments().version()));
@@ -292,6 +398,7 @@ public final class StoreDatabase {
     if (rocks.isClosed()) {
       return;
     }
+    expiring.stop();
     // Upkeep goes first, so that a scan gives up the guard at once.
     stopBackgroundWork();
     rocks.endCalls();

@@ -2,6 +2,7 @@ package io.bloomgate.store.internal.base;
 
 import io.bloomgate.internal.upkeep.FilterBudget;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -27,6 +28,8 @@ public record StoreSettings(
     boolean readOnly,
     boolean salvage,
     boolean allowUpgrade,
+    Map<String, Long> expiryMillis,
+    InstantSource clock,
     Map<String, MergeOperator> mergeOperators,
     Consumer<DBOptions> dbOptions,
     @Nullable BiConsumer<String, ColumnFamilyOptions> familyOptions) {

@@ -73,7 +73,7 @@ public final class DatabaseOpener implements AutoCloseable {
    */
   public void check(Codec<?> values) throws IOException, RocksDBException {
     for (byte[] name : familyNames()) {
-      NativeOptions.ForFamily family = options.forFamily(name);
+      NativeOptions.ForFamily family = options.forFamily(name, false);
       if (Arrays.equals(name, RocksDB.DEFAULT_COLUMN_FAMILY)) {
         family.traits().merge().requireReadable(StoreSettings.DEFAULT_FAMILY, values);
       }
@@ -132,12 +132,18 @@ public final class DatabaseOpener implements AutoCloseable {
         : RocksDB.open(dbOptions, DatabaseFiles.nativeName(directory), descriptors, handles);
   }
 
-  /** Adds a column family to the open database. Call within {@link RocksHandle#call}. */
-  public RocksFamily createFamily(RocksHandle rocks, String name, Codec<?> values)
+  /**
+   * Adds a column family to the open database. Call within {@link RocksHandle#call}.
+   *
+   * @param mayHashKeys whether it should have a hashed memtable, if the database allows for one
+   */
+  public RocksFamily createFamily(
+      RocksHandle rocks, String name, Codec<?> values, boolean mayHashKeys)
       throws IOException, RocksDBException {
     byte[] bytes = Codec.utf8().encode(name);
     try {
-      NativeOptions.ForFamily family = options.forFamily(bytes);
+      NativeOptions.ForFamily family =
+          options.forFamily(bytes, mayHashKeys && !dbOptions.allowConcurrentMemtableWrite());
       family.traits().merge().requireReadable(name, values);
       return rocks.createFamily(
           new ColumnFamilyDescriptor(bytes, family.options()), family.traits());

@@ -4,6 +4,7 @@ import io.bloomgate.store.internal.base.DatabaseFiles;
 import io.bloomgate.store.internal.base.StoreErrors;
 import io.bloomgate.store.internal.base.StoreLog;
 import io.bloomgate.store.internal.base.StoreSettings;
+import io.bloomgate.store.internal.expiry.GenerationName;
 import io.bloomgate.store.internal.rocks.FamilyNames;
 import io.bloomgate.store.internal.rocks.FamilyTraits;
 import io.bloomgate.store.internal.rocks.OptionValues;
@@ -103,6 +104,7 @@ final class NativeOptions implements AutoCloseable {
     if (!exists) {
       text.put("create_if_missing", "true");
       FixedCosts.applyToNewDatabase(text);
+      ExpiryOptions.applyToNewDatabase(settings, text);
     } else if (!readOnly) {
       fixedCosts.limitPreallocation(text, directory);
     }
@@ -156,18 +158,23 @@ final class NativeOptions implements AutoCloseable {
     return stored != null && !stored.family(family).isEmpty();
   }
 
-  ForFamily forFamily(byte[] name) throws IOException, RocksDBException {
-    ForFamily family = forFamily(name, true);
+  /** {@code hashesKeys} is for a new generation; see {@link ExpiryOptions}. */
+  ForFamily forFamily(byte[] name, boolean hashesKeys) throws IOException, RocksDBException {
+    ForFamily family = forFamily(name, true, hashesKeys);
+    ExpiryOptions.requireCompatible(settings, FamilyNames.asText(name), family.traits);
     // Under a custom comparator, different bytes may be the same key. RocksDB's own filters hash
     // the bytes, and would miss such a key, so a new family is built again without them.
     return !isStored(name) && family.traits.order() == FamilyTraits.Order.CUSTOM
-        ? forFamily(name, false)
+        ? forFamily(name, false, hashesKeys)
         : family;
   }
 
-  private ForFamily forFamily(byte[] nameBytes, boolean filtersByDefault)
+  private ForFamily forFamily(byte[] nameBytes, boolean filtersByDefault, boolean hashesKeys)
       throws IOException, RocksDBException {
     String name = FamilyNames.asText(nameBytes);
+    // The user's settings for a family hold for its generations.
+    GenerationName generation = GenerationName.parse(name);
+    String usersName = generation == null ? name : generation.family();
     String label = "column family \"" + name + "\"";
     Map<String, String> family = stored == null ? new LinkedHashMap<>() : stored.family(nameBytes);
     Map<String, String> table = stored == null ? new LinkedHashMap<>() : stored.table(nameBytes);
@@ -175,8 +182,12 @@ final class NativeOptions implements AutoCloseable {
       family.put("compression", "kLZ4Compression");
       formats.applyTo(family, table);
       if (filtersByDefault) {
-        FixedCosts.addMemtableBloom(family);
         table.put("filter_policy", BLOOM);
+      }
+      if (hashesKeys) {
+        ExpiryOptions.applyToHashedGeneration(family);
+      } else if (filtersByDefault) {
+        FixedCosts.addMemtableBloom(family);
       }
     }
     fixedCosts.sizeMemtableBloom(name, family);
@@ -187,7 +198,7 @@ final class NativeOptions implements AutoCloseable {
     Plugins.refuseTimestamped(label, before);
 
     ColumnFamilyOptions options = restore(name, family, table);
-    MergeOperator merge = settings.mergeOperators().get(name);
+    MergeOperator merge = settings.mergeOperators().get(usersName);
     if (merge != null) {
       if (!merge.isOwningHandle()) {
         throw new IllegalArgumentException("The merge operator for " + label + " is closed");
@@ -195,7 +206,7 @@ final class NativeOptions implements AutoCloseable {
       options.setMergeOperator(merge);
     }
     if (settings.familyOptions() != null) {
-      settings.familyOptions().accept(name, options);
+      settings.familyOptions().accept(usersName, options);
     }
     FixedCosts.sizeMemtableBlocks(family, options);
     // If no plug-in or callback is involved, the options are known without a trial open.

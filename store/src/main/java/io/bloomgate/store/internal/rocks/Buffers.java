@@ -8,7 +8,7 @@ import java.nio.ReadOnlyBufferException;
 
 /**
  * Reads into a caller's buffer. Such a read takes a {@linkplain #writable writable} buffer, copies
- * at most what fits to its position, and returns the whole length. Only {@link #advance} then moves
+ * as much as fits to its position, and returns the whole length. Only {@link #advance} then moves
  * the position.
  */
 public final class Buffers {
@@ -24,9 +24,7 @@ public final class Buffers {
 
   /** Reads the first {@code length} bytes of an array. */
   public static int copy(byte[] bytes, int length, ByteBuffer into) {
-    if (length <= into.remaining()) {
-      into.put(into.position(), bytes, 0, length);
-    }
+    into.put(into.position(), bytes, 0, Math.min(length, into.remaining()));
     return length;
   }
 

@@ -72,6 +72,11 @@ public record FamilyTraits(
         shortestKey(options));
   }
 
+  /** Returns whether its memtable or index has to be sorted for a scan. */
+  public boolean hashesKeys() {
+    return !sorted;
+  }
+
   /**
    * Returns whether a scan of {@code from <= key < to} can use RocksDB's own prefix Bloom filters,
    * because all its keys have one prefix.

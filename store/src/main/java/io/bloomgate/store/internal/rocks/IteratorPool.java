@@ -48,7 +48,7 @@ final class IteratorPool {
     if (snapshot != null) {
       return snapshot.read(
           pinned -> create(new ReadOptions(pinned), bloom, from, to, NativeIterator.NO_SLOT));
-    } else if (!family.traits().sorted() || !fits(from) || !fits(to)) {
+    } else if (!family.canReuseIterators() || !fits(from) || !fits(to)) {
       return create(new ReadOptions(), bloom, from, to, NativeIterator.NO_SLOT);
     }
     int group = (int) Thread.currentThread().getId() & (GROUPS - 1);

@@ -9,7 +9,7 @@ import org.rocksdb.RocksDBException;
  * A scan that a user holds, in bytes. It is for one thread, but the database may release it from
  * another. Its monitor keeps it, and so the database, from closing during a call.
  */
-public final class RocksCursor implements RocksHandle.Dependent {
+public final class RocksCursor implements ByteCursor, RocksHandle.Dependent {
   /** Learns whether a scan's range has any entry. */
   public interface Listener {
     /**
@@ -42,18 +42,19 @@ public final class RocksCursor implements RocksHandle.Dependent {
     this.listener = listener;
   }
 
-  /** Call before the first move. */
+  @Override
   public void setAscending(boolean ascending) {
     range.setAscending(ascending);
   }
 
-  /** Has the next move go to the first entry at or beyond the key. Keeps the array. */
+  @Override
   public void seek(byte[] key) {
     sought = true;
     onEntry = false;
     range.seek(key);
   }
 
+  @Override
   public boolean next() {
     Listener waiting = listener;
     if (waiting == null) {
@@ -80,24 +81,26 @@ public final class RocksCursor implements RocksHandle.Dependent {
   }
 
   /** Needs no monitor, as the key is already on the heap. */
+  @Override
   public byte[] key() {
     checkOnEntry();
     return range.key();
   }
 
-  /** Reads the key by the rules of {@link Buffers}. */
+  @Override
   public int key(ByteBuffer into) {
     checkOnEntry();
     return Buffers.copy(range.keyBuffer(), range.keyLength(), into);
   }
 
+  @Override
   public byte[] value() {
     checkOnEntry();
     wantsValues = true;
     return hasValue ? range.bufferedValue() : fetchValue();
   }
 
-  /** Reads the value by the rules of {@link Buffers}. */
+  @Override
   public int value(ByteBuffer into) {
     checkOnEntry();
     wantsValues = true;

@@ -63,6 +63,7 @@ public final class RocksFamily {
   private final AtomicInteger handleHolders = new AtomicInteger(1);
 
   private volatile boolean dropped;
+  private volatile boolean unchanging;
 
   /**
    * The size of buffer to try first: the longest value read so far. Once that is not small, no
@@ -108,6 +109,16 @@ public final class RocksFamily {
   public void requireWritable() {
     guard.checkOpen();
     rocks.requireWritable();
+  }
+
+  /** Says whether no write is in progress or to come, until the next call. */
+  public void setUnchanging(boolean unchanging) {
+    this.unchanging = unchanging;
+  }
+
+  /** An iterator sorts a hashed memtable when it is made, and a refresh would miss later writes. */
+  boolean canReuseIterators() {
+    return traits.sorted() || unchanging;
   }
 
   /** Says that a drop has begun. Calls go on until {@link RocksHandle#dropFamily}. */

@@ -32,7 +32,7 @@ public final class RocksSnapshot implements RocksHandle.Dependent {
     return new ReadView(this, versions.getOrDefault(family, -1L));
   }
 
-  void checkOpen() {
+  public void checkOpen() {
     guard.checkOpen();
   }
 
