@@ -8,6 +8,8 @@ import io.bloomgate.store.KeyValueStore;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -35,14 +37,17 @@ class ExamplesTest {
   }
 
   @Test
-  void ingestStoresEachEventOnce(@TempDir Path directory) throws Throwable {
+  void ingestStoresEachEventOnceAnHour(@TempDir Path directory) throws Throwable {
     Executable ingest = () -> DeduplicatingIngest.main(new String[] {directory.toString()});
 
     List<String> first = output(ingest);
 
     assertThat(first.get(0)).isEqualTo("stored 90000, dropped 10000 duplicates");
-    assertThat(number(first.get(1))).isBetween(1L, 90_000L);
+    assertThat(number(first.get(1))).isBetween(1L, 100_000L);
     assertThat(output(ingest).get(0)).isEqualTo("stored 0, dropped 100000 duplicates");
+    InstantSource later = InstantSource.offset(InstantSource.system(), Duration.ofHours(1));
+    assertThat(output(() -> DeduplicatingIngest.ingest(directory, later)).get(0))
+        .isEqualTo(first.get(0));
   }
 
   @Test

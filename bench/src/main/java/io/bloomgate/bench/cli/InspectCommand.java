@@ -55,10 +55,17 @@ final class InspectCommand implements Runnable {
     PrintWriter out = spec.commandLine().getOut();
     out.println("Column family " + Printable.quote(name));
     printTotals(out, stats, "keys");
+    List<SegmentInfo> segments = family.segments();
+    long generations =
+        segments.stream().filter(each -> each.shape() == null && each.from().isEmpty()).count();
+    if (generations > 1) {
+      out.println(
+          "  its entries expire: %s generations, the newest first, whose keys include expired ones"
+              .formatted(generations));
+    }
     out.println(
         "  scans for this listing: %s, in %s of CPU time"
             .formatted(stats.rebuilds(), Units.time((double) stats.upkeepNanos())));
-    List<SegmentInfo> segments = family.segments();
     out.println(table(segments, null));
     stats
         .scans()

@@ -34,6 +34,7 @@ import picocli.CommandLine.ScopeType;
       SpeedPresets.Cache.class,
       SpeedPresets.Puts.class,
       SpeedPresets.Reopen.class,
+      ExpiryPreset.class,
       UpkeepPresets.Rebuild.class,
       UpkeepPresets.Grow.class,
       UpkeepPresets.Replace.class,

@@ -1,6 +1,7 @@
 package io.bloomgate.bench.contender;
 
 import io.bloomgate.bench.data.Answers;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -45,6 +46,26 @@ public interface Client<K> {
     if (absent) {
       put(key, value);
     }
+    return absent;
+  }
+
+  /**
+   * Says which keys were new. The default is not atomic, and stores a new key each time it is
+   * listed.
+   */
+  default boolean[] putAllIfAbsent(List<K> keys, List<byte[]> values) throws RocksDBException {
+    List<byte @Nullable []> found = getAll(keys);
+    boolean[] absent = new boolean[keys.size()];
+    List<K> newKeys = new ArrayList<>(absent.length);
+    List<byte[]> newValues = new ArrayList<>(absent.length);
+    for (int i = 0; i < absent.length; i++) {
+      absent[i] = found.get(i) == null;
+      if (absent[i]) {
+        newKeys.add(keys.get(i));
+        newValues.add(values.get(i));
+      }
+    }
+    putAll(newKeys, newValues);
     return absent;
   }
 

@@ -91,6 +91,11 @@ final class GateClient<K> implements Client<K> {
   }
 
   @Override
+  public boolean[] putAllIfAbsent(List<K> keys, List<byte[]> values) {
+    return store.putAllIfAbsent(keys, values);
+  }
+
+  @Override
   public void compute(K key, Function<byte @Nullable [], byte[]> function) {
     store.compute(key, (same, old) -> function.apply(old));
   }

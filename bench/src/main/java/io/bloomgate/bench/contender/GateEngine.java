@@ -65,6 +65,11 @@ public final class GateEngine implements Engine {
   }
 
   @Override
+  public long property(String name) {
+    return store.longProperty(name);
+  }
+
+  @Override
   public Engine reopen() {
     return new GateEngine(builder, family);
   }

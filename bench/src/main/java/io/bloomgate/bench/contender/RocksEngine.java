@@ -29,6 +29,7 @@ import org.rocksdb.ReadOptions;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
+import org.rocksdb.TtlDB;
 import org.rocksdb.WriteOptions;
 
 /** Plain RocksJava, with its options made once. */
@@ -71,6 +72,19 @@ public final class RocksEngine implements Engine {
           db.getDefaultColumnFamily(),
           options.prefixBytes() > 0,
           () -> open(directory, bloomBits, options));
+    } catch (RocksDBException e) {
+      natives.close();
+      throw e;
+    }
+  }
+
+  /** Opens or creates a TtlDB, and takes over {@code natives}. */
+  static RocksEngine openTtl(
+      NativeObjects natives, Options options, Path directory, int seconds, Callable<Engine> again)
+      throws RocksDBException {
+    try {
+      RocksDB db = TtlDB.open(options, directory.toString(), seconds, false);
+      return new RocksEngine(natives, db, db.getDefaultColumnFamily(), false, again);
     } catch (RocksDBException e) {
       natives.close();
       throw e;
@@ -180,6 +194,11 @@ public final class RocksEngine implements Engine {
     try (FlushOptions flush = new FlushOptions().setWaitForFlush(true)) {
       db.flush(flush);
     }
+  }
+
+  @Override
+  public long property(String name) throws RocksDBException {
+    return db.getLongProperty(family, name);
   }
 
   @Override

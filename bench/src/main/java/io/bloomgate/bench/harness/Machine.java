@@ -39,6 +39,16 @@ public final class Machine {
     return field("/proc/self/io", "read_bytes").map(Double::parseDouble).orElse(Double.NaN);
   }
 
+  /** Returns the bytes that this process has passed to write calls, or NaN where none counts. */
+  public static double bytesWritten() {
+    return field("/proc/self/io", "wchar").map(Double::parseDouble).orElse(Double.NaN);
+  }
+
+  /** Returns the CPU time of all threads of this process, native ones included. */
+  public static long cpuNanos() {
+    return ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getProcessCpuTime();
+  }
+
   /** Returns the time that this JVM has spent compiling, or 0 if it does not tell. */
   static long jitMillis() {
     var jit = ManagementFactory.getCompilationMXBean();

@@ -28,6 +28,7 @@ public final class RebuildLatency {
   private static final int MAX_LOOKUPS = 2_000_000;
   private static final int MAX_IDLE_LOOKUPS = 400_000;
   private static final int CHUNK = 200;
+  private static final int CHUNKS_PER_LOOK = 64;
 
   /**
    * Such a rebuild waits for fifty times the length of a scan. After that and this, no more are
@@ -96,11 +97,17 @@ public final class RebuildLatency {
     Latencies between = new Latencies();
     long lastSeen = System.nanoTime();
     long patience = 50 * store.stats().upkeepNanos() + SPARE_TIME.toNanos();
-    while (store.stats().rebuilds() < lastRebuild && System.nanoTime() - lastSeen < patience) {
+    boolean wasBusy = true;
+    for (int chunk = 0; System.nanoTime() - lastSeen < patience; chunk++) {
+      // The statistics take RocksDB's mutex, so they are read seldom, and only between rebuilds.
+      if (!wasBusy && chunk % CHUNKS_PER_LOOK == 0 && store.stats().rebuilds() >= lastRebuild) {
+        break;
+      }
       boolean busy =
           store.segments().stream().anyMatch(s -> s.state() == SegmentInfo.State.REBUILDING);
       read(CHUNK, busy ? during : between);
       lastSeen = busy ? System.nanoTime() : lastSeen;
+      wasBusy = busy;
     }
     return during;
   }

@@ -12,8 +12,11 @@ import io.bloomgate.store.KeyValueStore;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.rocksdb.ColumnFamilyDescriptor;
@@ -77,6 +80,26 @@ class InspectCommandTest {
                 .get(10))
         .as("lookups counts only the segments of whole keys")
         .isEqualTo("1");
+  }
+
+  @Test
+  void anExpiringFamilyIsListedOnceWithEachGeneration() throws IOException {
+    AtomicReference<Instant> now = new AtomicReference<>(Instant.now());
+    var builder =
+        KeyValueStore.builder(directory).expireAfterWrite(Duration.ofHours(1)).clock(now::get);
+    try (KeyValueStore<String, String> db = builder.open(Codec.utf8(), Codec.utf8())) {
+      db.put("old", "");
+      now.set(now.get().plus(Duration.ofMinutes(30)));
+      db.awaitFilters();
+      db.put("new", "");
+    }
+    Map<Path, String> before = contents();
+
+    CommandRun run = CommandRun.of("inspect", directory).succeeded();
+
+    assertThat(contents()).isEqualTo(before);
+    assertThat(run.out()).containsOnlyOnce("Column family").contains("expire: 2 generations");
+    assertThat(run.rows("(start)")).hasSize(2);
   }
 
   @Test
