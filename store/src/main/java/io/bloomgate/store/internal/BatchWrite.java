@@ -69,9 +69,24 @@ final class BatchWrite {
       countWritten(changes);
     } else {
       List<KeyChange> written = new ArrayList<>(changes.size());
-      locks.withLocks(wanted, () -> writeLocked(rocks, changes, durability, written));
+      Durability atomic =
+          durability == Durability.UNLOGGED && spansGenerations(needs)
+              ? Durability.LOGGED
+              : durability;
+      locks.withLocks(wanted, () -> writeLocked(rocks, changes, atomic, written));
       countWritten(written);
     }
+  }
+
+  /**
+   * Returns whether a batch keeps to one expiring family and deletes a range in it. Only the WAL
+   * can make that atomic.
+   */
+  private static boolean spansGenerations(Map<StoreFamily, Needed> needs) {
+    Map.Entry<StoreFamily, Needed> first = needs.entrySet().iterator().next();
+    return needs.size() == 1
+        && first.getKey() instanceof ExpiringFamily
+        && first.getValue().hasRange;
   }
 
   /**

@@ -75,7 +75,7 @@ final class ExpiringFamilies {
     if (stored.isEmpty()) {
       return false;
     }
-    if (hasEntries(base)) {
+    if (hasMoreThanRecord(base)) {
       throw refused(base, "another program has written entries to it that have no deadlines");
     }
     byte[] bytes = base.backend.get(ReadView.LATEST, ExpiryRecord.key());
@@ -119,7 +119,7 @@ final class ExpiringFamilies {
     if (!settings.expiryMillis().containsKey(base.backend.name())) {
       return false;
     }
-    if (hasEntries(base)) {
+    if (base.backend.outermostKey(null, null, true) != null) {
       throw refused(
           base,
           "its entries were written without it; copy them to a new column family that has it");
@@ -130,7 +130,7 @@ final class ExpiringFamilies {
     return true;
   }
 
-  private static boolean hasEntries(GatedFamily base) {
+  private static boolean hasMoreThanRecord(GatedFamily base) {
     for (boolean lowest : new boolean[] {true, false}) {
       byte[] key = base.backend.outermostKey(null, null, lowest);
       if (key != null && !Arrays.equals(key, ExpiryRecord.key())) {
@@ -173,9 +173,11 @@ final class ExpiringFamilies {
    */
   void stop() {
     for (ExpiringFamily family : all) {
+      // An open that is read-only or refused has started none, and must not store its duration.
+      boolean wasStarted = family.turnover.isRunning();
       family.turnover.stop();
       try {
-        if (!settings.readOnly()) {
+        if (wasStarted) {
           family.log.store(Durability.LOGGED);
         }
       } catch (StoreException e) {

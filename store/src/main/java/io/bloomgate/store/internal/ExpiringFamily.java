@@ -25,8 +25,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.Lock;
-import java.util.concurrent.locks.ReadWriteLock;
-import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.concurrent.locks.StampedLock;
 import java.util.function.Function;
 import java.util.function.ObjIntConsumer;
 import java.util.function.Predicate;
@@ -69,8 +68,11 @@ public final class ExpiringFamily extends StoreFamily {
   final LongAdder scans = new LongAdder();
   final LongAdder emptyScans = new LongAdder();
 
-  /** Keeps a range delete from falling between the generations of a scan that is being opened. */
-  final ReadWriteLock rangeDeletes = new ReentrantReadWriteLock();
+  /**
+   * A range delete changes all generations, and must not fall between those that one read asks. It
+   * holds this exclusively. Opening a scan shares it, and a lookup only checks it afterwards.
+   */
+  final StampedLock rangeDeletes = new StampedLock();
 
   private final GatedFamily base;
   private final ExpiringView latest;
@@ -124,7 +126,7 @@ public final class ExpiringFamily extends StoreFamily {
   void collectLocks(BitSet needed, boolean exclusive, boolean hasRange, List<Lock> into) {
     super.collectLocks(needed, exclusive, hasRange, into);
     if (hasRange) {
-      into.add(rangeDeletes.writeLock());
+      into.add(rangeDeletes.asWriteLock());
     }
   }
 

@@ -12,8 +12,8 @@ import io.bloomgate.store.internal.rocks.RocksCursor;
 import io.bloomgate.store.internal.rocks.RocksSnapshot;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.locks.Lock;
 import java.util.function.ObjIntConsumer;
+import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * expired that a write had meanwhile replaced in a generation that it had asked already.
  */
 public final class ExpiringView {
+  private static final byte[][] NONE = {};
 
   private final ExpiringFamily family;
   private final Generations<Generation> generations;
@@ -62,8 +63,33 @@ public final class ExpiringView {
     return moment == null ? ReadView.LATEST : moment.snapshot.viewOf(part.family.backend);
   }
 
-  /** Most absent keys end at the filters, which need no clock. */
   public byte @Nullable [] lookUp(byte[] key, Need need) {
+    long stamp = family.rangeDeletes.tryOptimisticRead();
+    byte[] value = find(key, need);
+    return value != null || isUndisturbed(stamp)
+        ? value
+        : betweenRangeDeletes(() -> find(key, need));
+  }
+
+  /**
+   * A batch that deletes a range and then puts a key in it moves that key to the newest generation.
+   * A read that has run beside it may have missed the key in both places, and must be repeated.
+   */
+  private boolean isUndisturbed(long stamp) {
+    return moment != null || family.rangeDeletes.validate(stamp);
+  }
+
+  private <T extends @Nullable Object> T betweenRangeDeletes(Supplier<T> read) {
+    long stamp = family.rangeDeletes.readLock();
+    try {
+      return read.get();
+    } finally {
+      family.rangeDeletes.unlockRead(stamp);
+    }
+  }
+
+  /** Most absent keys end at the filters, which need no clock. */
+  private byte @Nullable [] find(byte[] key, Need need) {
     return generations.skips(parts(), key, versions) ? null : read(key, need);
   }
 
@@ -102,23 +128,35 @@ public final class ExpiringView {
   /** Gives {@code found} each value that is there, with the index of its key. */
   public void getAll(byte[][] keys, ObjIntConsumer<byte[]> found) {
     family.backend.checkOpen();
+    long stamp = family.rangeDeletes.tryOptimisticRead();
+    byte[] @Nullable [] live = findAll(keys);
+    if (!isUndisturbed(stamp)) {
+      live = betweenRangeDeletes(() -> findAll(keys));
+    }
+    for (int index = 0; index < live.length; index++) {
+      byte[] stored = live[index];
+      if (stored != null) {
+        found.accept(StoredValues.value(stored), index);
+      }
+    }
+  }
+
+  /** Returns what is stored for each live key, or an empty array if the filters skip them all. */
+  private byte[] @Nullable [] findAll(byte[][] keys) {
     List<Generation> parts = parts();
     int[] asked =
         IntStream.range(0, keys.length)
             .filter(index -> !generations.skips(parts, keys[index], versions))
             .toArray();
     if (asked.length == 0) {
-      return;
+      return NONE;
     }
     byte[] @Nullable [] live = family.retrying(() -> readLive(keys, asked));
     boolean judged = parts.stream().allMatch(part -> part.segments().whyPassingThrough() == null);
     for (int index : asked) {
-      byte[] stored = live[index];
-      generations.count(true, judged, stored != null);
-      if (stored != null) {
-        found.accept(StoredValues.value(stored), index);
-      }
+      generations.count(true, judged, live[index] != null);
     }
+    return live;
   }
 
   /** Asks each generation for those of the keys that no newer one has. */
@@ -142,16 +180,10 @@ public final class ExpiringView {
    * the newest generation takes writes, so the scan sees the moment at which that one is opened.
    */
   public ByteCursor scan(byte @Nullable [] from, byte @Nullable [] to) {
-    Lock lock = family.rangeDeletes.readLock();
-    lock.lock();
-    try {
-      ByteCursor cursor = family.retrying(() -> open(from, to));
-      family.scans.increment();
-      family.turnover.scanned();
-      return cursor;
-    } finally {
-      lock.unlock();
-    }
+    ByteCursor cursor = betweenRangeDeletes(() -> family.retrying(() -> open(from, to)));
+    family.scans.increment();
+    family.turnover.scanned();
+    return cursor;
   }
 
   private ByteCursor open(byte @Nullable [] from, byte @Nullable [] to) {

@@ -102,18 +102,19 @@ final class GenerationLog {
 
   /**
    * After the duration was shortened, no generation can go before the older ones with their later
-   * deadlines. So those set the span, and the number of generations stays small.
+   * deadlines. So the newest takes all writes until those are a window away, and the generations
+   * stay few.
    */
   private void planTurn() {
-    ExpiryRecord.Writes writes = newest().writes;
-    long window = durationMillis;
-    for (Generation generation : generations.parts()) {
-      if (generation.writes.lastDeadline() > writes.first() && generation != newest()) {
-        window = Math.max(window, generation.writes.lastDeadline() - writes.first());
+    long start = newest().writes.first();
+    for (Generation older : generations.parts()) {
+      long deadline = older.writes.lastDeadline();
+      if (older != newest() && deadline > StoreClock.plus(start, durationMillis)) {
+        start = deadline - durationMillis;
       }
     }
-    long span = Math.max(MIN_SPAN_MILLIS, window / SPANS_A_WINDOW);
-    turnAt = StoreClock.plus(writes.first(), span);
+    long span = Math.max(MIN_SPAN_MILLIS, durationMillis / SPANS_A_WINDOW);
+    turnAt = StoreClock.plus(start, span);
     overdueAt = StoreClock.plus(turnAt, span / 4);
   }
 

@@ -136,7 +136,7 @@ public final class StoreDatabase {
     rocks.families().forEach(backend -> configs.put(backend.id(), config(backend)));
     SavedFilters.Loaded loaded = saved.load(rocks, configs);
     try {
-      rocks.families().forEach(backend -> addFamily(backend, loaded));
+      rocks.families().forEach(backend -> addFamily(backend, loaded, false));
       if (!rocks.isReadOnly()) {
         saves.start(loaded);
       }
@@ -169,11 +169,15 @@ public final class StoreDatabase {
   }
 
   /** Puts a gate in front of a column family, with its saved filters or else with none yet. */
-  private GatedFamily addFamily(RocksFamily backend, SavedFilters.Loaded loaded) {
+  private GatedFamily addFamily(RocksFamily backend, SavedFilters.Loaded loaded, boolean isNew) {
     OrderedFilters saved = loaded.filters().get(backend.id());
     OrderedFilters filters = saved != null ? saved : OrderedFilters.create(config(backend));
     if (saved != null && rocks.isReadOnly()) {
       filters.keepBoundaries();
+    }
+    if (isNew && GenerationName.parse(backend.name()) != null) {
+      // Before the upkeep starts, which would scan it.
+      filters.keys().presize(0);
     }
     String why = backend.traits().whyPassesThrough();
     if (why == null) {
@@ -285,7 +289,8 @@ public final class StoreDatabase {
             () ->
                 addFamily(
                     opener.createFamily(rocks, name, values, hashesKeys),
-                    new SavedFilters.Loaded()));
+                    new SavedFilters.Loaded(),
+                    true));
     saves.optionsChanged();
     return created;
   }
@@ -364,7 +369,11 @@ public final class StoreDatabase {
     return rocks.snapshot(versions);
   }
 
-  public void checkpoint(Path target) {
+  /**
+   * No column family may be created meanwhile, as a turnover would. The copy would lack it, and so
+   * lose a part of each later batch in its WAL.
+   */
+  public synchronized void checkpoint(Path target) {
     Checkpoints.create(rocks, filtersById(), target);
   }
 

@@ -44,6 +44,12 @@ final class Turnover {
   private volatile boolean failing;
   private volatile @Nullable Future<?> timer;
 
+  /**
+   * Holds for the newest generation, which the user's options may hash all the same. Guarded by
+   * this.
+   */
+  private boolean askedForSorted;
+
   Turnover(StoreDatabase database, ExpiringFamily family) {
     this.database = database;
     this.family = family;
@@ -52,6 +58,10 @@ final class Turnover {
   void start() {
     stopped = false;
     lookIn(0);
+  }
+
+  boolean isRunning() {
+    return !stopped;
   }
 
   /** Does not wait for a step that has begun. That one fails once the store is closed. */
@@ -125,7 +135,7 @@ final class Turnover {
     if (now >= log.turnAt()) {
       scans.set(0);
       turn(isScanned);
-    } else if (isScanned && log.newest().family.backend.traits().hashesKeys()) {
+    } else if (isScanned && !askedForSorted && log.newest().family.backend.traits().hashesKeys()) {
       turn(true);
     }
     if (now >= log.retireAt()) {
@@ -139,6 +149,7 @@ final class Turnover {
     Generation last = family.log.newest();
     Generation next = create(last.number + 1, isScanned);
     family.stripes.withAll(() -> family.log.add(next));
+    askedForSorted = isScanned;
     // RocksDB keeps a WAL for as long as any memtable has an entry from it.
     last.family.backend.flush(false);
     family.backend.flush(false);
@@ -148,7 +159,7 @@ final class Turnover {
   Generation create(long number, boolean isScanned) {
     GenerationName name = new GenerationName(family.backend.name(), number);
     GatedFamily created = database.createGeneration(family.base(), name, !isScanned);
-    created.segments().presize(0);
+
     return new Generation(number, created, ExpiryRecord.Writes.NONE);
   }
 

@@ -72,17 +72,22 @@ public final class DatabaseOpener implements AutoCloseable {
    * @param values the codec of the default column family
    */
   public void check(Codec<?> values) throws IOException, RocksDBException {
-    for (byte[] name : familyNames()) {
-      NativeOptions.ForFamily family = options.forFamily(name, false);
-      if (Arrays.equals(name, RocksDB.DEFAULT_COLUMN_FAMILY)) {
-        family.traits().merge().requireReadable(StoreSettings.DEFAULT_FAMILY, values);
-      }
-      descriptors.add(new ColumnFamilyDescriptor(name, family.options()));
-      traits.add(family.traits());
-    }
+    describe(familyNames());
+    traits.get(0).merge().requireReadable(StoreSettings.DEFAULT_FAMILY, values);
     options.requireReplayable(dbOptions, descriptors);
     boolean startsWalLate = options.formats().predates(8);
     damage = DamageCheck.run(settings, directory, walDirectory(), startsWalLate);
+  }
+
+  /** The default column family comes first. */
+  private void describe(List<byte[]> names) throws IOException, RocksDBException {
+    descriptors.clear();
+    traits.clear();
+    for (byte[] name : names) {
+      NativeOptions.ForFamily family = options.forFamily(name, false);
+      descriptors.add(new ColumnFamilyDescriptor(name, family.options()));
+      traits.add(family.traits());
+    }
   }
 
   /** Returns whether the database may open with less than it once had. Call after the check. */
@@ -128,8 +133,19 @@ public final class DatabaseOpener implements AutoCloseable {
   private RocksDB openOnce(List<ColumnFamilyHandle> handles) throws IOException, RocksDBException {
     handles.clear();
     return settings.readOnly()
-        ? ReadOnlyOpen.open(dbOptions, directory, descriptors, handles)
+        ? ReadOnlyOpen.open(dbOptions, directory, descriptors, handles, this::updateFamilies)
         : RocksDB.open(dbOptions, DatabaseFiles.nativeName(directory), descriptors, handles);
+  }
+
+  /** Returns whether a writer has created or dropped a column family since they were described. */
+  private boolean updateFamilies() throws IOException, RocksDBException {
+    List<byte[]> names = familyNames();
+    if (Arrays.deepEquals(
+        names.toArray(), descriptors.stream().map(ColumnFamilyDescriptor::getName).toArray())) {
+      return false;
+    }
+    describe(names);
+    return true;
   }
 
   /**

@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.rocksdb.AbstractNativeReference;
 import org.rocksdb.ColumnFamilyDescriptor;
 import org.rocksdb.ColumnFamilyOptions;
 import org.rocksdb.DBOptions;
@@ -57,7 +58,7 @@ final class NativeOptions implements AutoCloseable {
   private final OptionParser parser;
   private final BlockCaches blockCaches;
   private final FixedCosts fixedCosts;
-  private final List<RocksObject> owned = new ArrayList<>();
+  private final List<AbstractNativeReference> owned = new ArrayList<>();
   private final Map<String, List<RocksObject>> ownedByFamily = new HashMap<>();
 
   NativeOptions(StoreSettings settings, Path directory) throws IOException {
@@ -117,6 +118,9 @@ final class NativeOptions implements AutoCloseable {
     }
     if (settings.writeBufferManager() != null) {
       options.setWriteBufferManager(settings.writeBufferManager());
+    }
+    if (!settings.expiryMillis().isEmpty() || (stored != null && stored.hasGenerations())) {
+      options.setLogger(own(new ForwardedLog()));
     }
     settings.dbOptions().accept(options);
     wal.requireSafe(options.walDir());
@@ -268,7 +272,7 @@ final class NativeOptions implements AutoCloseable {
   }
 
   /** Keeps a native object until the database has closed. */
-  private <T extends RocksObject> T own(T object) {
+  private <T extends AbstractNativeReference> T own(T object) {
     owned.add(object);
     return object;
   }
@@ -294,7 +298,7 @@ final class NativeOptions implements AutoCloseable {
 
   @Override
   public void close() {
-    owned.forEach(RocksObject::close);
+    owned.forEach(AbstractNativeReference::close);
     ownedByFamily.values().forEach(objects -> objects.forEach(RocksObject::close));
     blockCaches.close();
     fixedCosts.close();

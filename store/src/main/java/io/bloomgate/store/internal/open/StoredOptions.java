@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.bloomgate.store.StoreException;
 import io.bloomgate.store.internal.base.DatabaseFiles;
 import io.bloomgate.store.internal.base.StoreErrors;
+import io.bloomgate.store.internal.expiry.GenerationName;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -104,6 +105,12 @@ final class StoredOptions {
   /** Reads a value's bytes as UTF-8. */
   static String asText(String value) {
     return new String(value.getBytes(ISO_8859_1), UTF_8);
+  }
+
+  /** Returns whether any column family is a generation of one whose entries expire. */
+  boolean hasGenerations() {
+    return sections.keySet().stream()
+        .anyMatch(key -> GenerationName.parse(key.substring(key.indexOf(':') + 1)) != null);
   }
 
   String version() {
