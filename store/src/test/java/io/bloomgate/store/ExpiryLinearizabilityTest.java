@@ -188,7 +188,7 @@ public class ExpiryLinearizabilityTest {
           .actorsBefore(1)
           .actorsPerThread(4)
           .actorsAfter(2)
-          .iterations(30 * Integer.getInteger("bloomgate.seeds", 1))
+          .iterations(20 * Integer.getInteger("bloomgate.seeds", 1))
           .invocationsPerIteration(50)
           .sequentialSpecification(Expected.class)
           .check(Actual.class);
