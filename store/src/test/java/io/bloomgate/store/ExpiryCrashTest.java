@@ -29,6 +29,7 @@ class ExpiryCrashTest extends StoreFixture {
   private static final long STEP_MILLIS = 100;
   private static final long WINDOW_MILLIS = 900;
   private static final List<String> KEYS = TextStores.keys(0, 30);
+  private static final int LAST_DOOMED_STEP = 7;
   private static final String KILL = "kill me";
 
   enum Phase {
@@ -78,7 +79,7 @@ class ExpiryCrashTest extends StoreFixture {
         }
         store.write(batch.in(plain).put("step", "" + step));
         System.out.println(step);
-        if (doomed != null && step == first + 7) {
+        if (doomed != null && step == LAST_DOOMED_STEP) {
           System.out.println(KILL);
           store.dropFamily("doomed");
           doomed = null;
@@ -185,7 +186,8 @@ class ExpiryCrashTest extends StoreFixture {
       assertThat(time).isGreaterThanOrEqualTo(last * STEP_MILLIS);
       assertHolds(store, liveAt(time, last));
       if (store.families().contains("doomed")) {
-        assertHolds(TextStores.family(store, "doomed"), liveAt(time, last));
+        assertHolds(
+            TextStores.family(store, "doomed"), liveAt(time, Math.min(last, LAST_DOOMED_STEP)));
       } else {
         assertThat(PlainExpiry.columnFamilies(copy)).noneMatch(name -> name.endsWith("doomed"));
       }
