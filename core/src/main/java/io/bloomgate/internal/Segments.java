@@ -75,17 +75,15 @@ public final class Segments implements AutoCloseable {
 
   /** Returns segments that pass everything through until upkeep has built them. */
   public static Segments create(GateConfig config, UpkeepEnvironment environment) {
-    return create(config, environment, null);
+    return create(config, environment, environment.newSeed(), null);
   }
 
   /**
-   * As the other, for segments that follow the writes of {@code leader}: their keys are added
+   * As the other, with that seed for the hash. With a {@code leader} they follow its writes: their keys are added
    * within its epochs, and they share its {@link #version} and its {@link #freezeLock}.
    */
   public static Segments create(
-      GateConfig config, UpkeepEnvironment environment, @Nullable Segments leader) {
-    return new Segments(
-        config, environment, environment.newSeed(), SegmentTable.unscanned(), leader);
+      GateConfig config, UpkeepEnvironment environment, long seed, @Nullable Segments leader) { return new Segments( config, environment, seed, SegmentTable.unscanned(), leader);
   }
 
   /**
@@ -145,6 +143,11 @@ public final class Segments implements AutoCloseable {
   /** Returns a lock that keeps rebuilds from being published, so no key leaves a filter. */
   public Lock freezeLock() {
     return upkeep.publishLock();
+  }
+
+  /** Segments with the same seed give a key the same hash. */
+  public long seed() {
+    return hasher.seed();
   }
 
   public long hash(byte[] key) {

@@ -13,10 +13,12 @@ import io.bloomgate.PrefixShape;
 import io.bloomgate.testing.Eventually;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -274,6 +276,31 @@ class ExpiryTest extends StoreFixture {
     clock.step(WINDOW.toMillis() - 1);
     assertThat(store.get("key")).isEmpty();
     assertThat(family(store, "plain").get(key)).isEqualTo("kept");
+  }
+
+  @Test
+  void concurrentMemtableWritesAreRefusedWhileAGenerationIsHashed() {
+    expiring().open().close();
+    assertFails(
+        StoreException.Reason.REFUSED,
+        "allow_concurrent_memtable_write",
+        () -> builder().dbOptions(o -> o.setAllowConcurrentMemtableWrite(true)).open());
+  }
+
+  @Test
+  void aMistypedFamilyAndAClockThatIsFarBehindAreWarnedOf() {
+    AtomicLong millis = new AtomicLong(1_000_000);
+    try (var store =
+        expiring()
+            .clock(() -> Instant.ofEpochMilli(millis.get()))
+            .expireAfterWrite("evnts", WINDOW)
+            .open()) {
+      millis.set(0);
+      store.awaitFilters();
+      store.awaitFilters();
+      assertThat(warnings.take()).singleElement().asString().contains("1000 s behind");
+    }
+    assertThat(warnings.take()).singleElement().asString().contains("[evnts]");
   }
 
   @Test

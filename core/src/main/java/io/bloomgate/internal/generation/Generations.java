@@ -91,6 +91,8 @@ public final class Generations<P extends Generations.Part> {
     parts.get(0).segments().presize((long) (keys * ROOM));
   }
 
+  
+
   /**
    * Returns whether the filters of all these parts lack the key, and if so counts a skipped lookup.
    * Takes no lock and allocates nothing.
@@ -98,10 +100,18 @@ public final class Generations<P extends Generations.Part> {
    * @param versions gives what to ask each part's filter with; see {@link Segments#probe}
    */
   public boolean skips(List<P> parts, byte[] key, ToLongFunction<P> versions) {
-    for (int i = 0; i < parts.size(); i++) {
+    int count = parts.size();
+    long seed = count == 0 ? 0 : parts.get(0).segments().seed();
+    long hash = count == 0 ? 0 : parts.get(0).segments().hash(key);
+    // Parts nearly always share their seed, and then their cache misses overlap.
+    for (int i = 0; i < count; i++) {
+      parts.get(i).segments().prefetch(key, hash);
+    }
+    for (int i = 0; i < count; i++) {
       P part = parts.get(i);
       Segments segments = part.segments();
-      if (segments.probe(key, segments.hash(key), versions.applyAsLong(part)) != Probe.ABSENT) {
+      long own = segments.seed() == seed ? hash : segments.hash(key);
+      if (segments.probe(key, own, versions.applyAsLong(part)) != Probe.ABSENT) {
         return false;
       }
     }

@@ -46,9 +46,8 @@ public final class OrderedFilters implements AutoCloseable {
     this.scans = new PrefixScans(prefixes, learner);
   }
 
-  public static OrderedFilters create(Config config) {
-    return new OrderedFilters(config, Segments.create(config.keys, config.environment));
-  }
+  public static OrderedFilters create(Config config, long seed) {
+ return new OrderedFilters(config, Segments.create(config.keys, config.environment, seed, null)); }
 
   /**
    * Reads what {@link #save} wrote, or without {@code hasShapes} what {@link Segments#save} did.

@@ -135,7 +135,7 @@ final class PrefixFilters {
       throw new IllegalStateException(config.name() + " is closed");
     }
     LOG.log(Level.DEBUG, () -> config.name() + " filters prefixes of " + shape);
-    return add(shape, Segments.create(configOf(shape), environment, keys), scanNanos);
+    return add(shape, Segments.create(configOf(shape), environment, environment.newSeed(), keys), scanNanos);
   }
 
   private GateConfig configOf(PrefixShape shape) {

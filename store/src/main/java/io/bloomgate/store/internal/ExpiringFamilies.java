@@ -15,7 +15,9 @@ import java.lang.System.Logger.Level;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
+import java.util.TreeSet;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /**
@@ -27,11 +29,16 @@ final class ExpiringFamilies {
   final StoreClock clock;
   private final StoreDatabase database;
   private final StoreSettings settings;
+
+  /** The names in the settings that no column family has had so far. */
+  private final Set<String> unused;
+
   private final List<ExpiringFamily> all = new CopyOnWriteArrayList<>();
 
   ExpiringFamilies(StoreDatabase database, StoreSettings settings) {
     this.database = database;
     this.settings = settings;
+    this.unused = new TreeSet<>(settings.expiryMillis().keySet());
     this.clock = new StoreClock(settings.clock());
   }
 
@@ -51,6 +58,7 @@ final class ExpiringFamilies {
 
   /** Takes in the column families that the store has opened with, generations aside. */
   void open(List<GatedFamily> bases) {
+    bases.forEach(base -> unused.remove(base.backend.name()));
     // First all that can be refused, and every stored time.
     List<GatedFamily> toStart =
         bases.stream().filter(base -> !resume(base) && isToExpire(base)).toList();
@@ -63,6 +71,7 @@ final class ExpiringFamilies {
 
   /** Takes in a column family that has just been created. */
   void created(GatedFamily base) {
+    unused.remove(base.backend.name());
     if (isToExpire(base)) {
       turnOn(base);
     }
@@ -172,6 +181,15 @@ final class ExpiringFamilies {
    * Stores the time, so that what has been seen to expire stays so even if the clock steps back.
    */
   void stop() {
+    if (!unused.isEmpty()) {
+      StoreLog.LOG.log(
+          Level.WARNING,
+          "expireAfterWrite names "
+              + unused
+              + ", but "
+              + settings.path()
+              + " has no such column family");
+    }
     for (ExpiringFamily family : all) {
       // An open that is read-only or refused has started none, and must not store its duration.
       boolean wasStarted = family.turnover.isRunning();

@@ -48,7 +48,7 @@ import org.jspecify.annotations.Nullable;
  * </ul>
  *
  * <p>{@link ExpiringView} has the reads, {@link GenerationLog} the bookkeeping, and {@link
- * Turnover} adds and drops the generations. Thread-safe.
+ * GenerationTurnover} adds and drops the generations. Thread-safe.
  */
 public final class ExpiringFamily extends StoreFamily {
   /** The properties that are sums over the generations. */
@@ -64,7 +64,7 @@ public final class ExpiringFamily extends StoreFamily {
 
   final StoreClock clock;
   final GenerationLog log;
-  final Turnover turnover;
+  final GenerationTurnover turnover;
   final LongAdder scans = new LongAdder();
   final LongAdder emptyScans = new LongAdder();
 
@@ -83,7 +83,7 @@ public final class ExpiringFamily extends StoreFamily {
     this.base = base;
     this.clock = clock;
     this.log = new GenerationLog(base, clock, durationMillis);
-    this.turnover = new Turnover(database, this);
+    this.turnover = new GenerationTurnover(database, this);
     this.latest = new ExpiringView(this);
   }
 

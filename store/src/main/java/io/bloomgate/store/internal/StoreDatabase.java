@@ -168,10 +168,21 @@ public final class StoreDatabase {
         environment);
   }
 
+  /** Generations share a seed where they can, so that a lookup hashes its key once. */
+  private long seedFor(RocksFamily backend) {
+    GenerationName generation = GenerationName.parse(backend.name());
+    SortedMap<Long, GatedFamily> others =
+        generation == null ? new TreeMap<>() : generationsOf(generation.family());
+    return others.values().stream()
+        .map(other -> other.segments().seed())
+        .reduce((older, newer) -> newer)
+        .orElseGet(environment::newSeed);
+  }
+
   /** Puts a gate in front of a column family, with its saved filters or else with none yet. */
   private GatedFamily addFamily(RocksFamily backend, SavedFilters.Loaded loaded, boolean isNew) {
     OrderedFilters saved = loaded.filters().get(backend.id());
-    OrderedFilters filters = saved != null ? saved : OrderedFilters.create(config(backend));
+    OrderedFilters filters = saved != null ? saved : OrderedFilters.create(config(backend), seedFor(backend));
     if (saved != null && rocks.isReadOnly()) {
       filters.keepBoundaries();
     }

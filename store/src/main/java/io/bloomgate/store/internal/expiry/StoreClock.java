@@ -24,6 +24,11 @@ public final class StoreClock {
     return last.get();
   }
 
+  /** Returns how far the source is behind, or a number below 1 if it is not. */
+  public long millisAheadOfSource() {
+    return last() - source.millis();
+  }
+
   /** Keeps the time from being earlier than that from now on, and returns it. */
   public long advanceTo(long time) {
     long known = last.get();

@@ -6,6 +6,8 @@ import io.bloomgate.store.internal.expiry.GenerationName;
 import io.bloomgate.store.internal.rocks.FamilyTraits;
 import io.bloomgate.store.internal.rocks.MergeKind;
 import java.util.Map;
+import org.rocksdb.InfoLogLevel;
+import org.rocksdb.util.StdErrLogger;
 
 /**
  * RocksDB's options for entries that expire. Lookups of absent keys never reach a generation, and
@@ -37,6 +39,15 @@ final class ExpiryOptions {
     family.put("level0_file_num_compaction_trigger", "32");
     family.put("level0_slowdown_writes_trigger", "96");
     family.put("level0_stop_writes_trigger", "128");
+  }
+
+  /**
+   * Returns a log that drops every line. RocksDB logs 12 KB of options for each generation. A file
+   * that does not roll would grow for ever, and one that rolls keeps all those options in memory. A
+   * logger in Java would be called from threads that RocksDB waits for while the JVM exits.
+   */
+  static StdErrLogger newSilentLog() {
+    return new StdErrLogger(InfoLogLevel.NUM_INFO_LOG_LEVELS);
   }
 
   /** Refuses options that do not go with expiry, if the column family is to have it or has it. */

@@ -8,6 +8,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import org.rocksdb.ColumnFamilyOptions;
 
 /**
@@ -45,10 +46,14 @@ final class FixedCosts implements AutoCloseable {
     hasRoomForBlooms = settings.writeBufferBytes() >= StoreSettings.SHARED_WRITE_BUFFER_BYTES;
   }
 
-  /** A new database preallocates nothing, and its info log is bounded. */
+  /**
+   * A new database preallocates nothing, and keeps its info log for ten days. That does not roll by
+   * size: each new file starts with the options of every column family that was created since the
+   * open, and once those fill a file, every line would roll it.
+   */
   static void applyToNewDatabase(Map<String, String> database) {
     database.put(PREALLOCATE, "false");
-    database.put("max_log_file_size", Integer.toString(1 << 20));
+    database.put("log_file_time_to_roll", Long.toString(TimeUnit.DAYS.toSeconds(1)));
     database.put("keep_log_file_num", "10");
   }
 

@@ -19,7 +19,6 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import org.rocksdb.AbstractNativeReference;
 import org.rocksdb.ColumnFamilyDescriptor;
 import org.rocksdb.ColumnFamilyOptions;
 import org.rocksdb.DBOptions;
@@ -58,7 +57,7 @@ final class NativeOptions implements AutoCloseable {
   private final OptionParser parser;
   private final BlockCaches blockCaches;
   private final FixedCosts fixedCosts;
-  private final List<AbstractNativeReference> owned = new ArrayList<>();
+  private final List<RocksObject> owned = new ArrayList<>();
   private final Map<String, List<RocksObject>> ownedByFamily = new HashMap<>();
 
   NativeOptions(StoreSettings settings, Path directory) throws IOException {
@@ -120,10 +119,17 @@ final class NativeOptions implements AutoCloseable {
       options.setWriteBufferManager(settings.writeBufferManager());
     }
     if (!settings.expiryMillis().isEmpty() || (stored != null && stored.hasGenerations())) {
-      options.setLogger(own(new ForwardedLog()));
+      options.setLogger(own(ExpiryOptions.newSilentLog()));
     }
     settings.dbOptions().accept(options);
     wal.requireSafe(options.walDir());
+    if (!readOnly
+        && options.allowConcurrentMemtableWrite()
+        && stored != null
+        && stored.hasHashedGenerations()) {
+      throw StoreErrors.refused(
+          "its entries expire in hashed memtables, which need allow_concurrent_memtable_write to stay false");
+    }
     return options;
   }
 
@@ -272,7 +278,7 @@ final class NativeOptions implements AutoCloseable {
   }
 
   /** Keeps a native object until the database has closed. */
-  private <T extends AbstractNativeReference> T own(T object) {
+  private <T extends RocksObject> T own(T object) {
     owned.add(object);
     return object;
   }
@@ -298,7 +304,7 @@ final class NativeOptions implements AutoCloseable {
 
   @Override
   public void close() {
-    owned.forEach(AbstractNativeReference::close);
+    owned.forEach(RocksObject::close);
     ownedByFamily.values().forEach(objects -> objects.forEach(RocksObject::close));
     blockCaches.close();
     fixedCosts.close();

@@ -7,6 +7,7 @@ import io.bloomgate.store.StoreException;
 import io.bloomgate.store.internal.base.DatabaseFiles;
 import io.bloomgate.store.internal.base.StoreErrors;
 import io.bloomgate.store.internal.expiry.GenerationName;
+import io.bloomgate.store.internal.rocks.OptionValues;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,6 +19,7 @@ import java.util.Map;
 import java.util.OptionalInt;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -109,8 +111,20 @@ final class StoredOptions {
 
   /** Returns whether any column family is a generation of one whose entries expire. */
   boolean hasGenerations() {
+    return generations().findAny().isPresent();
+  }
+
+  boolean hasHashedGenerations() {
+    return generations()
+        .anyMatch(
+            options ->
+                OptionValues.id(options.getOrDefault("memtable_factory", "")).startsWith("Hash"));
+  }
+
+  private Stream<Map<String, String>> generations() {
     return sections.keySet().stream()
-        .anyMatch(key -> GenerationName.parse(key.substring(key.indexOf(':') + 1)) != null);
+        .filter(key -> GenerationName.parse(key.substring(key.indexOf(':') + 1)) != null)
+        .map(this::section);
   }
 
   String version() {

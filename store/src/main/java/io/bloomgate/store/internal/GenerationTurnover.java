@@ -4,12 +4,16 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.bloomgate.internal.background.DaemonThreads;
+import io.bloomgate.store.StoreException;
 import io.bloomgate.store.internal.base.StoreLog;
 import io.bloomgate.store.internal.expiry.ExpiryRecord;
 import io.bloomgate.store.internal.expiry.GenerationName;
+import io.bloomgate.store.internal.rocks.DroppedFamilyException;
 import io.bloomgate.store.internal.rocks.Durability;
 import java.lang.System.Logger.Level;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -27,9 +31,10 @@ import org.jspecify.annotations.Nullable;
  * has to be sorted for each scan. So in a family that is being scanned, generations get sorted
  * ones.
  */
-final class Turnover {
+final class GenerationTurnover {
   private static final long LOOK_MILLIS = 100;
   private static final long RETRY_MILLIS = 5000;
+  private static final long WARNING_MILLIS = 60_000;
 
   /** With this many scans in the time of one generation, the family counts as being scanned. */
   private static final int MANY_SCANS = 4;
@@ -50,7 +55,12 @@ final class Turnover {
    */
   private boolean askedForSorted;
 
-  Turnover(StoreDatabase database, ExpiringFamily family) {
+  /** RocksDB keeps a WAL for as long as any memtable has an entry from it. Guarded by this. */
+  private final Set<GatedFamily> unflushed = new LinkedHashSet<>();
+
+  private boolean hasWarnedOfClock;
+
+  GenerationTurnover(StoreDatabase database, ExpiringFamily family) {
     this.database = database;
     this.family = family;
   }
@@ -142,7 +152,38 @@ final class Turnover {
       family.stripes.withAll(() -> log.retire(now));
     }
     drop(log.droppable());
+    flush();
+    warnIfClockIsBehind();
     failing = false;
+  }
+
+  /** Waits for each flush, as RocksDB stops all writes when those of one family pile up. */
+  private void flush() {
+    unflushed.removeIf(
+        each -> {
+          try {
+            each.backend.flush(true);
+          } catch (DroppedFamilyException e) {
+            return true;
+          } catch (StoreException e) {
+            // RocksDB also refuses while it holds up writers, so the next look tries again.
+            StoreLog.LOG.log(Level.DEBUG, "Cannot flush " + each.backend.name(), e);
+            return false;
+          }
+          return true;
+        });
+  }
+
+  private void warnIfClockIsBehind() {
+    long millis = family.clock.millisAheadOfSource();
+    if (millis > WARNING_MILLIS && !hasWarnedOfClock) {
+      StoreLog.LOG.log(
+          Level.WARNING,
+          String.format(
+              "The clock is %d s behind the time that %s has seen, so nothing expires until it has caught up",
+              millis / 1000, family.rocks.directory()));
+    }
+    hasWarnedOfClock = millis > (hasWarnedOfClock ? 0 : WARNING_MILLIS);
   }
 
   private void turn(boolean isScanned) {
@@ -150,9 +191,8 @@ final class Turnover {
     Generation next = create(last.number + 1, isScanned);
     family.stripes.withAll(() -> family.log.add(next));
     askedForSorted = isScanned;
-    // RocksDB keeps a WAL for as long as any memtable has an entry from it.
-    last.family.backend.flush(false);
-    family.backend.flush(false);
+    unflushed.add(last.family);
+    unflushed.add(family.base());
   }
 
   /** Returns a new generation, which the caller adds to the log. */
@@ -177,6 +217,6 @@ final class Turnover {
         family.log.dropped(generation);
       }
     }
-    family.backend.flush(false);
+    unflushed.add(family.base());
   }
 }
