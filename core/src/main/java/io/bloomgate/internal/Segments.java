@@ -79,11 +79,13 @@ public final class Segments implements AutoCloseable {
   }
 
   /**
-   * As the other, with that seed for the hash. With a {@code leader} they follow its writes: their keys are added
-   * within its epochs, and they share its {@link #version} and its {@link #freezeLock}.
+   * As the other, with that seed for the hash. With a {@code leader} they follow its writes: their
+   * keys are added within its epochs, and they share its {@link #version} and its {@link
+   * #freezeLock}.
    */
   public static Segments create(
-      GateConfig config, UpkeepEnvironment environment, long seed, @Nullable Segments leader) { return new Segments( config, environment, seed, SegmentTable.unscanned(), leader);
+      GateConfig config, UpkeepEnvironment environment, long seed, @Nullable Segments leader) {
+    return new Segments(config, environment, seed, SegmentTable.unscanned(), leader);
   }
 
   /**

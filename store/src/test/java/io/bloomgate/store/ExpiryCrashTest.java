@@ -144,7 +144,8 @@ class ExpiryCrashTest extends StoreFixture {
       }
     }
     System.out.println("Kills survived: " + outcomes);
-    assertThat(warnings.take()).allMatch(warning -> warning.contains("it is stale") || warning.contains("names [doomed]"));
+    assertThat(warnings.take())
+        .allMatch(warning -> warning.contains("it is stale") || warning.contains("names [doomed]"));
   }
 
   /** Returns the last step that the child is known to have written. */

@@ -91,8 +91,6 @@ public final class Generations<P extends Generations.Part> {
     parts.get(0).segments().presize((long) (keys * ROOM));
   }
 
-  
-
   /**
    * Returns whether the filters of all these parts lack the key, and if so counts a skipped lookup.
    * Takes no lock and allocates nothing.

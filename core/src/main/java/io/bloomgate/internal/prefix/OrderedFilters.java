@@ -47,7 +47,8 @@ public final class OrderedFilters implements AutoCloseable {
   }
 
   public static OrderedFilters create(Config config, long seed) {
- return new OrderedFilters(config, Segments.create(config.keys, config.environment, seed, null)); }
+    return new OrderedFilters(config, Segments.create(config.keys, config.environment, seed, null));
+  }
 
   /**
    * Reads what {@link #save} wrote, or without {@code hasShapes} what {@link Segments#save} did.

@@ -135,7 +135,10 @@ final class PrefixFilters {
       throw new IllegalStateException(config.name() + " is closed");
     }
     LOG.log(Level.DEBUG, () -> config.name() + " filters prefixes of " + shape);
-    return add(shape, Segments.create(configOf(shape), environment, environment.newSeed(), keys), scanNanos);
+    return add(
+        shape,
+        Segments.create(configOf(shape), environment, environment.newSeed(), keys),
+        scanNanos);
   }
 
   private GateConfig configOf(PrefixShape shape) {

@@ -103,7 +103,8 @@ public final class ExpiringFamily extends StoreFamily {
 
   @Override
   byte @Nullable [] current(byte[] key, long hash, Need need) {
-    return latest.lookUp(key, need);
+    // Nothing is cached, as that would make every later write search the cache.
+    return latest.lookUp(key, Need.OLD_VALUE);
   }
 
   @Override

@@ -93,8 +93,6 @@ public final class ExpiringView {
     return generations.skips(parts(), key, versions) ? null : read(key, need);
   }
 
-  
-
   private byte @Nullable [] read(byte[] key, Need need) {
     // Even whether a key is there depends on its stored value.
     Need ofStored = need == Need.PRESENCE ? Need.VALUE : need;
@@ -147,7 +145,9 @@ public final class ExpiringView {
   private byte[] @Nullable [] findAll(byte[][] keys) {
     List<Generation> parts = parts();
     int[] asked =
-        IntStream.range(0, keys.length).filter(index -> !generations.skips(parts, keys[index], versions)).toArray();
+        IntStream.range(0, keys.length)
+            .filter(index -> !generations.skips(parts, keys[index], versions))
+            .toArray();
     if (asked.length == 0) {
       return NONE;
     }

@@ -182,7 +182,8 @@ public final class StoreDatabase {
   /** Puts a gate in front of a column family, with its saved filters or else with none yet. */
   private GatedFamily addFamily(RocksFamily backend, SavedFilters.Loaded loaded, boolean isNew) {
     OrderedFilters saved = loaded.filters().get(backend.id());
-    OrderedFilters filters = saved != null ? saved : OrderedFilters.create(config(backend), seedFor(backend));
+    OrderedFilters filters =
+        saved != null ? saved : OrderedFilters.create(config(backend), seedFor(backend));
     if (saved != null && rocks.isReadOnly()) {
       filters.keepBoundaries();
     }
