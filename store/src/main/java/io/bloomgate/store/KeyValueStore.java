@@ -227,7 +227,7 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
    */
   public List<String> families() {
 
-    return database().familyNames();
+    return database().families().names();
   }
 
   /**
@@ -238,7 +238,7 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
   public <K2, V2> KeyValueStore<K2, V2> family(String name, Codec<K2> keys, Codec<V2> values) {
     return new KeyValueStore<>(
         database,
-        database().family(name, requireNonNull(values, "value codec is null")),
+        database().families().get(name, requireNonNull(values, "value codec is null")),
         keys,
         values,
         durability,
@@ -251,7 +251,7 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
     requireNonNull(keys, "key codec is null");
     requireNonNull(values, "value codec is null");
     return new KeyValueStore<>(
-        database, database().createFamily(name, values), keys, values, durability, false);
+        database, database().families().create(name, values), keys, values, durability, false);
   }
 
   /**
@@ -263,7 +263,7 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
    * @throws StoreException if it is the default one
    */
   public void dropFamily(String name) {
-    database().dropFamily(name);
+    database().families().drop(name);
   }
 
   /** Returns the database, for a call on all of it, which a dropped family's view refuses too. */
@@ -274,7 +274,7 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
 
   /** Returns the store as it is now, for the caller to close. */
   public Snapshot<K, V> snapshot() {
-    return new Snapshot<>(this, database().snapshot());
+    return new Snapshot<>(this, database().families().snapshot());
   }
 
   /**
@@ -284,7 +284,7 @@ public final class KeyValueStore<K, V> extends StoreReader<K, V> implements Auto
    * @param directory must not exist yet
    */
   public void checkpoint(Path directory) {
-    database().checkpoint(requireNonNull(directory, "directory is null"));
+    database().families().checkpoint(requireNonNull(directory, "directory is null"));
   }
 
   /** Writes the memtables of all column families to disk, so every write so far is durable. */

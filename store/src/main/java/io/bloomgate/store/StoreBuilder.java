@@ -281,7 +281,7 @@ public final class StoreBuilder {
             values);
     return new KeyValueStore<>(
         database,
-        database.family(StoreSettings.DEFAULT_FAMILY, values),
+        database.families().get(StoreSettings.DEFAULT_FAMILY, values),
         keys,
         values,
         syncWrites ? Durability.SYNCED : Durability.LOGGED,

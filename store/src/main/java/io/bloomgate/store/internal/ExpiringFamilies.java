@@ -23,11 +23,11 @@ import java.util.concurrent.CopyOnWriteArrayList;
 /**
  * Those of a store's column families whose entries expire: finds them when it opens, turns expiry
  * on, and stops them. A family expires if it has generations. Only the reads are thread-safe; the
- * rest runs under the database's monitor.
+ * rest runs under the monitor of {@link ColumnFamilies}.
  */
 final class ExpiringFamilies {
   final StoreClock clock;
-  private final StoreDatabase database;
+  private final ColumnFamilies families;
   private final StoreSettings settings;
 
   /** The names in the settings that no column family has had so far. */
@@ -35,8 +35,8 @@ final class ExpiringFamilies {
 
   private final List<ExpiringFamily> all = new CopyOnWriteArrayList<>();
 
-  ExpiringFamilies(StoreDatabase database, StoreSettings settings) {
-    this.database = database;
+  ExpiringFamilies(ColumnFamilies families, StoreSettings settings) {
+    this.families = families;
     this.settings = settings;
     this.unused = new TreeSet<>(settings.expiryMillis().keySet());
     this.clock = new StoreClock(settings.clock());
@@ -80,7 +80,7 @@ final class ExpiringFamilies {
   /** Returns false if the family has no generations. */
   private boolean resume(GatedFamily base) {
     String name = base.backend.name();
-    SortedMap<Long, GatedFamily> stored = database.generationsOf(name);
+    SortedMap<Long, GatedFamily> stored = families.generationsOf(name);
     if (stored.isEmpty()) {
       return false;
     }
@@ -96,7 +96,7 @@ final class ExpiringFamilies {
     } else if (duration == null) {
       throw refused(base, "a crash has lost its duration, so give it with expireAfterWrite(...)");
     }
-    ExpiringFamily family = new ExpiringFamily(database, base, clock, duration);
+    ExpiringFamily family = new ExpiringFamily(families, base, clock, duration);
     Map<Long, Writes> known = record == null ? Map.of() : record.generations();
     stored.forEach(
         (number, part) -> {
@@ -151,7 +151,7 @@ final class ExpiringFamilies {
 
   private void turnOn(GatedFamily base) {
     long duration = settings.expiryMillis().getOrDefault(base.backend.name(), 1L);
-    ExpiringFamily family = new ExpiringFamily(database, base, clock, duration);
+    ExpiringFamily family = new ExpiringFamily(families, base, clock, duration);
     family.log.add(family.turnover.create(1, false));
     all.add(family);
     start(family);

@@ -78,12 +78,12 @@ public final class ExpiringFamily extends StoreFamily {
   private final ExpiringView latest;
 
   /** The caller adds the generations, and then starts the turnover. */
-  ExpiringFamily(StoreDatabase database, GatedFamily base, StoreClock clock, long durationMillis) {
+  ExpiringFamily(ColumnFamilies families, GatedFamily base, StoreClock clock, long durationMillis) {
     super(base.rocks, base.backend, base.locks);
     this.base = base;
     this.clock = clock;
     this.log = new GenerationLog(base, clock, durationMillis);
-    this.turnover = new GenerationTurnover(database, this);
+    this.turnover = new GenerationTurnover(families, this);
     this.latest = new ExpiringView(this);
   }
 

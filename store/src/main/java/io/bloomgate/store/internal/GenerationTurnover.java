@@ -42,7 +42,7 @@ final class GenerationTurnover {
   private static final ScheduledExecutorService THREADS =
       DaemonThreads.create("bloomgate-expiry", 2, SECONDS.toNanos(1));
 
-  private final StoreDatabase database;
+  private final ColumnFamilies families;
   private final ExpiringFamily family;
   private final AtomicInteger scans = new AtomicInteger();
   private volatile boolean stopped = true;
@@ -60,8 +60,8 @@ final class GenerationTurnover {
 
   private boolean hasWarnedOfClock;
 
-  GenerationTurnover(StoreDatabase database, ExpiringFamily family) {
-    this.database = database;
+  GenerationTurnover(ColumnFamilies families, ExpiringFamily family) {
+    this.families = families;
     this.family = family;
   }
 
@@ -198,7 +198,7 @@ final class GenerationTurnover {
   /** Returns a new generation, which the caller adds to the log. */
   Generation create(long number, boolean isScanned) {
     GenerationName name = new GenerationName(family.backend.name(), number);
-    GatedFamily created = database.createGeneration(family.base(), name, !isScanned);
+    GatedFamily created = families.createGeneration(family.base(), name, !isScanned);
 
     return new Generation(number, created, ExpiryRecord.Writes.NONE);
   }
@@ -211,7 +211,7 @@ final class GenerationTurnover {
     family.log.store(Durability.SYNCED);
     for (Generation generation : expired) {
       try {
-        database.dropFamily(generation.family);
+        families.drop(generation.family);
       } finally {
         // If RocksDB has failed, the next open finds it and tries again.
         family.log.dropped(generation);
