@@ -7,9 +7,6 @@ package io.bloomgate.internal.memory;
  * pool, the next half of the rest, and a few that are stuck cannot starve the others.
  */
 public final class MemoryPool {
-  /** What {@link Reservation#trySpend} reserves ahead. */
-  private static final long STEP_BYTES = 16 << 10;
-
   private final long limit;
   private long free;
 
@@ -36,7 +33,6 @@ public final class MemoryPool {
   public final class Reservation {
     private final long leftToOthers;
     private long held;
-    private long unspent = STEP_BYTES;
 
     private Reservation(long leftToOthers) {
       this.leftToOthers = leftToOthers;
@@ -54,20 +50,6 @@ public final class MemoryPool {
       }
     }
 
-    /**
-     * As {@link #tryGrow}, for many small amounts from one thread at a time. It reserves in steps,
-     * as the pool has one lock, and the first step needs no reservation.
-     */
-    public boolean trySpend(long bytes) {
-      if (bytes <= unspent) {
-        unspent -= bytes;
-        return true;
-      }
-      boolean granted = tryGrow(bytes - unspent + STEP_BYTES);
-      unspent = granted ? STEP_BYTES : unspent;
-      return granted;
-    }
-
     /** Gives back that many bytes, or all if it holds fewer. */
     public void shrink(long bytes) {
       synchronized (MemoryPool.this) {
@@ -80,7 +62,6 @@ public final class MemoryPool {
     /** Gives back everything. The reservation can grow again afterwards. */
     public void release() {
       shrink(Long.MAX_VALUE);
-      unspent = STEP_BYTES;
     }
   }
 }

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class WriteLog {
   private static final int ENTRY_OVERHEAD = 48;
+  private static final int RESERVE_AHEAD = 8192;
 
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
   record Entry(byte[] key, long hash) {}
@@ -26,7 +27,7 @@ final class WriteLog {
   private final MemoryPool.Reservation keyMemory;
   private List<Entry> entries = new ArrayList<>();
   private boolean keepsKeys;
-
+  private long room;
   private boolean direct;
   private @Nullable BlockedBloom target;
   private volatile boolean overflowed;
@@ -63,7 +64,11 @@ final class WriteLog {
   }
 
   private boolean hasRoomFor(byte[] key) {
-    keepsKeys = keyMemory.trySpend((long) key.length + ENTRY_OVERHEAD);
+    room -= key.length + ENTRY_OVERHEAD;
+    if (room < 0) {
+      keepsKeys = keyMemory.tryGrow(RESERVE_AHEAD - room);
+      room = RESERVE_AHEAD;
+    }
     return keepsKeys;
   }
 

@@ -16,7 +16,11 @@ final class UncommittedKeys {
   /** The JVM's bytes for a key besides its own, in this list and in the sorted copy of a scan. */
   private static final int KEY_BYTES = 72;
 
+  /** Memory is reserved in steps, as the pool has one lock. The first step needs no reservation. */
+  private static final int STEP_BYTES = 16 << 10;
+
   private final MemoryPool.Reservation memory;
+  private long room = STEP_BYTES;
 
   /** Null once they have been dropped. */
   private @Nullable List<byte[]> keys = new ArrayList<>();
@@ -29,11 +33,16 @@ final class UncommittedKeys {
     if (keys == null) {
       return;
     }
-    if (memory.trySpend((long) key.length + KEY_BYTES)) {
-      keys.add(key.clone());
-    } else {
-      drop();
+    long bytes = (long) key.length + KEY_BYTES;
+    if (bytes > room) {
+      if (!memory.tryGrow(bytes + STEP_BYTES)) {
+        drop();
+        return;
+      }
+      room += bytes + STEP_BYTES;
     }
+    room -= bytes;
+    keys.add(key.clone());
   }
 
   /** Returns the keys, and throws if some are missing. */
@@ -55,7 +64,7 @@ final class UncommittedKeys {
   /** Gives back the memory, and takes no more keys until {@link #clear}. */
   void drop() {
     keys = null;
-
+    room = STEP_BYTES;
     memory.release();
   }
 }
