@@ -13,7 +13,6 @@ import io.bloomgate.store.internal.expiry.StoredValues;
 import io.bloomgate.store.internal.rocks.DroppedFamilyException;
 import io.bloomgate.store.internal.rocks.Durability;
 import io.bloomgate.store.internal.rocks.FamilyProperties;
-import io.bloomgate.store.internal.rocks.FamilyStorage;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -26,6 +25,7 @@ import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.StampedLock;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.ObjIntConsumer;
 import java.util.function.Predicate;
@@ -216,26 +216,14 @@ public final class ExpiringFamily extends StoreFamily {
   public void compact() {
     backend.requireWritable();
     turnover.runNow();
-    retrying(
-        () ->
-            allParts(
-                part -> {
-                  part.compact();
-                  return true;
-                }));
+    forEachPart(GatedFamily::compact);
   }
 
   @Override
   public void awaitFilters() {
     backend.checkOpen();
     turnover.runNow();
-    retrying(
-        () ->
-            allParts(
-                part -> {
-                  part.awaitFilters();
-                  return true;
-                }));
+    forEachPart(GatedFamily::awaitFilters);
   }
 
   @Override
@@ -243,27 +231,28 @@ public final class ExpiringFamily extends StoreFamily {
     long start = System.nanoTime();
     backend.checkOpen();
     turnover.runNow();
-    return retrying(
-        () -> allParts(part -> part.awaitFilters(timeout.minusNanos(System.nanoTime() - start))));
+    return allParts(part -> part.awaitFilters(timeout.minusNanos(System.nanoTime() - start)));
   }
 
+  private void forEachPart(Consumer<GatedFamily> action) {
+    allParts(
+        part -> {
+          action.accept(part);
+          return true;
+        });
+  }
+
+  /** Stops at the first false, and starts over if a generation is dropped meanwhile. */
   private boolean allParts(Predicate<GatedFamily> action) {
-    return log.generations.parts().stream().allMatch(part -> action.test(part.family));
+    return retrying(
+        () -> log.generations.parts().stream().allMatch(part -> action.test(part.family)));
   }
 
   @Override
   public GateStats stats() {
     long empty = emptyScans.sum();
     GateStats stats = log.generations.stats(new ScanStats(0, scans.sum(), empty, Map.of()));
-    List<FamilyStorage> all =
-        log.all().stream().map(part -> new FamilyStorage(part.family.backend)).toList();
-    try {
-      return stats.withStorage(
-          all.stream().mapToLong(FamilyStorage::diskBytes).sum(),
-          all.stream().mapToLong(FamilyStorage::nativeBytes).sum());
-    } catch (IllegalStateException closed) {
-      return stats;
-    }
+    return withStorageOf(log.all().stream().map(part -> part.family.backend).toList(), stats);
   }
 
   @Override

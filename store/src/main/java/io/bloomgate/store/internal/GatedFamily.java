@@ -17,7 +17,6 @@ import io.bloomgate.store.internal.memory.StoreMemory;
 import io.bloomgate.store.internal.rocks.Buffers;
 import io.bloomgate.store.internal.rocks.BulkLoad;
 import io.bloomgate.store.internal.rocks.Durability;
-import io.bloomgate.store.internal.rocks.FamilyStorage;
 import io.bloomgate.store.internal.rocks.ReadView;
 import io.bloomgate.store.internal.rocks.RocksFamily;
 import io.bloomgate.store.internal.rocks.RocksHandle;
@@ -385,13 +384,7 @@ public final class GatedFamily extends StoreFamily {
 
   @Override
   public GateStats stats() {
-    GateStats stats = filters.stats();
-    FamilyStorage storage = new FamilyStorage(backend);
-    try {
-      return stats.withStorage(storage.diskBytes(), storage.nativeBytes());
-    } catch (IllegalStateException closed) {
-      return stats;
-    }
+    return withStorageOf(List.of(backend), filters.stats());
   }
 
   /** Frees the filters and cache entries of a dropped family, which a view could keep alive. */

@@ -145,7 +145,7 @@ final class GenerationTurnover {
     if (now >= log.turnAt()) {
       scans.set(0);
       turn(isScanned);
-    } else if (isScanned && !askedForSorted && log.newest().family.backend.traits().hashesKeys()) {
+    } else if (isScanned && !askedForSorted && !log.newest().family.backend.traits().sorted()) {
       turn(true);
     }
     if (now >= log.retireAt()) {

@@ -6,6 +6,7 @@ import io.bloomgate.SegmentInfo;
 import io.bloomgate.store.internal.KeyChange.Kind;
 import io.bloomgate.store.internal.rocks.Durability;
 import io.bloomgate.store.internal.rocks.FamilyProperties;
+import io.bloomgate.store.internal.rocks.FamilyStorage;
 import io.bloomgate.store.internal.rocks.FamilyTraits.Order;
 import io.bloomgate.store.internal.rocks.RocksFamily;
 import io.bloomgate.store.internal.rocks.RocksHandle;
@@ -179,6 +180,18 @@ public abstract sealed class StoreFamily permits GatedFamily, ExpiringFamily {
 
   /** Asks RocksDB for the disk and native memory, which are 0 once it is closed or dropped. */
   public abstract GateStats stats();
+
+  /** Adds the disk and native memory of these column families, unless the store is closed. */
+  static GateStats withStorageOf(List<RocksFamily> families, GateStats stats) {
+    List<FamilyStorage> all = families.stream().map(FamilyStorage::new).toList();
+    try {
+      return stats.withStorage(
+          all.stream().mapToLong(FamilyStorage::diskBytes).sum(),
+          all.stream().mapToLong(FamilyStorage::nativeBytes).sum());
+    } catch (IllegalStateException closed) {
+      return stats;
+    }
+  }
 
   public abstract List<SegmentInfo> describe();
 

@@ -115,10 +115,7 @@ final class StoredOptions {
   }
 
   boolean hasHashedGenerations() {
-    return generations()
-        .anyMatch(
-            options ->
-                OptionValues.id(options.getOrDefault("memtable_factory", "")).startsWith("Hash"));
+    return generations().anyMatch(OptionValues::hasHashedMemtable);
   }
 
   private Stream<Map<String, String>> generations() {

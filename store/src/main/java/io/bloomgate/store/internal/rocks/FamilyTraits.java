@@ -72,11 +72,6 @@ public record FamilyTraits(
         shortestKey(options));
   }
 
-  /** Returns whether its memtable or index has to be sorted for a scan. */
-  public boolean hashesKeys() {
-    return !sorted;
-  }
-
   /**
    * Returns whether a scan of {@code from <= key < to} can use RocksDB's own prefix Bloom filters,
    * because all its keys have one prefix.
@@ -104,7 +99,7 @@ public record FamilyTraits(
    */
   public static int shortestKey(Map<String, String> options) {
     boolean hashesPrefixes =
-        OptionValues.id(options.getOrDefault("memtable_factory", "")).startsWith("Hash")
+        OptionValues.hasHashedMemtable(options)
             || "kHashSearch".equals(options.get("index_type"))
             || "PlainTable".equals(options.get("table_factory"));
     return hashesPrefixes ? fixedLength(options.getOrDefault("prefix_extractor", "")) : 0;

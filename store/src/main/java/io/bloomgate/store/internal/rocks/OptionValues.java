@@ -28,4 +28,8 @@ public final class OptionValues {
     Matcher id = ID.matcher(value);
     return id.matches() ? id.group(1) : value;
   }
+
+  public static boolean hasHashedMemtable(Map<String, String> options) {
+    return id(options.getOrDefault("memtable_factory", "")).startsWith("Hash");
+  }
 }
