@@ -23,6 +23,7 @@
     <maven.install.skip>true</maven.install.skip>
     <!-- The tests start many short JVMs with these flags, which the first compiler serves sooner. -->
     <argLine>-Xmx512m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-AlwaysPreTouch -XX:-UsePerfData</argLine>
+    <forkCount>2</forkCount>
   </properties>
 
   <dependencies>

@@ -17,6 +17,8 @@
   <properties>
     <module.name>io.bloomgate.store</module.name>
     <lincheck.phase>test</lincheck.phase>
+    <!-- Half of the time of these tests is spent waiting. -->
+    <forkCount>2</forkCount>
     <skipTests>false</skipTests>
   </properties>
 
