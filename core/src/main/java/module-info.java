@@ -21,7 +21,8 @@ module io.bloomgate.core {
   exports io.bloomgate.internal.cache to
       io.bloomgate.store;
   exports io.bloomgate.internal.generation to
-      io.bloomgate.store;
+      io.bloomgate.store,
+      io.bloomgate.kafka;
   exports io.bloomgate.internal.memory to
       io.bloomgate.store,
       io.bloomgate.kafka;

@@ -62,9 +62,14 @@ public final class Generations<P extends Generations.Part> {
   }
 
   /** Adds a part that is newer than all others. Call before it is written to. */
-  public synchronized void add(P part) {
+  public void add(P part) {
+    add(0, part);
+  }
+
+  /** Adds a part behind that many newer ones, for a backend that is also written in the past. */
+  public synchronized void add(int newerParts, P part) {
     List<P> more = new ArrayList<>(newestFirst);
-    more.add(0, part);
+    more.add(newerParts, part);
     newestFirst = List.copyOf(more);
   }
 
@@ -80,15 +85,19 @@ public final class Generations<P extends Generations.Part> {
     return oldest;
   }
 
-  /**
-   * Sizes the filter of the newest part for the keys of the largest other one, so that under a
-   * steady load it is never rebuilt. Call just before its first write.
-   */
+  /** Sizes the filter of the newest part by the others. Call just before its first write. */
   public void presizeNewest() {
     List<P> parts = newestFirst;
-    long keys =
-        parts.stream().skip(1).mapToLong(part -> part.segments().estimatedKeys()).max().orElse(0);
-    parts.get(0).segments().presize((long) (keys * ROOM));
+    parts.get(0).segments().presize(keysAfter(parts.subList(1, parts.size())));
+  }
+
+  /**
+   * Returns the keys to size a part for that follows these: some more than the largest has, so that
+   * under a steady load it is never rebuilt.
+   */
+  public static long keysAfter(List<? extends Part> older) {
+    long keys = older.stream().mapToLong(part -> part.segments().estimatedKeys()).max().orElse(0);
+    return (long) (keys * ROOM);
   }
 
   /**

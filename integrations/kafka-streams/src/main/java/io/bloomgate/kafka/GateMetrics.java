@@ -1,7 +1,8 @@
 package io.bloomgate.kafka;
 
 import io.bloomgate.GateStats;
-import io.bloomgate.internal.Segments;
+import java.lang.System.Logger.Level;
+import java.lang.reflect.Method;
 import java.util.List;
 import java.util.function.ToLongFunction;
 import org.apache.kafka.common.metrics.Gauge;
@@ -26,7 +27,7 @@ final class GateMetrics {
           new Metric("rebuilds-total", "Scans that ended in a new filter", GateStats::rebuilds),
           new Metric(
               "failed-rebuilds-total", "Scans that ended in an error", GateStats::failedRebuilds),
-          new Metric("segments", "Key ranges, each with its own filter", GateStats::segments),
+          new Metric("segments", "Key ranges or time segments", GateStats::segments),
           new Metric(
               "filtered-segments", "Segments that have a filter now", GateStats::filteredSegments),
           new Metric("filter-bytes", "The heap that the filters take", GateStats::filterBytes));
@@ -34,21 +35,36 @@ final class GateMetrics {
   private GateMetrics() {}
 
   static void register(StateStoreContext context, String scope, String store, StoreGate gate) {
-    StreamsMetricsImpl metrics = (StreamsMetricsImpl) context.metrics();
-    for (Metric metric : METRICS) {
-      Gauge<Long> gauge =
-          (config, now) -> {
-            Segments segments = gate.segments();
-            return segments == null ? 0 : metric.value.applyAsLong(segments.stats());
-          };
-      metrics.addStoreLevelMutableMetric(
-          context.taskId().toString(),
-          scope,
-          store,
-          "bloomgate-" + metric.name,
-          metric.description,
-          Sensor.RecordingLevel.INFO,
-          gauge);
+    try {
+      // Called by reflection, since its return type changed in 4.1.
+      Method add =
+          StreamsMetricsImpl.class.getMethod(
+              "addStoreLevelMutableMetric",
+              String.class,
+              String.class,
+              String.class,
+              String.class,
+              String.class,
+              Sensor.RecordingLevel.class,
+              Gauge.class);
+      for (Metric metric : METRICS) {
+        Gauge<Long> gauge =
+            (config, now) -> {
+              GateStats stats = gate.stats();
+              return stats == null ? 0 : metric.value.applyAsLong(stats);
+            };
+        add.invoke(
+            context.metrics(),
+            context.taskId().toString(),
+            scope,
+            store,
+            "bloomgate-" + metric.name,
+            metric.description,
+            Sensor.RecordingLevel.INFO,
+            gauge);
+      }
+    } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
+      StoreGate.LOG.log(Level.WARNING, "The gate of state store " + store + " has no metrics", e);
     }
   }
 }

@@ -1,5 +1,6 @@
 package io.bloomgate.kafka;
 
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -74,6 +75,9 @@ final class MergedKeys {
   private static final class Stored extends Run {
     private final RocksIterator iterator;
 
+    /** The key's array, in the one form that every RocksDB since 7.9 can fill. */
+    private ByteBuffer buffer = ByteBuffer.wrap(key);
+
     Stored(RocksIterator iterator) {
       this.iterator = iterator;
     }
@@ -84,9 +88,10 @@ final class MergedKeys {
         iterator.status();
         return false;
       }
-      length = iterator.key(key);
+      length = iterator.key(buffer.clear());
       if (length > key.length) {
         key = iterator.key();
+        buffer = ByteBuffer.wrap(key);
       }
       iterator.next();
       return true;

@@ -1,32 +1,40 @@
 package io.bloomgate.kafka;
 
 import io.bloomgate.kafka.StoreInternals.UngatedException;
-import java.io.File;
-import java.util.Map;
-import java.util.Optional;
-import org.apache.kafka.common.serialization.Serde;
-import org.apache.kafka.streams.StreamsMetrics;
-import org.apache.kafka.streams.processor.CommitCallback;
-import org.apache.kafka.streams.processor.StateRestoreCallback;
-import org.apache.kafka.streams.processor.StateStore;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
 import org.apache.kafka.streams.processor.StateStoreContext;
-import org.apache.kafka.streams.processor.TaskId;
-import org.apache.kafka.streams.processor.api.RecordMetadata;
+import org.apache.kafka.streams.processor.internals.InternalProcessorContext;
 import org.apache.kafka.streams.processor.internals.RecordBatchingStateRestoreCallback;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The context that Kafka's store is given in place of the real one. Restoration and standbys do not
- * call {@code put}, but a callback that the store registers with its context. This wraps that
- * callback, so that its keys reach the gate first.
+ * Makes the context that Kafka's store is given in place of the real one. Restoration and standbys
+ * do not call {@code put}, but a callback that the store registers with its context. This wraps
+ * that callback, so that its keys reach the gate first.
+ *
+ * <p>The context is a proxy, because a window store casts it to an internal interface whose methods
+ * differ from version to version.
  */
-final class RestoreInterceptor implements StateStoreContext {
-  private final StateStoreContext context;
+final class RestoreInterceptor implements InvocationHandler {
+  private final StateStoreContext real;
   private final StoreGate gate;
   private boolean intercepting;
 
-  RestoreInterceptor(StateStoreContext context, StoreGate gate) {
-    this.context = context;
+  RestoreInterceptor(StateStoreContext real, StoreGate gate) {
+    this.real = real;
     this.gate = gate;
+  }
+
+  StateStoreContext context() {
+    Class<?> type =
+        real instanceof InternalProcessorContext
+            ? InternalProcessorContext.class
+            : StateStoreContext.class;
+    return (StateStoreContext)
+        Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, this);
   }
 
   /** Throws unless the backend has registered a callback of the one type that is known. */
@@ -37,71 +45,22 @@ final class RestoreInterceptor implements StateStoreContext {
   }
 
   @Override
-  public void register(StateStore store, StateRestoreCallback restore) {
-    context.register(store, intercepted(restore));
-  }
-
-  @Override
-  public void register(StateStore store, StateRestoreCallback restore, CommitCallback commit) {
-    context.register(store, intercepted(restore), commit);
-  }
-
-  private StateRestoreCallback intercepted(StateRestoreCallback restore) {
-    try {
-      if (restore instanceof RecordBatchingStateRestoreCallback batching) {
-        RecordBatchingStateRestoreCallback intercepted =
-            records -> gate.restore(records, () -> batching.restoreBatch(records));
-        intercepting = true;
-        return intercepted;
-      }
-    } catch (LinkageError typeHasChanged) {
-      intercepting = false;
+  public @Nullable Object invoke(Object proxy, Method method, Object[] arguments) throws Throwable {
+    if (method.getName().equals("recordMetadata")) {
+      // Each write asks for this, so it is spared the reflection.
+      return real.recordMetadata();
     }
-    return restore;
-  }
-
-  @Override
-  public String applicationId() {
-    return context.applicationId();
-  }
-
-  @Override
-  public TaskId taskId() {
-    return context.taskId();
-  }
-
-  @Override
-  public Optional<RecordMetadata> recordMetadata() {
-    return context.recordMetadata();
-  }
-
-  @Override
-  public Serde<?> keySerde() {
-    return context.keySerde();
-  }
-
-  @Override
-  public Serde<?> valueSerde() {
-    return context.valueSerde();
-  }
-
-  @Override
-  public File stateDir() {
-    return context.stateDir();
-  }
-
-  @Override
-  public StreamsMetrics metrics() {
-    return context.metrics();
-  }
-
-  @Override
-  public Map<String, Object> appConfigs() {
-    return context.appConfigs();
-  }
-
-  @Override
-  public Map<String, Object> appConfigsWithPrefix(String prefix) {
-    return context.appConfigsWithPrefix(prefix);
+    if (method.getName().equals("register")
+        && arguments[1] instanceof RecordBatchingStateRestoreCallback restore) {
+      RecordBatchingStateRestoreCallback intercepted =
+          records -> gate.restore(records, () -> restore.restoreBatch(records));
+      arguments[1] = intercepted;
+      intercepting = true;
+    }
+    try {
+      return method.invoke(real, arguments);
+    } catch (InvocationTargetException e) {
+      throw e.getTargetException();
+    }
   }
 }

@@ -3,11 +3,14 @@ package io.bloomgate.kafka;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.IOException;
+import java.lang.System.Logger.Level;
 import java.lang.reflect.Field;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import org.apache.kafka.streams.processor.StateStore;
+import org.apache.kafka.streams.state.KeyValueIterator;
 import org.apache.kafka.streams.state.internals.RocksDBStore;
 import org.rocksdb.ColumnFamilyHandle;
 import org.rocksdb.Env;
@@ -16,12 +19,19 @@ import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 
 /**
- * What a scan needs of an open store, which Kafka offers no API for. The handles stay Kafka's.
+ * What a scan needs of an open {@code RocksDBStore}, which Kafka offers no API for. The handles
+ * stay Kafka's.
  *
  * @param families the column families with keys: two while the store changes its format
+ * @param openIterators the iterators that Kafka closes before it closes RocksDB
  * @param transactional whether writes reach RocksDB only when the store commits
  */
-record StoreInternals(RocksDB db, List<ColumnFamilyHandle> families, boolean transactional) {
+record StoreInternals(
+    StateStore store,
+    RocksDB db,
+    List<ColumnFamilyHandle> families,
+    Set<KeyValueIterator<?, ?>> openIterators,
+    boolean transactional) {
   private static final String BYTE_ORDER = "comparator=leveldb.BytewiseComparator";
 
   /** Says why filters cannot be trusted in front of a store. */
@@ -31,16 +41,23 @@ record StoreInternals(RocksDB db, List<ColumnFamilyHandle> families, boolean tra
     UngatedException(String reason) {
       super(reason);
     }
+
+    void warn(String store) {
+      StoreGate.LOG.log(Level.WARNING, store + " passes every lookup through: " + getMessage());
+    }
   }
 
   /** Reads private fields of Kafka's store. Throws for anything that is not exactly as expected. */
+  @SuppressWarnings("unchecked")
   static StoreInternals of(StateStore store) throws UngatedException {
     try {
       RocksDB db = (RocksDB) field(RocksDBStore.class, store, "db");
       requireByteOrder(db);
       return new StoreInternals(
+          store,
           db,
           families(field(RocksDBStore.class, store, "cfAccessor")),
+          (Set<KeyValueIterator<?, ?>>) field(RocksDBStore.class, store, "openIterators"),
           isTransactional(field(RocksDBStore.class, store, "dbAccessor")));
     } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
       throw unknown(e);
@@ -48,7 +65,8 @@ record StoreInternals(RocksDB db, List<ColumnFamilyHandle> families, boolean tra
   }
 
   static UngatedException unknown(Object part) {
-    return new UngatedException("this version of Kafka Streams is not supported (" + part + ")");
+    return new UngatedException(
+        "the internals of Kafka Streams are not as expected (" + part + ")");
   }
 
   private static List<ColumnFamilyHandle> families(Object accessor)
@@ -74,7 +92,7 @@ record StoreInternals(RocksDB db, List<ColumnFamilyHandle> families, boolean tra
     return (ColumnFamilyHandle) field(accessor.getClass(), accessor, name);
   }
 
-  private static Object field(Class<?> type, Object owner, String name)
+  static Object field(Class<?> type, Object owner, String name)
       throws ReflectiveOperationException {
     Field field = type.getDeclaredField(name);
     field.setAccessible(true);

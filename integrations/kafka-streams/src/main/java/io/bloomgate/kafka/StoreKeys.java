@@ -1,12 +1,13 @@
 package io.bloomgate.kafka;
 
-import io.bloomgate.internal.memory.HeapShares;
 import io.bloomgate.internal.segment.KeySource;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.state.KeyValueIterator;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.ColumnFamilyHandle;
 import org.rocksdb.ReadOptions;
@@ -15,74 +16,113 @@ import org.rocksdb.RocksIterator;
 import org.rocksdb.Slice;
 
 /**
- * The keys of one open store: those in RocksDB, and those of its open transaction.
+ * The keys of one open {@code RocksDBStore}, which is a key-value store or one time segment of a
+ * window store: those in RocksDB, and those of the open transaction.
  *
  * <p>Kafka's own iterators cannot serve here. They take a read error for the end of the range, skip
  * keys under a prefix extractor, and hide committed keys that a transaction has deleted.
+ *
+ * <h2>Why RocksDB is never used after it has closed</h2>
+ *
+ * <p>That would kill the JVM, and Kafka closes an expired time segment in the middle of a write,
+ * without notice. But it closes a store's open iterators first, so a scan counts itself among them.
+ *
+ * <ol>
+ *   <li>A scan begins under the write lock, when no write can be closing anything. It checks that
+ *       the store is open, takes the scan lock, and puts a stand-in among the open iterators.
+ *   <li>It reads without the write lock, and never asks for it again.
+ *   <li>Whoever closes the store from then on first closes the stand-in. That tells the scan to
+ *       stop at its next key, and waits for the scan lock.
+ *   <li>The scan frees its native iterators before it gives that lock back.
+ * </ol>
  */
 final class StoreKeys implements KeySource {
-  private final StoreInternals store;
-  private final Object writeLock;
-
-  /** Held while native memory is in use, and taken before {@link #writeLock}. */
-  private final Lock scanLock = new ReentrantLock();
-
-  private volatile boolean closed;
-
-  /** Guarded by {@link #writeLock}. */
-  private final UncommittedKeys uncommitted = new UncommittedKeys(HeapShares.WORKSPACE);
-
-  /** The caller holds {@code writeLock} for each write and commit. */
-  StoreKeys(StoreInternals store, Object writeLock) {
-    this.store = store;
-    this.writeLock = writeLock;
+  /** Takes the first {@code length} bytes as a key, and keeps none. Returns false for stop. */
+  interface Visitor {
+    boolean visit(byte[] key, int length);
   }
 
+  private final StoreInternals store;
+  private final Object writeLock;
+  private final Supplier<List<byte[]>> uncommitted;
+  private final ReentrantLock scanLock = new ReentrantLock();
+  private volatile boolean closed;
+
+  private final KeyValueIterator<Bytes, byte[]> standIn =
+      new EmptyIterator<>() {
+        @Override
+        public void close() {
+          StoreKeys.this.close();
+        }
+      };
+
+  /**
+   * The caller holds {@code writeLock} for each write and commit.
+   *
+   * @param uncommitted gives a new list of the open transaction's keys, under that lock
+   */
+  StoreKeys(StoreInternals store, Object writeLock, Supplier<List<byte[]>> uncommitted) {
+    this.store = store;
+    this.writeLock = writeLock;
+    this.uncommitted = uncommitted;
+  }
+
+  /**
+   * Returns whether the store is changing its format. A read of one key then deletes it from the
+   * old column family and puts it in the new one, so it needs the write lock: no scan may start in
+   * between.
+   */
   boolean movedByReads() {
     return store.families().size() > 1;
   }
 
-  void written(byte[] key) {
-    if (store.transactional()) {
-      uncommitted.add(key);
-    }
-  }
-
-  void committed() {
-    uncommitted.clear();
-  }
-
   @Override
   public void scan(byte[] from, byte @Nullable [] to, Sink sink) throws RocksDBException {
-    scanLock.lock();
+    forEach(from, to, sink::accept);
+  }
+
+  /** Visits the keys in {@code [from, to)} in order. Only one thread at a time may call this. */
+  void forEach(byte[] from, byte @Nullable [] to, Visitor visitor) throws RocksDBException {
     try (Slice end = to == null ? null : new Slice(to);
         ReadOptions options = new ReadOptions().setFillCache(false).setTotalOrderSeek(true)) {
-      requireOpen();
       if (end != null) {
         options.setIterateUpperBound(end);
       }
-      List<RocksIterator> iterators = new ArrayList<>();
+      List<RocksIterator> iterators = new ArrayList<>(store.families().size());
       try {
-        List<byte[]> pending;
-        synchronized (writeLock) {
-          pending = uncommitted.copy();
-          for (ColumnFamilyHandle family : store.families()) {
-            iterators.add(store.db().newIterator(family, options));
-          }
-        }
+        List<byte[]> pending = begin(options, iterators);
         pending.removeIf(key -> precedes(key, from) || (to != null && !precedes(key, to)));
-        drain(new MergedKeys(iterators, from, pending), sink);
+        MergedKeys keys = new MergedKeys(iterators, from, pending);
+        while (keys.next() && visitor.visit(keys.key(), keys.length())) {
+          require(!closed);
+        }
       } finally {
-        iterators.forEach(RocksIterator::close);
+        end(iterators);
       }
-    } finally {
-      scanLock.unlock();
     }
   }
 
-  private void drain(MergedKeys keys, Sink sink) throws RocksDBException {
-    while (keys.next() && sink.accept(keys.key(), keys.length())) {
-      requireOpen();
+  /** Opens an iterator on each column family, and returns the uncommitted keys of that moment. */
+  @SuppressWarnings("LockNotBeforeTry") // Held until end.
+  private List<byte[]> begin(ReadOptions options, List<RocksIterator> iterators) {
+    synchronized (writeLock) {
+      require(isOpen());
+      scanLock.lock();
+      store.openIterators().add(standIn);
+      for (ColumnFamilyHandle family : store.families()) {
+        iterators.add(store.db().newIterator(family, options));
+      }
+      return uncommitted.get();
+    }
+  }
+
+  private void end(List<RocksIterator> iterators) {
+    for (int i = 0; i < iterators.size(); i++) {
+      iterators.get(i).close();
+    }
+    if (scanLock.isHeldByCurrentThread()) {
+      scanLock.unlock();
+      store.openIterators().remove(standIn);
     }
   }
 
@@ -92,21 +132,22 @@ final class StoreKeys implements KeySource {
 
   @Override
   public List<Span> layout() throws RocksDBException {
-    scanLock.lock();
-    try {
-      requireOpen();
+    synchronized (writeLock) {
+      require(isOpen());
       long keys = 0;
       for (ColumnFamilyHandle family : store.families()) {
         keys += Math.max(0, store.db().getLongProperty(family, "rocksdb.estimate-num-keys"));
       }
       return List.of(new Span(new byte[0], keys));
-    } finally {
-      scanLock.unlock();
     }
   }
 
-  private void requireOpen() {
-    if (closed) {
+  boolean isOpen() {
+    return !closed && store.store().isOpen();
+  }
+
+  private static void require(boolean open) {
+    if (!open) {
       throw new IllegalStateException("The store is closed");
     }
   }
@@ -115,10 +156,8 @@ final class StoreKeys implements KeySource {
   @SuppressWarnings("LockNotBeforeTry") // Taken only to wait.
   void close() {
     closed = true;
-    synchronized (writeLock) {
-      uncommitted.drop();
-    }
     scanLock.lock();
     scanLock.unlock();
+    store.openIterators().remove(standIn);
   }
 }

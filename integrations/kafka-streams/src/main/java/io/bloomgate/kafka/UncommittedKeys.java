@@ -54,7 +54,7 @@ final class UncommittedKeys {
     return new ArrayList<>(keys);
   }
 
-  /** Starts again, after a commit. */
+  /** Starts again, after a commit or a close. */
   void clear() {
     List<byte[]> none = new ArrayList<>();
     drop();
@@ -62,7 +62,7 @@ final class UncommittedKeys {
   }
 
   /** Gives back the memory, and takes no more keys until {@link #clear}. */
-  void drop() {
+  private void drop() {
     keys = null;
     room = STEP_BYTES;
     memory.release();

@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,12 +27,23 @@ import org.junit.jupiter.api.io.TempDir;
 class FailoverTest {
   private static final int PARTITIONS = 2;
 
+  /** The records span some minutes, so time segments expire in every phase. */
+  private static final int MILLIS_A_RECORD = 16;
+
+  private static final List<String> OUTPUTS =
+      Worker.APPLICATIONS.stream()
+          .flatMap(name -> Worker.STORES.stream().map(store -> name + "-" + store))
+          .toList();
+
   @TempDir Path directory;
 
   private final Random random = new Random(7);
   private final List<ChildJvm> workers = new ArrayList<>();
   private final List<Output> outputs = new ArrayList<>();
   private final Map<String, String> firstValues = new HashMap<>();
+  private final Map<String, Long> lastPassed = new HashMap<>();
+  private final List<Map.Entry<String, String>> firstInWindow = new ArrayList<>();
+  private final long start = System.currentTimeMillis() - Duration.ofHours(1).toMillis();
   private int sent;
   private LocalBroker broker;
 
@@ -39,7 +51,7 @@ class FailoverTest {
   void startBroker() throws Exception {
     broker = new LocalBroker(directory.resolve("broker"));
     broker.createTopics(PARTITIONS, Worker.INPUT);
-    broker.createTopics(PARTITIONS, Worker.APPLICATIONS.toArray(String[]::new));
+    broker.createTopics(PARTITIONS, OUTPUTS.toArray(String[]::new));
   }
 
   @AfterEach
@@ -57,18 +69,18 @@ class FailoverTest {
     start("survivor");
     awaitFile("victim", Worker.READY);
     awaitFile("survivor", Worker.READY);
-    send(20_000, false);
+    send(12_000, false);
     expectAll(committed);
     awaitFile("victim", Worker.SKIPPING);
 
     // The victim dies with output and store writes that will be aborted, and input still waiting.
     Files.createFile(directory.resolve("victim").resolve(Worker.HANG));
-    send(10_000, true);
+    send(6_000, true);
     for (Output output : written) {
       await("the open transaction", () -> output.count(Worker.HANG) >= PARTITIONS);
     }
     victim.close();
-    send(10_000, false);
+    send(6_000, false);
     expectAll(committed);
     awaitFile("survivor", Worker.SKIPPING);
 
@@ -78,7 +90,7 @@ class FailoverTest {
     }
     start("victim");
     awaitFile("victim", Worker.READY);
-    send(20_000, false);
+    send(12_000, false);
     expectAll(committed);
     awaitFile("victim", Worker.SKIPPING);
 
@@ -112,15 +124,25 @@ class FailoverTest {
 
   private void send(Sender sender, int partition, String key, String value) {
     firstValues.putIfAbsent(key, value);
-    sender.send(new ProducerRecord<>(Worker.INPUT, partition, key, value));
+    long time = start + (long) sent * MILLIS_A_RECORD;
+    if (time - lastPassed.getOrDefault(key, 0L) >= Worker.WINDOW.toMillis()) {
+      lastPassed.put(key, time);
+      firstInWindow.add(Map.entry(key, value));
+    }
+    sender.send(new ProducerRecord<>(Worker.INPUT, partition, time, key, value));
   }
 
   private void expectAll(List<Output> committed) {
     for (Output output : committed) {
-      await("the output", () -> output.poll().size() >= firstValues.size());
-      assertThat(output.records.stream().sorted(Map.Entry.comparingByKey()).toList())
-          .isEqualTo(firstValues.entrySet().stream().sorted(Map.Entry.comparingByKey()).toList());
+      Collection<Map.Entry<String, String>> expected =
+          output.topic.endsWith("windows") ? firstInWindow : firstValues.entrySet();
+      await("the output", () -> output.poll().size() >= expected.size());
+      assertThat(sorted(output.records)).as(output.topic).isEqualTo(sorted(expected));
     }
+  }
+
+  private static List<String> sorted(Collection<Map.Entry<String, String>> records) {
+    return records.stream().map(Object::toString).sorted().toList();
   }
 
   private ChildJvm start(String name) throws IOException {
@@ -137,18 +159,20 @@ class FailoverTest {
 
   private List<Output> read(String isolationLevel) {
     List<Output> opened =
-        Worker.APPLICATIONS.stream()
-            .map(topic -> new Output(broker.consumer(topic, isolationLevel), new ArrayList<>()))
+        OUTPUTS.stream()
+            .map(
+                topic ->
+                    new Output(topic, broker.consumer(topic, isolationLevel), new ArrayList<>()))
             .toList();
     outputs.addAll(opened);
     return opened;
   }
 
   private record Output(
-      Consumer<String, String> consumer, List<Map.Entry<String, String>> records) {
+      String topic, Consumer<String, String> consumer, List<Map.Entry<String, String>> records) {
     List<Map.Entry<String, String>> poll() {
-      var polled = consumer.poll(Duration.ofMillis(20));
-      for (; !polled.isEmpty(); polled = consumer.poll(Duration.ofMillis(20))) {
+      var polled = consumer.poll(Duration.ofMillis(5));
+      for (; !polled.isEmpty(); polled = consumer.poll(Duration.ofMillis(5))) {
         polled.forEach(record -> records.add(Map.entry(record.key(), record.value())));
       }
       return records;

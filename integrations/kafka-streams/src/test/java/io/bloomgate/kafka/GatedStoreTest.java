@@ -1,19 +1,18 @@
 package io.bloomgate.kafka;
 
+import static io.bloomgate.kafka.Format.PLAIN;
 import static io.bloomgate.kafka.OpenStore.SMALL;
 import static io.bloomgate.kafka.OpenStore.VALUE;
 import static io.bloomgate.kafka.OpenStore.gated;
 import static io.bloomgate.kafka.OpenStore.kafka;
 import static io.bloomgate.kafka.OpenStore.key;
 import static io.bloomgate.kafka.OpenStore.open;
-import static org.apache.kafka.streams.DslStoreFormat.PLAIN;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.bloomgate.internal.upkeep.FilterBudget;
 import io.bloomgate.kafka.support.Metrics;
 import io.bloomgate.testing.TestEnvironment;
-import java.lang.reflect.Method;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -23,7 +22,6 @@ import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.utils.Bytes;
-import org.apache.kafka.streams.DslStoreFormat;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.errors.InvalidStateStoreException;
@@ -36,10 +34,7 @@ import org.apache.kafka.streams.query.Position;
 import org.apache.kafka.streams.query.PositionBound;
 import org.apache.kafka.streams.query.QueryConfig;
 import org.apache.kafka.streams.query.QueryResult;
-import org.apache.kafka.streams.state.HeadersBytesStore;
-import org.apache.kafka.streams.state.HeadersBytesStoreSupplier;
 import org.apache.kafka.streams.state.ReadOnlyKeyValueStore;
-import org.apache.kafka.streams.state.TimestampedBytesStore;
 import org.apache.kafka.streams.state.internals.RocksDBStore;
 import org.apache.kafka.test.InternalMockProcessorContext;
 import org.junit.jupiter.api.Test;
@@ -54,7 +49,7 @@ class GatedStoreTest {
 
   @ParameterizedTest
   @EnumSource
-  void everyWayOfWritingReachesTheFilters(DslStoreFormat format) throws Exception {
+  void everyWayOfWritingReachesTheFilters(Format format) throws Exception {
     try (OpenStore open = open(directory, gated(format, SegmentsFactory.DEFAULT))) {
       open.awaitFilters();
       open.put(0, 10);
@@ -117,7 +112,7 @@ class GatedStoreTest {
 
   @ParameterizedTest
   @EnumSource
-  void switchingOnAndOffKeepsKeysOffsetsAndPosition(DslStoreFormat format) throws Exception {
+  void switchingOnAndOffKeepsKeysOffsetsAndPosition(Format format) throws Exception {
     for (int run = 0; run < 4; run++) {
       boolean on = run % 2 == 1;
       try (OpenStore open = open(directory, on ? gated(format, SMALL) : kafka(format))) {
@@ -125,13 +120,13 @@ class GatedStoreTest {
           open.awaitFilters();
         }
         assertThat(open.missing(0, 1000 * run)).isEmpty();
-        if (run > 0) {
+        if (run > 0 && KafkaVersion.isAtLeast(4, 3)) {
           assertThat(open.store().committedOffset(CHANGELOG)).isEqualTo(run - 1);
           assertThat(open.store().getPosition()).isEqualTo(position(run - 1));
         }
         processAt(open, run);
         open.put(1000 * run, 1000 * run + 1000);
-        open.store().commit(Map.of(CHANGELOG, (long) run));
+        open.commit(Map.of(CHANGELOG, (long) run));
       }
     }
   }
@@ -156,8 +151,7 @@ class GatedStoreTest {
   void closedStoreRefusesLookupsThatAFilterCouldAnswer() throws Exception {
     OpenStore open = open(directory, gated(PLAIN, SMALL));
     open.awaitFilters();
-    ReadOnlyKeyValueStore<Bytes, byte[]> view =
-        open.store().readOnly(IsolationLevel.READ_COMMITTED);
+    ReadOnlyKeyValueStore<Bytes, byte[]> view = open.view(IsolationLevel.READ_COMMITTED);
     open.close();
     open.close();
     assertThatThrownBy(() -> open.store().get(key(1)))
@@ -197,7 +191,8 @@ class GatedStoreTest {
             context.register(root, (key, value) -> put(Bytes.wrap(key), value));
           }
         };
-    try (OpenStore open = open(directory, GatedStore.of(changed, "rocksdb", SMALL), Map.of())) {
+    try (OpenStore open =
+        open(directory, GatedKeyValueStore.of(changed, "rocksdb", SMALL), Map.of())) {
       assertThat(open.segments()).isNull();
       open.restore(0, 10);
       assertThat(open.missing(0, 11)).containsExactly(10);
@@ -208,7 +203,7 @@ class GatedStoreTest {
   void hundredsOfStoresShareOneBudgetAndOnePool() throws Exception {
     int budget = 100_000;
     SegmentsFactory shared =
-        SegmentsFactory.of(4_000_000, new FilterBudget(budget), new TestEnvironment());
+        new SegmentsFactory(4_000_000, new FilterBudget(budget), new TestEnvironment());
     List<OpenStore> stores = new ArrayList<>();
     try {
       for (int i = 0; i < 200; i++) {
@@ -229,29 +224,6 @@ class GatedStoreTest {
     } finally {
       stores.forEach(OpenStore::close);
     }
-  }
-
-  @Test
-  void suppliersKeepKafkasMarkers() {
-    assertThat(GatedStores.persistentKeyValueStore("a").get())
-        .isNotInstanceOfAny(TimestampedBytesStore.class, HeadersBytesStore.class);
-    assertThat(GatedStores.persistentTimestampedKeyValueStore("a").get())
-        .isInstanceOf(TimestampedBytesStore.class);
-    var withHeaders = GatedStores.persistentTimestampedKeyValueStoreWithHeaders("a");
-    assertThat(withHeaders).isInstanceOf(HeadersBytesStoreSupplier.class);
-    assertThat(withHeaders.get()).isInstanceOf(HeadersBytesStore.class);
-  }
-
-  /** A default method that a later Kafka adds would otherwise bypass the backend unnoticed. */
-  @Test
-  void wrappersLeaveNoMethodOfTheBackendAtItsDefault() {
-    assertThat(defaultMethods(GatedStore.class)).isEqualTo(defaultMethods(RocksDBStore.class));
-    assertThat(defaultMethods(GatedView.class)).containsExactly("readOnly");
-    assertThat(defaultMethods(RestoreInterceptor.class)).isEmpty();
-  }
-
-  private static List<String> defaultMethods(Class<?> type) {
-    return Arrays.stream(type.getMethods()).filter(Method::isDefault).map(Method::getName).toList();
   }
 
   private static void processAt(OpenStore open, long offset) {

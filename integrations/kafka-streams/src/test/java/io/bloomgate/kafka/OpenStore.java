@@ -1,6 +1,7 @@
 package io.bloomgate.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.bloomgate.GateStats;
 import io.bloomgate.internal.Segments;
@@ -12,14 +13,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.stream.IntStream;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.utils.Bytes;
-import org.apache.kafka.streams.DslStoreFormat;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.StreamsConfig;
-import org.apache.kafka.streams.state.BuiltInDslStoreSuppliers;
-import org.apache.kafka.streams.state.DslKeyValueParams;
 import org.apache.kafka.streams.state.KeyValueBytesStoreSupplier;
 import org.apache.kafka.streams.state.KeyValueStore;
+import org.apache.kafka.streams.state.ReadOnlyKeyValueStore;
 import org.apache.kafka.test.InternalMockProcessorContext;
 
 /** A store of bytes on real RocksDB files, outside any topology. */
@@ -32,21 +33,28 @@ record OpenStore(KeyValueStore<Bytes, byte[]> store, InternalMockProcessorContex
 
   /** Segments so small that a few thousand keys split them. */
   static final SegmentsFactory SMALL =
-      SegmentsFactory.of(500, FilterBudget.SHARED, new TestEnvironment());
+      new SegmentsFactory(500, FilterBudget.SHARED, new TestEnvironment());
 
-  static final Map<String, Object> TRANSACTIONAL =
-      Map.of(
-          StreamsConfig.PROCESSING_GUARANTEE_CONFIG,
-          StreamsConfig.EXACTLY_ONCE_V2,
-          StreamsConfig.TRANSACTIONAL_STATE_STORES_CONFIG,
-          true);
-
-  static KeyValueBytesStoreSupplier kafka(DslStoreFormat format) {
-    return BuiltInDslStoreSuppliers.ROCKS_DB.keyValueStore(new DslKeyValueParams(NAME, format));
+  static boolean hasTransactionalStores() {
+    return KafkaVersion.isAtLeast(4, 4);
   }
 
-  static KeyValueBytesStoreSupplier gated(DslStoreFormat format, SegmentsFactory factory) {
-    return GatedSupplier.of(kafka(format), factory);
+  /** Returns the settings for transactional stores, or skips the test if there are none. */
+  static Map<String, Object> transactional() {
+    assumeTrue(hasTransactionalStores(), "Transactional stores came with Kafka 4.4");
+    return Map.of(
+        StreamsConfig.PROCESSING_GUARANTEE_CONFIG,
+        StreamsConfig.EXACTLY_ONCE_V2,
+        StreamsConfig.TRANSACTIONAL_STATE_STORES_CONFIG,
+        true);
+  }
+
+  static KeyValueBytesStoreSupplier kafka(Format format) {
+    return format.keyValues();
+  }
+
+  static KeyValueBytesStoreSupplier gated(Format format, SegmentsFactory factory) {
+    return GatedKeyValueSupplier.of(kafka(format), factory);
   }
 
   static OpenStore open(Path directory, KeyValueBytesStoreSupplier supplier) {
@@ -55,13 +63,29 @@ record OpenStore(KeyValueStore<Bytes, byte[]> store, InternalMockProcessorContex
 
   static OpenStore open(
       Path directory, KeyValueStore<Bytes, byte[]> store, Map<String, Object> settings) {
+    return new OpenStore(store, context(directory, settings)).reopen();
+  }
+
+  static InternalMockProcessorContext<?, ?> context(Path directory, Map<String, Object> settings) {
     Map<String, Object> config = new HashMap<>(settings);
     config.put(StreamsConfig.APPLICATION_ID_CONFIG, "test");
     config.put(StreamsConfig.BOOTSTRAP_SERVERS_CONFIG, "127.0.0.1:1");
-    InternalMockProcessorContext<?, ?> context =
-        new InternalMockProcessorContext<>(directory.toFile(), new StreamsConfig(config));
-    store.init(context, store);
-    return new OpenStore(store, context);
+    return new InternalMockProcessorContext<>(directory.toFile(), new StreamsConfig(config));
+  }
+
+  /** Commits in the way of this version. */
+  @SuppressWarnings("deprecation")
+  void commit(Map<TopicPartition, Long> offsets) {
+    if (KafkaVersion.isAtLeast(4, 3)) {
+      store.commit(offsets);
+    } else {
+      store.flush();
+    }
+  }
+
+  /** Returns what an interactive query reads. */
+  ReadOnlyKeyValueStore<Bytes, byte[]> view(IsolationLevel level) {
+    return hasTransactionalStores() ? store.readOnly(level) : store;
   }
 
   /** Initialises the closed store again, as Kafka does when it revives a task. */
@@ -95,8 +119,8 @@ record OpenStore(KeyValueStore<Bytes, byte[]> store, InternalMockProcessorContex
     return stats().skipped() - before;
   }
 
-  StoreGate gate() {
-    return ((GatedStore) store).gate;
+  KeyValueGate gate() {
+    return ((GatedKeyValueStore) store).gate;
   }
 
   /** Makes the first lookup if there has been none. Returns null if the store is ungated. */

@@ -1,16 +1,16 @@
 package io.bloomgate.kafka;
 
+import static io.bloomgate.kafka.Format.PLAIN;
+import static io.bloomgate.kafka.Format.TIMESTAMPED;
 import static io.bloomgate.kafka.OpenStore.SMALL;
-import static io.bloomgate.kafka.OpenStore.TRANSACTIONAL;
 import static io.bloomgate.kafka.OpenStore.gated;
 import static io.bloomgate.kafka.OpenStore.kafka;
 import static io.bloomgate.kafka.OpenStore.key;
 import static io.bloomgate.kafka.OpenStore.open;
+import static io.bloomgate.kafka.OpenStore.transactional;
 import static java.util.concurrent.CompletableFuture.runAsync;
 import static org.apache.kafka.common.IsolationLevel.READ_COMMITTED;
 import static org.apache.kafka.common.IsolationLevel.READ_UNCOMMITTED;
-import static org.apache.kafka.streams.DslStoreFormat.PLAIN;
-import static org.apache.kafka.streams.DslStoreFormat.TIMESTAMPED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -20,6 +20,7 @@ import io.bloomgate.internal.upkeep.RebuildStep;
 import io.bloomgate.testing.Eventually;
 import io.bloomgate.testing.TestEnvironment;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -37,7 +38,7 @@ class RaceTest {
   @TempDir Path directory;
 
   /** Stops another thread, once, until the test lets it go. */
-  private static final class Hold implements AutoCloseable {
+  static final class Hold implements AutoCloseable {
     final CompletableFuture<Void> reached = new CompletableFuture<>();
     final CompletableFuture<Void> released = new CompletableFuture<>();
 
@@ -52,8 +53,8 @@ class RaceTest {
     }
   }
 
-  private static SegmentsFactory holdingAt(RebuildStep step, Hold hold) {
-    return SegmentsFactory.of(
+  static SegmentsFactory holdingAt(RebuildStep step, Hold hold) {
+    return new SegmentsFactory(
         4_000_000,
         FilterBudget.SHARED,
         new TestEnvironment(
@@ -68,14 +69,14 @@ class RaceTest {
   @EnumSource
   void keysWrittenRestoredAndCommittedDuringARebuildAreFound(RebuildStep step) throws Exception {
     Hold hold = new Hold();
-    try (OpenStore open =
-        open(directory, gated(PLAIN, holdingAt(step, hold)).get(), TRANSACTIONAL)) {
+    Map<String, Object> config = OpenStore.hasTransactionalStores() ? transactional() : Map.of();
+    try (OpenStore open = open(directory, gated(PLAIN, holdingAt(step, hold)).get(), config)) {
       try (hold) {
         open.put(0, 10);
         open.segments();
         hold.reached.join();
         open.put(10, 20);
-        open.store().commit(Map.of());
+        open.commit(Map.of());
         open.put(20, 30);
         open.restore(30, 40);
       }
@@ -107,7 +108,7 @@ class RaceTest {
   void closeWaitsForTheScanAndFailsIt() throws Exception {
     try (OpenStore open = open(directory, kafka(PLAIN))) {
       open.put(0, 100);
-      StoreKeys keys = new StoreKeys(StoreInternals.of(open.store()), new Object());
+      StoreKeys keys = new StoreKeys(StoreInternals.of(open.store()), new Object(), ArrayList::new);
       Hold hold = new Hold();
       FutureTask<Void> scan =
           new FutureTask<>(
@@ -128,7 +129,7 @@ class RaceTest {
     }
   }
 
-  private static KeySource.Sink stoppingSink(Hold hold) {
+  static KeySource.Sink stoppingSink(Hold hold) {
     return new KeySource.Sink() {
       @Override
       public boolean accept(byte[] key, int length) {
@@ -165,12 +166,12 @@ class RaceTest {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void queriesFindEveryWrittenKeyWhileSegmentsSplit(boolean transactional) throws Exception {
-    Map<String, Object> config = transactional ? TRANSACTIONAL : Map.of();
+    Map<String, Object> config = transactional ? transactional() : Map.of();
     try (OpenStore open = open(directory, gated(PLAIN, SMALL).get(), config)) {
       AtomicInteger written = new AtomicInteger();
       AtomicInteger committed = new AtomicInteger();
-      var latest = open.store().readOnly(READ_UNCOMMITTED);
-      var settled = open.store().readOnly(READ_COMMITTED);
+      var latest = open.view(READ_UNCOMMITTED);
+      var settled = open.view(READ_COMMITTED);
       Random random = new Random(5);
       beside(
           () -> {
@@ -188,7 +189,7 @@ class RaceTest {
               }
               written.set(i + 1);
               if (i % 700 == 0) {
-                open.store().commit(Map.of());
+                open.commit(Map.of());
                 committed.set(i + 1);
               }
             }
@@ -208,7 +209,7 @@ class RaceTest {
     CompletableFuture<Thread> upkeep = new CompletableFuture<>();
     Hold hold = new Hold();
     SegmentsFactory factory =
-        SegmentsFactory.of(
+        new SegmentsFactory(
             4_000_000,
             FilterBudget.SHARED,
             new TestEnvironment(
@@ -220,7 +221,7 @@ class RaceTest {
         hold) {
       open.segments();
       Thread scanner = upkeep.join();
-      var backend = ((GatedStore) open.store()).wrapped();
+      var backend = ((GatedKeyValueStore) open.store()).wrapped();
       open.gate()
           .read(
               () -> {
@@ -239,7 +240,7 @@ class RaceTest {
   }
 
   /** Runs the work, and meanwhile keeps checking from another thread. */
-  private static void beside(BooleanSupplier check, Runnable work) {
+  static void beside(BooleanSupplier check, Runnable work) {
     AtomicBoolean done = new AtomicBoolean();
     CompletableFuture<Void> checker =
         runAsync(

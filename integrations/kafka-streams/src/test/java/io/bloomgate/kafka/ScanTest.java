@@ -1,15 +1,15 @@
 package io.bloomgate.kafka;
 
+import static io.bloomgate.kafka.Format.PLAIN;
 import static io.bloomgate.kafka.OpenStore.SMALL;
-import static io.bloomgate.kafka.OpenStore.TRANSACTIONAL;
 import static io.bloomgate.kafka.OpenStore.VALUE;
 import static io.bloomgate.kafka.OpenStore.gated;
 import static io.bloomgate.kafka.OpenStore.kafka;
 import static io.bloomgate.kafka.OpenStore.key;
 import static io.bloomgate.kafka.OpenStore.open;
+import static io.bloomgate.kafka.OpenStore.transactional;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.kafka.common.IsolationLevel.READ_COMMITTED;
-import static org.apache.kafka.streams.DslStoreFormat.PLAIN;
 import static org.apache.kafka.streams.StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -28,7 +28,6 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.common.utils.Bytes;
-import org.apache.kafka.streams.DslStoreFormat;
 import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.apache.kafka.streams.state.RocksDBConfigSetter;
 import org.junit.jupiter.api.Test;
@@ -47,7 +46,7 @@ class ScanTest {
 
   @Test
   void uncommittedKeysSurviveARebuild() throws Exception {
-    try (OpenStore open = open(directory, gated(PLAIN, SMALL).get(), TRANSACTIONAL)) {
+    try (OpenStore open = open(directory, gated(PLAIN, SMALL).get(), transactional())) {
       open.put(0, 1500);
       open.store().commit(Map.of());
       open.put(1000, 3000);
@@ -67,7 +66,7 @@ class ScanTest {
     MemoryPool pool = HeapShares.WORKSPACE;
     long free = pool.free();
     List<MemoryPool.Reservation> taken = new ArrayList<>();
-    try (OpenStore open = open(directory, gated(PLAIN, SMALL).get(), TRANSACTIONAL)) {
+    try (OpenStore open = open(directory, gated(PLAIN, SMALL).get(), transactional())) {
       try {
         while (pool.free() > free / 8) {
           taken.add(pool.needed());
@@ -92,7 +91,7 @@ class ScanTest {
 
   @Test
   void uncommittedKeySurvivesTheReuseOfItsArray() throws Exception {
-    try (OpenStore open = open(directory, gated(PLAIN, SMALL).get(), TRANSACTIONAL)) {
+    try (OpenStore open = open(directory, gated(PLAIN, SMALL).get(), transactional())) {
       Bytes reused = key(1);
       open.store().put(reused, VALUE);
       reused.get()[0] = 'x';
@@ -104,7 +103,7 @@ class ScanTest {
 
   @Test
   void keysWhoseDeleteIsUncommittedStayVisibleToCommittedReads() throws Exception {
-    try (OpenStore open = open(directory, gated(PLAIN, SMALL).get(), TRANSACTIONAL)) {
+    try (OpenStore open = open(directory, gated(PLAIN, SMALL).get(), transactional())) {
       open.put(0, 1000);
       open.store().commit(Map.of());
       IntStream.range(0, 1000).forEach(i -> open.store().delete(key(i)));
@@ -117,7 +116,7 @@ class ScanTest {
 
   @ParameterizedTest
   @CsvSource({"PLAIN,TIMESTAMPED", "PLAIN,HEADERS", "TIMESTAMPED,HEADERS"})
-  void keysInBothFormatsAreScanned(DslStoreFormat before, DslStoreFormat after) throws Exception {
+  void keysInBothFormatsAreScanned(Format before, Format after) throws Exception {
     try (OpenStore old = open(directory, kafka(before))) {
       old.put(0, 2000);
     }

@@ -19,17 +19,25 @@ import org.apache.kafka.common.serialization.StringSerializer;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.StreamsConfig.InternalConfig;
 import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.TopologyTestDriver;
+import org.apache.kafka.streams.kstream.EmitStrategy;
 import org.apache.kafka.streams.kstream.JoinWindows;
+import org.apache.kafka.streams.kstream.KGroupedStream;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.KTable;
 import org.apache.kafka.streams.kstream.Materialized;
+import org.apache.kafka.streams.kstream.SlidingWindows;
+import org.apache.kafka.streams.kstream.StreamJoined;
+import org.apache.kafka.streams.kstream.TimeWindows;
+import org.apache.kafka.streams.kstream.Windowed;
 import org.apache.kafka.streams.processor.api.ContextualProcessor;
 import org.apache.kafka.streams.processor.api.Record;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.apache.kafka.streams.state.StoreBuilder;
 import org.apache.kafka.streams.state.Stores;
+import org.apache.kafka.streams.state.WindowStore;
 import org.apache.kafka.streams.test.TestRecord;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -38,6 +46,22 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** One topology and one seeded input, with Kafka's stores and with gated ones. */
 class TopologyTest {
   private static final List<String> INPUTS = List.of("events", "events", "left", "right", "global");
+
+  private static final List<String> SKIPPING_STORES =
+      List.of(
+          "left",
+          "own",
+          "inner-this-join-store",
+          "inner-other-join-store",
+          "half-this-join-store",
+          "half-outer-other-join-store",
+          "half-left-shared-join-store",
+          "outer-outer-this-join-store",
+          "outer-outer-other-join-store",
+          "outer-outer-shared-join-store",
+          "hopping",
+          "sliding",
+          "seen");
 
   @TempDir Path directory;
 
@@ -51,12 +75,18 @@ class TopologyTest {
   })
   void outputAndChangelogsAreTheSame(
       long seed, String format, long cacheBytes, String guarantee, boolean transactional) {
+    if (format.equals("HEADERS")) {
+      Format.HEADERS.assumeExists();
+    }
     Properties config = new Properties();
     config.put(StreamsConfig.APPLICATION_ID_CONFIG, "test");
     config.put(StreamsConfig.STATE_DIR_CONFIG, directory.toString());
     config.put(StreamsConfig.DEFAULT_KEY_SERDE_CLASS_CONFIG, Serdes.StringSerde.class);
     config.put(StreamsConfig.DEFAULT_VALUE_SERDE_CLASS_CONFIG, Serdes.StringSerde.class);
     config.put(StreamsConfig.DSL_STORE_FORMAT_CONFIG, format);
+    // Otherwise the wall clock would decide when an outer join or a closed window is emitted.
+    config.put(InternalConfig.EMIT_INTERVAL_MS_KSTREAMS_OUTER_JOIN_SPURIOUS_RESULTS_FIX, 0L);
+    config.put(InternalConfig.EMIT_INTERVAL_MS_KSTREAMS_WINDOWED_AGGREGATION, 0L);
     config.put(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, cacheBytes);
     config.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, guarantee);
     config.put(StreamsConfig.TRANSACTIONAL_STATE_STORES_CONFIG, transactional);
@@ -65,6 +95,7 @@ class TopologyTest {
     config.put("dsl.store.suppliers.class", "io.bloomgate.kafka.GatedDslStoreSuppliers");
     assertThat(run(config, true, seed))
         .containsKeys("joined", "global-joined", "foreign", "reduced", "outer", "commands")
+        .containsKeys("inner", "left-joined", "hopping", "sliding", "final", "first")
         .isEqualTo(expected);
   }
 
@@ -79,15 +110,20 @@ class TopologyTest {
         String value = random.nextInt(8) == 0 ? null : "k" + random.nextInt(400);
         RecordHeaders headers = new RecordHeaders();
         headers.add("n", new byte[] {(byte) i});
+        // Eight minutes in all. Some records are late, and some of those too late.
+        long time = Math.max(0, 480L * i - (random.nextInt(5) == 0 ? random.nextInt(150_000) : 0));
         driver
             .createInputTopic(topic, new StringSerializer(), new StringSerializer())
-            .pipeInput(new TestRecord<>("k" + random.nextInt(400), value, headers, 10L * i));
+            .pipeInput(new TestRecord<>("k" + random.nextInt(400), value, headers, time));
         if (i == 100) {
           metrics.awaitFilters();
         }
       }
       if (gated) {
-        assertThat(metrics.sum("segments")).as("gated stores").isGreaterThanOrEqualTo(6);
+        for (String store : SKIPPING_STORES) {
+          assertThat(metrics.of(store).sum("skipped-total")).as(store).isGreaterThan(20);
+        }
+        assertThat(metrics.of("final").sum("segments")).isZero();
         assertThat(metrics.sum("skipped-total")).isGreaterThan(1500);
       }
       Map<String, List<TestRecord<String, String>>> output = new TreeMap<>();
@@ -117,12 +153,6 @@ class TopologyTest {
         .to("global-joined");
     left.leftJoin(right, (String value) -> value, (a, b) -> a + b).toStream().to("foreign");
     events.groupByKey().reduce((a, b) -> a + b).toStream().to("reduced");
-    events
-        .outerJoin(
-            right.toStream(),
-            (a, b) -> a + b,
-            JoinWindows.ofTimeDifferenceWithNoGrace(Duration.ofSeconds(1)))
-        .to("outer");
 
     StoreBuilder<KeyValueStore<String, String>> store =
         Stores.keyValueStoreBuilder(
@@ -134,7 +164,69 @@ class TopologyTest {
             .withCachingEnabled();
     builder.addStateStore(store);
     events.process(Commands::new, "own").to("commands");
+    addWindows(builder, events, right.toStream(), gated);
     return builder.build();
+  }
+
+  private static void addWindows(
+      StreamsBuilder builder,
+      KStream<String, String> events,
+      KStream<String, String> others,
+      boolean gated) {
+    Duration minute = Duration.ofMinutes(1);
+    JoinWindows near = JoinWindows.ofTimeDifferenceAndGrace(minute, minute);
+    events.join(others, (a, b) -> a + b, near, named("inner")).to("inner");
+    events.leftJoin(others, (a, b) -> a + b, near, named("half")).to("left-joined");
+    events.outerJoin(others, (a, b) -> a + b, near, named("outer")).to("outer");
+
+    KGroupedStream<String, String> groups = events.groupByKey();
+    TimeWindows hops = TimeWindows.ofSizeAndGrace(minute.multipliedBy(2), minute).advanceBy(minute);
+    send(groups.windowedBy(hops).reduce((a, b) -> a + b, Materialized.as("hopping")), "hopping");
+    send(
+        groups
+            .windowedBy(SlidingWindows.ofTimeDifferenceAndGrace(minute, minute))
+            .reduce((a, b) -> a + b, Materialized.as("sliding")),
+        "sliding");
+    send(
+        groups
+            .windowedBy(hops)
+            .emitStrategy(EmitStrategy.onWindowClose())
+            .reduce((a, b) -> a + b, Materialized.as("final")),
+        "final");
+
+    Duration retention = minute.multipliedBy(3);
+    builder.addStateStore(
+        Stores.windowStoreBuilder(
+                gated
+                    ? GatedStores.persistentWindowStore("seen", retention, minute, false)
+                    : Stores.persistentWindowStore("seen", retention, minute, false),
+                Serdes.String(),
+                Serdes.String())
+            .withCachingEnabled());
+    events.process(FirstInTwoMinutes::new, "seen").to("first");
+  }
+
+  private static StreamJoined<String, String, String> named(String stores) {
+    return StreamJoined.as(stores);
+  }
+
+  private static void send(KTable<Windowed<String>, String> windows, String topic) {
+    windows.toStream((window, value) -> window.toString()).to(topic);
+  }
+
+  private static final class FirstInTwoMinutes
+      extends ContextualProcessor<String, String, String, String> {
+    @Override
+    public void process(Record<String, String> record) {
+      WindowStore<String, String> seen = context().getStateStore("seen");
+      long time = record.timestamp();
+      try (var earlier = seen.fetch(record.key(), Math.max(0, time - 120_000), time + 120_000)) {
+        if (!earlier.hasNext()) {
+          context().forward(record);
+        }
+      }
+      seen.put(record.key(), record.value(), time);
+    }
   }
 
   /** Makes each kind of call on a store, and forwards what it returns. */

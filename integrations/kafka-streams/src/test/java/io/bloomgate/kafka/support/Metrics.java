@@ -1,6 +1,7 @@
 package io.bloomgate.kafka.support;
 
 import io.bloomgate.testing.Eventually;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.kafka.common.Metric;
@@ -15,6 +16,16 @@ public record Metrics(Supplier<Map<MetricName, ? extends Metric>> source) {
         .filter(metric -> metric.getKey().name().equals("bloomgate-" + name))
         .mapToLong(metric -> (Long) metric.getValue().metricValue())
         .sum();
+  }
+
+  /** Returns the metrics of the stores with that name. */
+  public Metrics of(String store) {
+    return new Metrics(
+        () -> {
+          Map<MetricName, Metric> own = new HashMap<>(source.get());
+          own.keySet().removeIf(name -> !name.tags().containsValue(store));
+          return own;
+        });
   }
 
   /** Waits until every store that has had a lookup is filtered throughout. */

@@ -1,7 +1,5 @@
 package io.bloomgate.bench.integrations;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.bloomgate.bench.data.Answers;
 import io.bloomgate.bench.harness.Comparison;
 import io.bloomgate.bench.harness.Harness;
@@ -10,40 +8,27 @@ import io.bloomgate.bench.harness.Timings;
 import io.bloomgate.bench.harness.Units;
 import io.bloomgate.bench.harness.Work;
 import io.bloomgate.bench.harness.Workspace;
-import io.bloomgate.kafka.GatedStores;
-import io.bloomgate.kafka.support.Metrics;
 import java.io.IOException;
 import java.io.Serializable;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.kafka.common.serialization.Serdes;
-import org.apache.kafka.common.utils.Bytes;
-import org.apache.kafka.streams.KeyValue;
-import org.apache.kafka.streams.StreamsConfig;
-import org.apache.kafka.streams.Topology;
-import org.apache.kafka.streams.TopologyTestDriver;
-import org.apache.kafka.streams.processor.api.Processor;
-import org.apache.kafka.streams.processor.api.Record;
-import org.apache.kafka.streams.state.KeyValueBytesStoreSupplier;
-import org.apache.kafka.streams.state.KeyValueStore;
-import org.apache.kafka.streams.state.Stores;
-import org.apache.kafka.test.InternalMockProcessorContext;
 
 /**
  * Compares Kafka's RocksDB store with the same store behind a gate. Except in the join there is no
  * changelog and no broker, whose cost would hide the gate's.
  *
- * @param keys how many of the numbered keys are stored
+ * @param windows whether the stores are window stores
+ * @param keys how many of the numbered keys are written
  */
-public record KafkaBenchmark(KafkaTuning tuning, int keys) implements Serializable {
+public record KafkaBenchmark(KafkaTuning tuning, boolean windows, int keys)
+    implements Serializable {
   static final String KAFKA = "Kafka's store";
   static final String VALUE = "v".repeat(100);
   private static final String GATED = "gated";
@@ -56,23 +41,31 @@ public record KafkaBenchmark(KafkaTuning tuning, int keys) implements Serializab
   /** Kafka's default size of a batch to restore. */
   private static final int BATCH = 1000;
 
+  /**
+   * The time over which a window store's keys come: four time segments and a half. Lookups then
+   * cover three, as they do at nearly all times.
+   */
+  private static final long LOAD_MILLIS = KafkaStore.RETENTION.toMillis() * 9 / 4;
+
   public static void main(String[] args) throws Exception {
     if (!String.join(" ", args)
-        .matches("(processor|restore|join) (default|tuned)( [1-9]\\d{3,8}( [1-9]\\d?)?)?")) {
+        .matches(
+            "(window-)?(processor|restore|join) (default|tuned)( [1-9]\\d{3,8}( [1-9]\\d?)?)?")) {
       System.err.println(
-          "Usage: KafkaBenchmark processor|restore|join default|tuned [KEYS, at least 1000 [ROUNDS]]");
+          "Usage: KafkaBenchmark [window-]processor|restore|join default|tuned [KEYS, at least 1000 [ROUNDS]]");
       System.exit(2);
     }
-    int keys = args.length > 2 ? Integer.parseInt(args[2]) : 5_000_000;
+    boolean windows = args[0].startsWith("window-");
+    int keys = args.length > 2 ? Integer.parseInt(args[2]) : windows ? 2_000_000 : 5_000_000;
     int rounds = args.length > 3 ? Integer.parseInt(args[3]) : 2;
     KafkaBenchmark benchmark =
-        new KafkaBenchmark(KafkaTuning.valueOf(args[1].toUpperCase(Locale.ROOT)), keys);
+        new KafkaBenchmark(KafkaTuning.valueOf(args[1].toUpperCase(Locale.ROOT)), windows, keys);
     try (Harness harness = Harness.standard()) {
       harness.println("%s, %s RocksDB, %s keys".formatted(args[0], args[1], Units.count(keys)));
-      if (args[0].equals("join")) {
+      if (args[0].endsWith("join")) {
         print(harness, "join, 90% misses", KafkaJoin.measure(harness, benchmark, rounds));
       } else {
-        benchmark.measureStores(harness, args[0].equals("restore"), rounds);
+        benchmark.measureStores(harness, args[0].endsWith("restore"), rounds);
       }
     }
   }
@@ -86,18 +79,30 @@ public record KafkaBenchmark(KafkaTuning tuning, int keys) implements Serializab
     Timings loaded = loads.run();
     print(harness, restore ? "restore" : "put", loaded);
     if (restore) {
-      loaded.of(UNREAD).details(String.class).forEach(harness::println);
+      for (String side : List.of(UNREAD, READ)) {
+        loaded.of(side).details(String.class).forEach(line -> harness.println(side + ": " + line));
+      }
       return;
     }
     for (boolean present : List.of(false, true)) {
-      String name = present ? "present get" : "absent get";
+      String name = (present ? "present " : "absent ") + (windows ? "fetch" : "get");
       print(
           harness,
           name,
           harness
               .compare(name, Schedule.timed(11, 200))
-              .add(KAFKA, scratch -> gets(KAFKA, present, scratch))
-              .add(GATED, scratch -> gets(READ, present, scratch))
+              .add(KAFKA, scratch -> lookups(KAFKA, present, scratch))
+              .add(GATED, scratch -> lookups(READ, present, scratch))
+              .run());
+    }
+    if (windows) {
+      print(
+          harness,
+          "deduplication, 95% new keys",
+          harness
+              .compare("deduplication", Schedule.whole(5, keys / 20).withWarmUps(1))
+              .add(KAFKA, scratch -> deduplication(KAFKA, scratch))
+              .add(GATED, scratch -> deduplication(READ, scratch))
               .run());
     }
   }
@@ -112,122 +117,115 @@ public record KafkaBenchmark(KafkaTuning tuning, int keys) implements Serializab
     return HexFormat.of().toHexDigits(bits) + HexFormat.of().toHexDigits(index);
   }
 
-  String anyKey(SplittableRandom random, boolean present) {
-    return key(present ? random.nextInt(keys) : random.nextInt(keys, Integer.MAX_VALUE));
+  /** Returns the time at which a window store gets the key. */
+  long time(int index) {
+    return index * LOAD_MILLIS / keys;
   }
 
-  /**
-   * A new store. {@code write} prepares the writing of some keys, and {@code read} is any lookup.
-   */
-  private record Opened(
-      Function<List<String>, Work.Step> write,
-      Predicate<String> read,
-      Metrics metrics,
-      AutoCloseable resource) {
-    void buildFilters() {
-      Answers.require(!read.test(""), "the empty key was found");
-      metrics.awaitFilters();
-    }
+  /** Returns a key that the store has once {@code written} keys have come, or one that it lacks. */
+  String anyKey(SplittableRandom random, boolean present, int written) {
+    // Just within the retention.
+    int oldest = windows ? written - (int) (0.44 * keys) : 0;
+    return key(
+        present ? random.nextInt(oldest, written) : random.nextInt(written, Integer.MAX_VALUE));
   }
 
-  /** Fills a new store. A turn's details say how soon an unread gate then has its filters. */
+  /** Fills a new store. A turn's details say how soon its filters are then ready. */
   private Work load(String side, boolean restore, Path state) throws IOException {
     Workspace.deleteTree(state);
-    Opened store = open(side, restore, state);
+    KafkaStore store = open(side, restore, Files.createDirectories(state));
     AtomicInteger written = new AtomicInteger();
-    return new Work(count -> store.write.apply(keysFrom(written.getAndAdd(count), count)))
+    return new Work(count -> store.writes().prepare(written.getAndAdd(count), count))
         .maxStep(BATCH)
-        .closing(store.resource)
+        .closing(store.resource())
         .afterTurn(() -> timeFilters(store));
   }
 
-  private String timeFilters(Opened store) {
+  private String timeFilters(KafkaStore store) {
     long start = System.nanoTime();
-    store.buildFilters();
+    store.buildFilters(time(keys));
     String time = Units.time((double) (System.nanoTime() - start));
-    Answers.require(store.read.test(key(keys - 1)), "the last key is missing");
-    String bytes = Units.bytes((double) store.metrics.sum("filter-bytes"));
-    return "Filters of " + bytes + " were ready " + time + " after the first lookup";
+    Answers.require(store.lookup().has(key(keys - 1), time(keys)), "the last key is missing");
+    long before = store.metrics().sum("skipped-total");
+    IntStream.range(keys, keys + 1000).forEach(i -> store.lookup().has(key(i), time(keys)));
+    return "filters of %s were ready %s after the next lookup, and skipped %d of 1000 absent keys"
+        .formatted(
+            Units.bytes((double) store.metrics().sum("filter-bytes")),
+            time,
+            store.metrics().sum("skipped-total") - before);
   }
 
-  private static List<String> keysFrom(int first, int count) {
-    return IntStream.range(first, first + count).mapToObj(KafkaBenchmark::key).toList();
-  }
-
-  private Work gets(String side, boolean present, Path state) throws Exception {
-    Opened store = open(side, false, state);
+  private KafkaStore loaded(String side, Path state) throws Exception {
+    KafkaStore store = open(side, false, state);
     for (int first = 0; first < keys; first += BATCH) {
-      store.write.apply(keysFrom(first, Math.min(BATCH, keys - first))).run();
+      store.writes().prepare(first, Math.min(BATCH, keys - first)).run();
     }
-    store.buildFilters();
+    store.buildFilters(time(keys));
+    return store;
+  }
+
+  private Work lookups(String side, boolean present, Path state) throws Exception {
+    KafkaStore store = loaded(side, state);
     SplittableRandom random = new SplittableRandom(1);
-    Predicate<String> read = store.read;
+    KafkaStore.Lookup lookup = store.lookup();
+    long now = time(keys);
     return new Work(
             count -> {
               String[] wanted =
-                  Stream.generate(() -> anyKey(random, present))
+                  Stream.generate(() -> anyKey(random, present, keys))
                       .limit(count)
                       .toArray(String[]::new);
               return () -> {
                 for (String key : wanted) {
-                  Answers.require(read.test(key) == present, "a key was misjudged");
+                  Answers.require(lookup.has(key, now) == present, "a key was misjudged");
                 }
               };
             })
-        .closing(store.resource);
+        .closing(store.resource());
   }
 
-  private Opened open(String side, boolean restore, Path state) {
-    KeyValueBytesStoreSupplier supplier =
-        side.equals(KAFKA)
-            ? Stores.persistentKeyValueStore("store")
-            : GatedStores.persistentKeyValueStore("store");
-    Opened store = restore ? restoring(supplier.get(), state) : inProcessor(supplier, state);
+  /** Goes on where the load has ended, so time segments expire and are made meanwhile. */
+  private Work deduplication(String side, Path state) throws Exception {
+    KafkaStore store = loaded(side, state);
+    SplittableRandom random = new SplittableRandom(1);
+    int[] written = {keys};
+    return new Work(
+            count -> {
+              int first = written[0];
+              String[] events = new String[count];
+              long[] times = new long[count];
+              for (int i = 0; i < count; i++) {
+                times[i] = time(written[0]);
+                events[i] =
+                    random.nextInt(20) == 0 ? anyKey(random, true, written[0]) : key(written[0]++);
+              }
+              int expected = written[0] - first;
+              return () ->
+                  Answers.require(putNew(store, events, times) == expected, "a key was misjudged");
+            })
+        .closing(store.resource());
+  }
+
+  private static int putNew(KafkaStore store, String[] keys, long[] times) {
+    int stored = 0;
+    for (int i = 0; i < keys.length; i++) {
+      if (!store.lookup().has(keys[i], times[i])) {
+        store.put().accept(keys[i], times[i]);
+        stored++;
+      }
+    }
+    return stored;
+  }
+
+  private KafkaStore open(String side, boolean restore, Path state) {
+    boolean gated = !side.equals(KAFKA);
+    KafkaStore store =
+        restore
+            ? KafkaStore.restoring(this, gated, state)
+            : KafkaStore.inProcessor(this, gated, state);
     if (side.equals(READ)) {
-      store.buildFilters();
+      store.buildFilters(0);
     }
     return store;
-  }
-
-  /** Puts and gets as a processor sees them, serdes and metering included. */
-  private Opened inProcessor(KeyValueBytesStoreSupplier supplier, Path state) {
-    Topology topology =
-        new Topology()
-            .addSource("source", "in")
-            .addProcessor("work", () -> new IdleProcessor(), "source")
-            .addStateStore(
-                Stores.keyValueStoreBuilder(supplier, Serdes.String(), Serdes.String())
-                    .withLoggingDisabled(),
-                "work");
-    TopologyTestDriver driver = new TopologyTestDriver(topology, tuning.config("bench", state));
-    KeyValueStore<String, String> store = driver.getKeyValueStore("store");
-    return new Opened(
-        batch -> () -> batch.forEach(key -> store.put(key, VALUE)),
-        key -> store.get(key) != null,
-        new Metrics(driver::metrics),
-        driver);
-  }
-
-  private static final class IdleProcessor implements Processor<String, String, Void, Void> {
-    @Override
-    public void process(Record<String, String> record) {}
-  }
-
-  /** Writes through the store's restore callback. */
-  private Opened restoring(KeyValueStore<Bytes, byte[]> store, Path state) {
-    var context =
-        new InternalMockProcessorContext<>(
-            state.toFile(), new StreamsConfig(tuning.config("bench", state)));
-    store.init(context, store);
-    byte[] value = VALUE.getBytes(UTF_8);
-    return new Opened(
-        batch -> {
-          var records =
-              batch.stream().map(key -> KeyValue.pair(key.getBytes(UTF_8), value)).toList();
-          return () -> context.restore("store", records);
-        },
-        key -> store.get(Bytes.wrap(key.getBytes(UTF_8))) != null,
-        new Metrics(context.metrics()::metrics),
-        store::close);
   }
 }

@@ -5,12 +5,12 @@ import org.apache.kafka.streams.state.HeadersBytesStoreSupplier;
 import org.apache.kafka.streams.state.KeyValueBytesStoreSupplier;
 import org.apache.kafka.streams.state.KeyValueStore;
 
-/** Puts each store of one of Kafka's RocksDB suppliers behind a gate. */
-sealed class GatedSupplier implements KeyValueBytesStoreSupplier {
+/** Puts each store of one of Kafka's suppliers of RocksDB key-value stores behind a gate. */
+sealed class GatedKeyValueSupplier implements KeyValueBytesStoreSupplier {
   private final KeyValueBytesStoreSupplier backend;
   private final SegmentsFactory factory;
 
-  private GatedSupplier(KeyValueBytesStoreSupplier backend, SegmentsFactory factory) {
+  private GatedKeyValueSupplier(KeyValueBytesStoreSupplier backend, SegmentsFactory factory) {
     this.backend = backend;
     this.factory = factory;
   }
@@ -18,9 +18,10 @@ sealed class GatedSupplier implements KeyValueBytesStoreSupplier {
   /** Keeps the marker interface by which the DSL chooses the format of values. */
   static KeyValueBytesStoreSupplier of(
       KeyValueBytesStoreSupplier backend, SegmentsFactory factory) {
-    return backend instanceof HeadersBytesStoreSupplier
-        ? new WithHeaders(backend, factory)
-        : new GatedSupplier(backend, factory);
+    if (KafkaVersion.hasHeaders() && backend instanceof HeadersBytesStoreSupplier) {
+      return new WithHeaders(backend, factory);
+    }
+    return new GatedKeyValueSupplier(backend, factory);
   }
 
   @Override
@@ -30,7 +31,7 @@ sealed class GatedSupplier implements KeyValueBytesStoreSupplier {
 
   @Override
   public KeyValueStore<Bytes, byte[]> get() {
-    return GatedStore.of(backend.get(), backend.metricsScope(), factory);
+    return GatedKeyValueStore.of(backend.get(), backend.metricsScope(), factory);
   }
 
   @Override
@@ -38,7 +39,7 @@ sealed class GatedSupplier implements KeyValueBytesStoreSupplier {
     return backend.metricsScope();
   }
 
-  private static final class WithHeaders extends GatedSupplier
+  private static final class WithHeaders extends GatedKeyValueSupplier
       implements HeadersBytesStoreSupplier {
     WithHeaders(KeyValueBytesStoreSupplier backend, SegmentsFactory factory) {
       super(backend, factory);

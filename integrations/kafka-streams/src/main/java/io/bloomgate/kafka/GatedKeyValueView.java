@@ -10,11 +10,11 @@ import org.jspecify.annotations.Nullable;
  * What an interactive query reads. The filters hold both committed and uncommitted keys, so they
  * serve either isolation level.
  */
-final class GatedView implements ReadOnlyKeyValueStore<Bytes, byte[]> {
+final class GatedKeyValueView implements ReadOnlyKeyValueStore<Bytes, byte[]> {
   private final ReadOnlyKeyValueStore<Bytes, byte[]> backend;
-  private final StoreGate gate;
+  private final KeyValueGate gate;
 
-  GatedView(ReadOnlyKeyValueStore<Bytes, byte[]> backend, StoreGate gate) {
+  GatedKeyValueView(ReadOnlyKeyValueStore<Bytes, byte[]> backend, KeyValueGate gate) {
     this.backend = backend;
     this.gate = gate;
   }
