@@ -167,7 +167,7 @@ final class LookupsCommand extends OwnDataCommand {
         filterBytes.put(kind.label(), data.filterBytes(kind));
         counts.put(
             kind.label(),
-            ReadCounts.of(harness, data, kind, direct, stream, COUNTING_LIMIT).get(0));
+            ReadCounts.of(harness, data, kind, direct, false, stream, COUNTING_LIMIT).get(0));
       }
     }
     for (ReadMode mode : readModes) {

@@ -1,18 +1,19 @@
 package io.bloomgate.bench.cli;
 
 import io.bloomgate.bench.contender.ExistingDatabase;
-import io.bloomgate.bench.contender.LoadedData;
 import io.bloomgate.bench.contender.StoredData;
 import io.bloomgate.bench.data.Dataset;
 import io.bloomgate.bench.data.KeyFile;
 import io.bloomgate.bench.data.ListedKeys;
 import io.bloomgate.bench.data.LookupStream;
 import io.bloomgate.bench.harness.Harness;
+import io.bloomgate.bench.harness.Units;
 import io.bloomgate.bench.harness.Workspace;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** A command that measures lookups, in generated data or in the user's own. */
@@ -29,6 +30,8 @@ abstract class OwnDataCommand extends DatasetCommand.OnTree {
   @Option(names = "--lookups-file", paramLabel = "FILE", description = "Look up these, in order.")
   @Nullable Path lookupsFile;
 
+  @Mixin KeyFileOptions keyFiles = new KeyFileOptions();
+
   private @Nullable List<byte[]> wanted;
 
   /** Measures {@code data}, on the user's {@code own} lookups if there are any. */
@@ -37,8 +40,22 @@ abstract class OwnDataCommand extends DatasetCommand.OnTree {
 
   @Override
   void measure(Harness harness, Dataset data) throws Exception {
-    LoadedData loaded = load(harness, data);
-    measure(harness, loaded, wanted == null ? null : loaded.lookups(wanted));
+    measureStored(harness, load(harness, data));
+  }
+
+  /** Lookups that all miss are nearly always spelled wrongly, and would show a false gain. */
+  private void measureStored(Harness harness, StoredData data) throws Exception {
+    LookupStream own = wanted == null ? null : data.lookups(wanted);
+    if (own != null && own.absentShare() == 1) {
+      harness.println(
+          "Warning: none of the %s keys in %s is stored, so nothing was measured. Are they spelled as the stored keys are%s? If all your lookups do miss, leave out --lookups-file."
+              .formatted(
+                  Units.count(own.size()),
+                  lookupsFile,
+                  keyFiles.hex ? "" : ", or do they need --hex"));
+    } else {
+      measure(harness, data, own);
+    }
   }
 
   @Override
@@ -49,6 +66,9 @@ abstract class OwnDataCommand extends DatasetCommand.OnTree {
     require(
         lookupsFile == null || keysFile != null || database != null,
         "--lookups-file needs --keys-file or --db");
+    require(
+        !keyFiles.hex || keysFile != null || lookupsFile != null,
+        "--hex needs --keys-file or --lookups-file");
     requireOutsideDatabase("--dir", parent);
   }
 
@@ -70,9 +90,9 @@ abstract class OwnDataCommand extends DatasetCommand.OnTree {
 
   @Override
   final void measureAll() throws Exception {
-    wanted = lookupsFile == null ? null : KeyFile.read(lookupsFile);
+    wanted = lookupsFile == null ? null : KeyFile.read(lookupsFile, keyFiles.hex);
     if (keysFile != null) {
-      measureInWorkspace(ListedKeys.dataset(keysFile, valueBytes, seed));
+      measureInWorkspace(ListedKeys.dataset(keysFile, keyFiles.hex, valueBytes, seed));
     } else if (database == null) {
       super.measureAll();
     } else {
@@ -80,7 +100,7 @@ abstract class OwnDataCommand extends DatasetCommand.OnTree {
         StoredData data =
             new ExistingDatabase(database, family, options(), seed, harness.progress());
         harness.println("Data: " + data + "\nTree: " + data.shape());
-        measure(harness, data, wanted == null ? null : data.lookups(wanted));
+        measureStored(harness, data);
       }
     }
   }

@@ -7,9 +7,11 @@ import io.bloomgate.bench.report.Report;
 import io.bloomgate.bench.report.ReportFiles;
 import io.bloomgate.bench.report.ReportMeasurements;
 import io.bloomgate.bench.report.ReportPage;
+import io.bloomgate.bench.scenario.Mix;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -27,6 +29,14 @@ final class ReportCommand extends OwnDataCommand {
       description = "Where to write or replace the report.")
   Path out = Path.of("bloomgate-report");
 
+  @Option(
+      names = "--mix",
+      split = ",",
+      paramLabel = "OPERATION=WEIGHT",
+      description =
+          "What the verdict is for, as in misses=60,hits=30,scans=1,writes=9. By default, the misses and hits of --lookups-file, or else half of each.")
+  @Nullable Map<Mix.Operation, Double> weights;
+
   @Mixin TimingOptions timing = new TimingOptions(9, 100);
 
   @Override
@@ -35,6 +45,15 @@ final class ReportCommand extends OwnDataCommand {
     require(
         keyCounts.size() == 1 && shapes.size() == 1 && timing.schedule().threads().size() == 1,
         "a report takes one value each for --keys, --shape and --threads");
+    if (weights != null) {
+      require(
+          weights.values().stream().allMatch(weight -> weight >= 0 && weight <= Long.MAX_VALUE)
+              && weights.values().stream().anyMatch(weight -> weight > 0),
+          "--mix needs weights of 0 or more, and one above 0");
+      require(
+          database == null || Mix.of(weights).share(Mix.Operation.WRITES) == 0,
+          "--mix cannot have writes with --db, which is never written to: give its keys as --keys-file");
+    }
     requireOutsideDatabase("--out", out);
     ReportFiles.requireWritable(out);
   }
@@ -42,12 +61,19 @@ final class ReportCommand extends OwnDataCommand {
   @Override
   void measure(Harness harness, StoredData data, @Nullable LookupStream own) throws Exception {
     List<String> arguments = spec.root().commandLine().getParseResult().originalArgs();
+    double absent = own == null ? 0.5 : own.absentShare();
+    Mix mix =
+        Mix.of(
+            weights != null
+                ? weights
+                : Map.of(Mix.Operation.MISSES, absent, Mix.Operation.HITS, 1 - absent));
     Report report =
         new ReportMeasurements(harness, timing.schedule(), data)
-            .run(own, location(), seed, arguments);
+            .run(own, mix, location(), seed, arguments);
     Path page = ReportFiles.write(out, report);
     new ReportPage(report).summary().forEach(harness::println);
     report.warnings().forEach(warning -> harness.println("Warning: " + warning));
+    harness.println("Verdict: " + String.join("\n  ", new ReportPage(report).verdict()));
     harness.println("Report: " + page);
   }
 }

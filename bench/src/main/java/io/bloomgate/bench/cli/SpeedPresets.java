@@ -251,6 +251,8 @@ final class SpeedPresets {
     @Option(names = "--words", paramLabel = "FILE", description = "The words that spell looks up.")
     Path words = Path.of("/usr/share/dict/ngerman");
 
+    @Mixin KeyFileOptions keyFiles = new KeyFileOptions();
+
     @Override
     void validate() {
       if (workloads.contains(Name.SPELL)) {
@@ -267,9 +269,13 @@ final class SpeedPresets {
     @Override
     void measure(Harness harness, Dataset data) throws Exception {
       if (workloads.contains(Name.SPELL)) {
-        Dataset stored = ListedKeys.dataset(dictionary, Dataset.MIN_VALUE_BYTES, seed);
+        Dataset stored =
+            ListedKeys.dataset(dictionary, keyFiles.hex, Dataset.MIN_VALUE_BYTES, seed);
         harness.println("Dictionary: " + stored);
-        compare(harness, stored, List.of(Workloads.spellCheck(stored, KeyFile.read(words))));
+        compare(
+            harness,
+            stored,
+            List.of(Workloads.spellCheck(stored, KeyFile.read(words, keyFiles.hex))));
       }
       List<Scenario> others =
           List.of(

@@ -35,6 +35,12 @@ public interface Client<K> {
   int scan(K from, int limit, Consumer<byte[]> values) throws RocksDBException;
 
   /**
+   * Reads up to {@code limit} entries of any length, in the store's own order, and returns the
+   * {@linkplain Answers answer} for the first.
+   */
+  long scanFrom(K from, int limit) throws RocksDBException;
+
+  /**
    * Reads the keys and values under a prefix, and returns their {@linkplain Answers#withEntry
    * answer}.
    */

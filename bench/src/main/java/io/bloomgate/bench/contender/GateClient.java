@@ -74,6 +74,20 @@ final class GateClient<K> implements Client<K> {
   }
 
   @Override
+  public long scanFrom(K from, int limit) {
+    long first = Answers.ABSENT;
+    try (Cursor<K, byte[]> cursor = store.scan()) {
+      cursor.seek(from);
+      for (int count = 0; count < limit && cursor.next(); count++) {
+        requireNonNull(cursor.key());
+        byte[] value = cursor.value();
+        first = count == 0 ? Answers.of(value) : first;
+      }
+    }
+    return first;
+  }
+
+  @Override
   public long scanPrefix(K prefix) {
     long answer = Answers.ABSENT;
     try (Cursor<K, byte[]> cursor = store.scanPrefix(prefix)) {

@@ -30,7 +30,7 @@ class RocksClient<K> implements Client<K> {
   final Function<K, byte[]> encoder;
   private final byte[] keyBuffer = new byte[RandomKeys.MAX_BYTES];
   private final byte[] valueBuffer;
-  private final ThreadLocal<PrefixIterator> iterators;
+  private final RocksEngine engine;
   private @Nullable PrefixIterator prefixes;
 
   RocksClient(RocksEngine engine, Codec<K> keys, int valueBytes) {
@@ -38,7 +38,7 @@ class RocksClient<K> implements Client<K> {
     this.family = engine.family;
     this.reads = engine.reads;
     this.writes = engine.writes;
-    this.iterators = engine.iterators;
+    this.engine = engine;
     // A user of RocksDB would not pay for the codec's check of surrogates.
     this.encoder = keys.equals(Codec.utf8()) ? key -> ((String) key).getBytes(UTF_8) : keys::encode;
     this.valueBuffer = new byte[valueBytes];
@@ -106,9 +106,25 @@ class RocksClient<K> implements Client<K> {
   }
 
   @Override
+  public long scanFrom(K from, int limit) throws RocksDBException {
+    long first = Answers.ABSENT;
+    RocksIterator iterator = engine.rangeIterator();
+    iterator.seek(encoder.apply(from));
+    for (int count = 0; iterator.isValid(); iterator.next()) {
+      iterator.key(keyBuffer);
+      int length = iterator.value(valueBuffer);
+      first = count == 0 ? Answers.of(valueBuffer, length) : first;
+      if (++count == limit) {
+        break;
+      }
+    }
+    return first;
+  }
+
+  @Override
   public long scanPrefix(K prefix) throws RocksDBException {
     if (prefixes == null) {
-      prefixes = iterators.get();
+      prefixes = engine.iterators.get();
     }
     long answer = Answers.ABSENT;
     RocksIterator iterator = prefixes.seek(encoder.apply(prefix));

@@ -41,6 +41,8 @@ public final class RocksEngine implements Engine {
   final ReadOptions reads;
   final WriteOptions writes;
   final ThreadLocal<PrefixIterator> iterators;
+  private final ThreadLocal<RocksIterator> rangeIterators;
+  private boolean readOnly;
 
   /** The usual home-made gate: one Guava filter, sized in advance, in front of RocksDB. */
   @Nullable BloomFilter<byte[]> guava;
@@ -58,6 +60,9 @@ public final class RocksEngine implements Engine {
     this.reads = natives.own(new ReadOptions());
     this.writes = natives.own(new WriteOptions());
     this.iterators = ThreadLocal.withInitial(() -> new PrefixIterator(this, natives, hasExtractor));
+    ReadOptions inOrder = natives.own(new ReadOptions().setTotalOrderSeek(true));
+    this.rangeIterators =
+        ThreadLocal.withInitial(() -> natives.own(db.newIterator(family, inOrder)));
   }
 
   /** Opens or creates a database whose new files get filters of {@code bloomBits} a key. */
@@ -152,12 +157,15 @@ public final class RocksEngine implements Engine {
               .toList();
       List<ColumnFamilyHandle> handles = new ArrayList<>();
       RocksDB db = RocksDB.openReadOnly(options.get(0), directory.toString(), wanted, handles);
-      return new RocksEngine(
-          natives,
-          db,
-          handles.get(handles.size() - 1),
-          false,
-          () -> openReadOnly(directory, name, settings));
+      RocksEngine engine =
+          new RocksEngine(
+              natives,
+              db,
+              handles.get(handles.size() - 1),
+              false,
+              () -> openReadOnly(directory, name, settings));
+      engine.readOnly = true;
+      return engine;
     } catch (RocksDBException | RuntimeException e) {
       natives.close();
       throw e;
@@ -169,6 +177,16 @@ public final class RocksEngine implements Engine {
     return guava == null
         ? new RocksClient<>(this, keys, valueBytes)
         : new RocksClient.BehindGuava<>(this, keys, valueBytes, guava);
+  }
+
+  /** Returns this thread's iterator over all keys, on the database as it is now. */
+  RocksIterator rangeIterator() throws RocksDBException {
+    RocksIterator iterator = rangeIterators.get();
+    // A read-only database never changes, and refuses a refresh.
+    if (!readOnly) {
+      iterator.refresh();
+    }
+    return iterator;
   }
 
   /** Reads every key and no value, and returns how many there were. */

@@ -12,8 +12,10 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.Iterator;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** Reads a file of UTF-8 text with one key a line. */
@@ -27,10 +29,17 @@ public final class KeyFile {
   private static final CharMatcher CONTROL =
       CharMatcher.javaIsoControl().and(CharMatcher.isNot('\t'));
 
+  /** What RocksDB's {@code ldb} and PostgreSQL write before the digits. */
+  private static final Pattern HEX_PREFIX = Pattern.compile("^[0\\\\][xX]");
+
   private KeyFile() {}
 
-  /** Returns the keys in their order, repeats included. There is at least one. */
-  public static List<byte[]> read(Path file) {
+  /**
+   * Returns the keys in their order, repeats included. There is at least one.
+   *
+   * @param hex whether a line spells the key's bytes in hexadecimal digits
+   */
+  public static List<byte[]> read(Path file, boolean hex) {
     List<byte[]> keys = new ArrayList<>();
     Iterator<String> lines = text(file).lines().iterator();
     for (int number = 1; lines.hasNext(); number++) {
@@ -41,7 +50,7 @@ public final class KeyFile {
             "%s, line %d, has the control character U+%04X: is it UTF-16 or binary? Save it as UTF-8 text",
             file, number, (int) line.charAt(control));
       }
-      byte[] key = line.getBytes(UTF_8);
+      byte[] key = hex ? parseHex(line, file, number) : line.getBytes(UTF_8);
       if (key.length > MAX_KEY_BYTES) {
         throw new BenchException(
             "%s, line %d, is longer than the limit of %s for a key",
@@ -55,6 +64,16 @@ public final class KeyFile {
       throw new BenchException("%s has no keys: it needs one a line", file);
     }
     return keys;
+  }
+
+  private static byte[] parseHex(String line, Path file, int number) {
+    try {
+      return HexFormat.of().parseHex(HEX_PREFIX.matcher(line).replaceFirst(""));
+    } catch (IllegalArgumentException e) {
+      throw new BenchException(
+          "%s, line %d, is not hex: it needs two digits for each byte, with nothing between or after them",
+          file, number);
+    }
   }
 
   private static String text(Path file) {

@@ -18,8 +18,8 @@ public final class ListedKeys implements KeySpace {
   }
 
   /** Returns a dataset of the file's keys, with generated values. */
-  public static Dataset dataset(Path file, int valueBytes, long seed) {
-    byte[][] keys = KeyFile.read(file).toArray(byte[][]::new);
+  public static Dataset dataset(Path file, boolean hex, int valueBytes, long seed) {
+    byte[][] keys = KeyFile.read(file, hex).toArray(byte[][]::new);
     Arrays.parallelSort(keys, Arrays::compareUnsigned);
     byte[][] distinct =
         IntStream.range(0, keys.length)
@@ -34,12 +34,17 @@ public final class ListedKeys implements KeySpace {
     return new Dataset(new ListedKeys(distinct), distinct.length, valueBytes, seed);
   }
 
-  /** No key of a file has a zero byte, so appending one gives the absent key that follows it. */
+  /** An absent key is a stored one with as few zero bytes appended as make it absent. */
   @Override
   public LongFunction<byte[]> keys(long positions, long seed) {
     return position -> {
-      byte[] stored = sorted[(int) (position / 2)];
-      return Arrays.copyOf(stored, stored.length + (int) (position % 2));
+      int index = (int) (position / 2);
+      byte[] key = Arrays.copyOf(sorted[index], sorted[index].length + (int) (position % 2));
+      // If the key with one more zero byte is stored, it is the next in order.
+      while (++index < sorted.length && Arrays.equals(key, sorted[index])) {
+        key = Arrays.copyOf(key, key.length + 1);
+      }
+      return key;
     };
   }
 

@@ -86,6 +86,12 @@ public record LookupStream(byte[][] keys, long[] answers) implements Serializabl
     return new Expected(data.absentKey(index), Answers.ABSENT);
   }
 
+  /** Returns the lookups of absent keys, or else those of stored ones, in their order. */
+  public LookupStream only(boolean absent) {
+    int[] steps = IntStream.range(0, size()).filter(step -> isAbsent(step) == absent).toArray();
+    return of(steps.length, i -> new Expected(keys[steps[i]], answers[steps[i]]));
+  }
+
   public int size() {
     return keys.length;
   }

@@ -20,6 +20,12 @@ public record Timing(String label, int threads, List<Turn> turns) {
     return turns.stream().mapToDouble(Turn::upkeepNanos).average().orElseThrow();
   }
 
+  /** Returns this timing with the mean wait for upkeep added to each turn. */
+  public Timing withUpkeep() {
+    double wait = upkeepNanos();
+    return new Timing(label, threads, turns.stream().map(turn -> turn.longerBy(wait)).toList());
+  }
+
   /** Returns what {@link Work#afterTurn} returned in each round. */
   public <T> List<T> details(Class<T> type) {
     return turns.stream().map(turn -> type.cast(turn.details())).toList();

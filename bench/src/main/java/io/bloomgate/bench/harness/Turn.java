@@ -18,4 +18,10 @@ record Turn(
     long jitMillis,
     boolean readDisk,
     Serializable details)
-    implements Serializable {}
+    implements Serializable {
+
+  /** Returns this turn with a wait for upkeep as part of its time. */
+  Turn longerBy(double wait) {
+    return new Turn(nanos + wait, wallNanos, 0, jitMillis, readDisk, details);
+  }
+}

@@ -23,9 +23,9 @@ import org.jfree.chart.axis.ValueAxis;
 import org.jfree.chart.plot.SeriesRenderingOrder;
 import org.jfree.chart.plot.ValueMarker;
 import org.jfree.chart.plot.XYPlot;
+import org.jfree.chart.renderer.xy.DeviationRenderer;
 import org.jfree.chart.renderer.xy.StandardXYBarPainter;
 import org.jfree.chart.renderer.xy.XYBarRenderer;
-import org.jfree.chart.renderer.xy.XYLineAndShapeRenderer;
 import org.jfree.chart.title.TextTitle;
 import org.jfree.chart.ui.RectangleAnchor;
 import org.jfree.chart.ui.RectangleInsets;
@@ -33,8 +33,8 @@ import org.jfree.chart.ui.TextAnchor;
 import org.jfree.data.Range;
 import org.jfree.data.RangeType;
 import org.jfree.data.xy.IntervalXYDataset;
-import org.jfree.data.xy.XYSeries;
-import org.jfree.data.xy.XYSeriesCollection;
+import org.jfree.data.xy.YIntervalSeries;
+import org.jfree.data.xy.YIntervalSeriesCollection;
 
 /** One chart in the report's style, drawn by JFreeChart. */
 final class Chart {
@@ -53,8 +53,8 @@ final class Chart {
   private static final Font TEXT = new Font(Font.SANS_SERIF, Font.PLAIN, 13);
   private static final Color GRID = new Color(0xE4E4E4);
 
-  private final XYSeriesCollection lines = new XYSeriesCollection();
-  private final XYLineAndShapeRenderer pens = new XYLineAndShapeRenderer();
+  private final YIntervalSeriesCollection lines = new YIntervalSeriesCollection();
+  private final DeviationRenderer pens = new DeviationRenderer();
   private final XYPlot plot;
   private final JFreeChart chart;
 
@@ -64,6 +64,7 @@ final class Chart {
       axis.setTickLabelFont(TEXT);
     }
     plot = new XYPlot(lines, x, y, pens);
+    pens.setAlpha(0.25f);
     plot.setOutlineVisible(false);
     plot.setSeriesRenderingOrder(SeriesRenderingOrder.FORWARD);
     plot.setDomainGridlinePaint(GRID);
@@ -115,17 +116,32 @@ final class Chart {
   /** Adds a line, without the points that were not measured or that its axis cannot show. */
   <R> Chart line(
       String name, Color color, List<R> rows, ToDoubleFunction<R> x, ToDoubleFunction<R> y) {
-    XYSeries series = new XYSeries(name);
+    return line(name, color, rows, x, y, row -> 0);
+  }
+
+  /** Adds a line inside a band, whose width at each point is that share of its value. */
+  <R> Chart line(
+      String name,
+      Color color,
+      List<R> rows,
+      ToDoubleFunction<R> x,
+      ToDoubleFunction<R> y,
+      ToDoubleFunction<R> spread) {
+    YIntervalSeries series = new YIntervalSeries(name);
     for (R row : rows) {
       double value = y.applyAsDouble(row);
       if (value > 0 || (value == 0 && !(plot.getRangeAxis() instanceof LogAxis))) {
-        series.add(x.applyAsDouble(row), value);
+        double width = spread.applyAsDouble(row);
+        // As a factor, since a logarithmic axis cannot show a band that reaches zero.
+        double half = Double.isNaN(width) ? 1 : 1 + width / 2;
+        series.add(x.applyAsDouble(row), value, value / half, value * half);
       }
     }
     if (!series.isEmpty()) {
       int index = lines.getSeriesCount();
       lines.addSeries(series);
       pens.setSeriesPaint(index, color);
+      pens.setSeriesFillPaint(index, color);
       pens.setSeriesStroke(index, new BasicStroke(2));
       pens.setSeriesShape(index, new Ellipse2D.Double(-3, -3, 6, 6));
     }

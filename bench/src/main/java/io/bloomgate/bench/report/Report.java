@@ -1,6 +1,5 @@
 package io.bloomgate.bench.report;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.bloomgate.SegmentInfo;
 import io.bloomgate.bench.contender.EngineKind;
@@ -13,7 +12,8 @@ import java.util.Set;
  * All that a report measured, as it is written to JSON. NaN stands for "not measured".
  *
  * @param about hardware, versions and settings, by name
- * @param breakEvenAbsentShare from where on Bloomgate is faster than RocksDB with the same memory
+ * @param breakEvenAbsentShare the measured share from which on Bloomgate is faster than RocksDB
+ *     with the same memory, beyond the noise
  * @param ownLookups the user's stream, if there was one
  * @param emptyScans none on a user's database
  */
@@ -27,7 +27,8 @@ public record Report(
     List<Latency> latencies,
     List<FalsePositives> falsePositives,
     List<Cost> keyCounts,
-    List<Segment> segments) {
+    List<Segment> segments,
+    Verdict verdict) {
 
   static List<Point> ofBloomgate(List<Point> points) {
     return points.stream()
@@ -36,20 +37,16 @@ public record Report(
   }
 
   /**
-   * Interpolates after the last share at which Bloomgate was slower. Returns the first share if
-   * there is none, and NaN if it was slower to the end.
+   * Returns the share from which on each point shows Bloomgate to be faster, or NaN.
    *
    * @param gate Bloomgate's points, by ascending share
    */
   static double breakEven(List<Point> gate) {
-    int last = Iterables.indexOf(Lists.reverse(gate), point -> point.speed() < 1);
-    if (last <= 0) {
-      return last < 0 ? gate.get(0).absentShare() : Double.NaN;
-    }
-    Point behind = gate.get(gate.size() - last - 1);
-    Point ahead = gate.get(gate.size() - last);
-    double part = (1 - behind.speed()) / (ahead.speed() - behind.speed());
-    return behind.absentShare() + part * (ahead.absentShare() - behind.absentShare());
+    return Lists.reverse(gate).stream()
+        .takeWhile(point -> point.difference() == Difference.FASTER)
+        .mapToDouble(Point::absentShare)
+        .min()
+        .orElse(Double.NaN);
   }
 
   /** Returns Bloomgate's points that the summary and the first chart quote. */
@@ -78,7 +75,11 @@ public record Report(
       long lookupsCounted,
       double blockReadsEach,
       double diskBytesEach,
-      double speedSpread) {}
+      double speedSpread) {
+    Difference difference() {
+      return Difference.of(speed, speedSpread);
+    }
+  }
 
   /**
    * One contender's empty scans of one kind of prefix.

@@ -33,7 +33,8 @@ record ReportCharts(Report report) {
         report.absentShares(),
         Report.Point::contender,
         Report.Point::absentShare,
-        Report.Point::lookupsPerSecond);
+        Report.Point::lookupsPerSecond,
+        Report.Point::spread);
     for (Report.Point point : report.landmarks()) {
       if (point.absentShare() > 0) {
         chart.note(point.absentShare(), point.lookupsPerSecond(), Units.ratio(point.speed()));
@@ -42,7 +43,7 @@ record ReportCharts(Report report) {
     double breakEven = report.breakEvenAbsentShare();
     return Double.isNaN(breakEven)
         ? chart
-        : chart.marker(breakEven, " break-even: " + Units.percent(breakEven) + " ");
+        : chart.marker(breakEven, " faster from " + Units.percent(breakEven) + " on ");
   }
 
   Chart reads() {
@@ -56,7 +57,8 @@ record ReportCharts(Report report) {
         report.absentShares(),
         Report.Point::contender,
         Report.Point::absentShare,
-        Report.Point::blockReadsEach);
+        Report.Point::blockReadsEach,
+        row -> 0);
   }
 
   Chart latency() {
@@ -72,7 +74,8 @@ record ReportCharts(Report report) {
         report.latencies(),
         Report.Latency::contender,
         row -> percentiles.indexOf(row.percentile()),
-        row -> (double) row.nanos());
+        row -> (double) row.nanos(),
+        row -> 0);
   }
 
   static String percentile(double percentile) {
@@ -112,7 +115,8 @@ record ReportCharts(Report report) {
         report.keyCounts(),
         Report.Cost::contender,
         row -> (double) row.keys(),
-        Report.Cost::absentLookupNanos);
+        Report.Cost::absentLookupNanos,
+        Report.Cost::spread);
   }
 
   Chart segments() {
@@ -145,7 +149,8 @@ record ReportCharts(Report report) {
       List<R> rows,
       Function<R, String> name,
       ToDoubleFunction<R> x,
-      ToDoubleFunction<R> y) {
+      ToDoubleFunction<R> y,
+      ToDoubleFunction<R> spread) {
     for (EngineKind contender : EngineKind.values()) {
       Color color =
           switch (contender) {
@@ -158,7 +163,8 @@ record ReportCharts(Report report) {
           color,
           rows.stream().filter(row -> name.apply(row).equals(contender.label())).toList(),
           x,
-          y);
+          y,
+          spread);
     }
     return chart;
   }

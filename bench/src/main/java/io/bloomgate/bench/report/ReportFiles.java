@@ -49,6 +49,7 @@ public final class ReportFiles {
     csv(directory, "false-positives", Report.FalsePositives.class, report.falsePositives());
     csv(directory, "key-counts", Report.Cost.class, report.keyCounts());
     csv(directory, "segments", Report.Segment.class, report.segments());
+    csv(directory, "verdict", Verdict.Part.class, report.verdict().rows());
     Files.write(
         directory.resolve("report-throughput.png"), new ReportCharts(report).throughput().png());
     Path page = directory.resolve("report.html");

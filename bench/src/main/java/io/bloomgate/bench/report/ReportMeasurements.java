@@ -16,6 +16,7 @@ import io.bloomgate.bench.harness.Schedule;
 import io.bloomgate.bench.harness.Timing;
 import io.bloomgate.bench.harness.Timings;
 import io.bloomgate.bench.harness.Units;
+import io.bloomgate.bench.scenario.Mix;
 import io.bloomgate.bench.scenario.ReadCounts;
 import io.bloomgate.bench.scenario.Reads;
 import io.bloomgate.bench.scenario.ScanCase;
@@ -46,9 +47,6 @@ public final class ReportMeasurements {
       List.of(10.0, 50.0, 75.0, 90.0, 95.0, 99.0, 99.9, 99.99);
   private static final int FEWEST_KEYS = 1_000;
 
-  /** More blocks than the block cache holds. */
-  private static final int CACHE_FILL = 20_000;
-
   /** A counted stream has about this many lookups that read a block, whatever its share. */
   private static final double BLOCKS_COUNTED = 4_000;
 
@@ -72,7 +70,8 @@ public final class ReportMeasurements {
   }
 
   /** Measures everything, with latencies on the user's {@code own} lookups if there are any. */
-  public Report run(@Nullable LookupStream own, Path location, long seed, List<String> arguments)
+  public Report run(
+      @Nullable LookupStream own, Mix mix, Path location, long seed, List<String> arguments)
       throws Exception {
     LookupSource generated = data.lookups();
     LookupSource typical = own == null ? generated : (share, limit) -> own;
@@ -105,6 +104,7 @@ public final class ReportMeasurements {
         allCounts.get(allCounts.size() - 1).segments().stream().map(Report.Segment::of).toList();
     List<Report.Latency> latencies = latencies(typical, typicalShare);
     List<Report.EmptyScan> emptyScans = emptyScans(direct);
+    Verdict verdict = verdict(mix, own, seed);
     String provenance = ReadCounts.provenance(allCounts, direct);
     Map<String, String> about = about(location, seed, arguments);
     about.put("Counts", provenance);
@@ -118,7 +118,28 @@ public final class ReportMeasurements {
         latencies,
         harness.progress().during("False positives", () -> FilterRates.measure(generated)),
         costs,
-        segments);
+        segments,
+        verdict);
+  }
+
+  private Verdict verdict(Mix mix, @Nullable LookupStream own, long seed) throws Exception {
+    List<Verdict.Part> parts = new ArrayList<>();
+    if (mix.shares().size() > 1) {
+      for (Mix.Operation operation : mix.shares().keySet()) {
+        parts.add(part(operation.toString(), Mix.of(Map.of(operation, 1.0)), own, seed));
+      }
+    }
+    long filterBytes = data.filterBytes(EngineKind.BLOOMGATE) - data.shape().filterBytes();
+    return new Verdict(part(mix.toString(), mix, own, seed), parts, filterBytes);
+  }
+
+  private Verdict.Part part(String name, Mix mix, @Nullable LookupStream own, long seed)
+      throws Exception {
+    List<EngineKind> pair = List.of(EngineKind.SAME_MEMORY, EngineKind.BLOOMGATE);
+    Timings timings =
+        mix.scenario(data.lookups(), own, seed).time(harness, schedule, data, pair, false);
+    roundsFromDisk += timings.roundsFromDisk();
+    return Verdict.Part.of(name, timings.all().get(0), timings.all().get(1));
   }
 
   private Timings time(Scenario scenario, Schedule chosen, StoredData on) throws Exception {
@@ -132,11 +153,7 @@ public final class ReportMeasurements {
    */
   private Map<EngineKind, List<ReadCounts>> count(@Nullable LookupStream own, boolean direct)
       throws Exception {
-    // Three passes fill the block cache. Their shares, and so their keys, are those of no other.
     List<LookupStream> streams = new ArrayList<>();
-    for (int pass = 1; pass <= 3; pass++) {
-      streams.add(data.lookups().make(pass * RAREST_BLOCK_READS, CACHE_FILL / 3));
-    }
     for (double share : ABSENT_SHARES) {
       streams.add(
           data.lookups().make(share, (int) (BLOCKS_COUNTED / (1 - share + RAREST_BLOCK_READS))));
@@ -144,10 +161,7 @@ public final class ReportMeasurements {
     Optional.ofNullable(own).ifPresent(streams::add);
     Map<EngineKind, List<ReadCounts>> counts = new EnumMap<>(EngineKind.class);
     for (EngineKind kind : kinds) {
-      counts.put(
-          kind,
-          ReadCounts.of(harness, data, kind, direct, streams, COUNTING_LIMIT)
-              .subList(3, streams.size()));
+      counts.put(kind, ReadCounts.of(harness, data, kind, direct, true, streams, COUNTING_LIMIT));
     }
     return counts;
   }
@@ -288,7 +302,7 @@ public final class ReportMeasurements {
     about.put(
         "Caches",
         Units.bytes((double) EngineOptions.BLOCK_CACHE_BYTES)
-            + " of block cache; Bloomgate's value cache is off");
+            + " of block cache; Bloomgate's value cache is off, except in the mix");
     String more =
         data instanceof ExistingDatabase ? "block cache" : "bits in its own Bloom filters";
     about.put("Same memory", "RocksDB gets Bloomgate's filter memory as more " + more);

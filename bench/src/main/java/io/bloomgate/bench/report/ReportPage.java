@@ -24,6 +24,9 @@ public final class ReportPage {
       List<TextTable.Cell> headings,
       List<List<TextTable.Cell>> rows) {}
 
+  private static final String MIX_METHOD =
+      "The operations of --mix run in random order, and then each kind alone. A scan reads ten entries, and a write puts a new key. Bloomgate's times include the upkeep that the operations caused. It has its default value cache and RocksDB as much more block cache, except on a lookups file, which a cache would learn. The data is in the page cache. A ratio counts as a difference only beyond its spread, and beyond 5%.";
+
   private final Report report;
 
   public ReportPage(Report report) {
@@ -56,18 +59,24 @@ public final class ReportPage {
   private String breakEven() {
     double share = report.breakEvenAbsentShare();
     if (Double.isNaN(share)) {
-      return "There is no break-even: Bloomgate was slower even when every key was absent.";
+      return "No break-even is shown: even with every key absent, it was not faster beyond the noise.";
     }
-    Report.Point first = report.landmarks().get(0);
-    String noise =
-        Double.isNaN(first.speedSpread())
-            ? ""
-            : " With no key absent, the ratio had a spread of %s; a smaller difference is noise."
-                .formatted(Units.percent(first.speedSpread()));
-    return (share == 0
-            ? "It was no slower at any share of absent keys."
-            : "It breaks even at about " + Units.percent(share) + " absent keys.")
-        + noise;
+    if (share == 0) {
+      return "It was faster at every share of absent keys.";
+    }
+    String below =
+        Report.ofBloomgate(report.absentShares()).stream()
+            .filter(point -> point.difference() == Difference.SLOWER)
+            .reduce((lower, higher) -> higher)
+            .map(point -> "At " + Units.percent(point.absentShare()) + " it was still slower.")
+            .orElse("With fewer, it was no slower beyond the noise.");
+    return "It was faster, beyond the noise, from %s absent keys on. %s"
+        .formatted(Units.percent(share), below);
+  }
+
+  /** Returns the verdict, a few sentences a line. */
+  public List<String> verdict() {
+    return report.verdict().sentences();
   }
 
   void write(Writer out) throws IOException {
@@ -76,6 +85,13 @@ public final class ReportPage {
             "summary", summary(),
             "warnings", report.warnings(),
             "sections", sections(),
+            "verdict", verdict(),
+            "mix",
+                section(
+                    "Your mix",
+                    MIX_METHOD,
+                    null,
+                    TextTable.of(report.verdict().rows(), ReportPage::part)),
             "about",
                 report.about().entrySet().stream()
                     .map(fact -> Map.of("name", fact.getKey(), "value", fact.getValue()))
@@ -102,7 +118,7 @@ public final class ReportPage {
     sections.add(
         section(
             "Throughput",
-            "Each contender has a new JVM for each share. After warming up they take turns, in an order that is reversed after each round. Keys are drawn evenly from the whole range, and every answer is checked. Speed is the median of the rounds' ratios over RocksDB with the same memory, and spread is the distance between their quartiles.",
+            "Each contender has a new JVM for each share. After warming up they take turns, in an order that is reversed after each round. Keys are drawn evenly from the whole range, and every answer is checked. Speed is the median of the rounds' ratios over RocksDB with the same memory, and spread is the distance between their quartiles. The band around a line is as wide as the spread of its rounds.",
             charts.throughput(),
             TextTable.of(report.absentShares(), ReportPage::times)));
     sections.add(
@@ -188,6 +204,12 @@ public final class ReportPage {
     row.count("keys", cost.keys()).label("contender", cost.contender());
     row.time("absent lookup", cost.absentLookupNanos()).ratio("speed", cost.speed());
     row.percent("spread", cost.speedSpread()).bytes("filter memory", cost.filterBytes());
+  }
+
+  private static void part(Verdict.Part part, TextTable row) {
+    row.label("operations", part.operations()).time("RocksDB", part.rocksDbNanos());
+    row.time("Bloomgate", part.bloomgateNanos()).ratio("speed", part.speed());
+    row.percent("spread", part.speedSpread());
   }
 
   private static void segment(Report.Segment segment, TextTable row) {

@@ -7,6 +7,7 @@ import io.bloomgate.bench.contender.Engine;
 import io.bloomgate.bench.contender.EngineKind;
 import io.bloomgate.bench.contender.GateEngine;
 import io.bloomgate.bench.contender.StoredData;
+import io.bloomgate.bench.data.LookupSource;
 import io.bloomgate.bench.data.LookupStream;
 import io.bloomgate.bench.harness.BenchException;
 import io.bloomgate.bench.harness.Harness;
@@ -42,19 +43,25 @@ public record ReadCounts(
     double falsePositiveRate,
     List<SegmentInfo> segments) {
 
+  /** About as many lookups as the block cache has blocks. */
+  private static final int WARMING_LOOKUPS = 8_000;
+
   /**
-   * Opens an engine with empty caches, and counts one pass over each stream in turn, or as much of
-   * it as fits into {@code limit}.
+   * Opens an engine, and counts one pass over each stream in turn, or as much of it as fits into
+   * {@code limit}.
+   *
+   * @param warm whether to warm the block cache first; else it starts empty
    */
   public static List<ReadCounts> of(
       Harness harness,
       StoredData data,
       EngineKind kind,
       boolean directReads,
+      boolean warm,
       List<LookupStream> streams,
       Duration limit)
       throws Exception {
-    return of(harness, new Entrant(kind, data), Call.GET, directReads, streams, limit);
+    return of(harness, new Entrant(kind, data), Call.GET, directReads, warm, streams, limit);
   }
 
   static List<ReadCounts> of(
@@ -62,6 +69,7 @@ public record ReadCounts(
       Entrant entrant,
       Call call,
       boolean directReads,
+      boolean warm,
       List<LookupStream> streams,
       Duration limit)
       throws Exception {
@@ -76,6 +84,9 @@ public record ReadCounts(
             opener.open(
                 harness.workspace().newDirectory("counts"),
                 data.options().withDirectReads(directReads).withStatistics(tickers))) {
+      if (warm) {
+        warm(engine, data.lookups(), tickers, limit);
+      }
       for (LookupStream lookups : streams) {
         tickers.reset();
         double diskBefore = Machine.diskBytesRead();
@@ -106,6 +117,25 @@ public record ReadCounts(
       }
     }
     return counts;
+  }
+
+  /**
+   * Reads stored keys until a pass needs no fewer blocks than the last. No fixed number would do:
+   * if the data just fits into the cache, random reads take ten times its blocks to meet them all.
+   */
+  private static void warm(Engine engine, LookupSource source, Statistics tickers, Duration limit)
+      throws RocksDBException {
+    double last = Double.POSITIVE_INFINITY;
+    for (int pass = 1; ; pass++) {
+      // Each share has an order of its own, and no counted stream has one of these.
+      int done = run(engine, Call.GET, source.make(pass * 1e-6, WARMING_LOOKUPS), limit);
+      double blocks =
+          (double) tickers.getAndResetTickerCount(TickerType.BLOCK_CACHE_DATA_MISS) / done;
+      if (blocks >= last) {
+        return;
+      }
+      last = blocks;
+    }
   }
 
   private static int run(Engine engine, Call call, LookupStream lookups, Duration limit)

@@ -88,6 +88,7 @@ public final class ScanComparison {
                   entrant,
                   LookupLoop.Call.SCAN_PREFIX,
                   directReads,
+                  false,
                   List.of(absent),
                   limit)
               .get(0));

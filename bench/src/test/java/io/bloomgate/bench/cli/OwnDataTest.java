@@ -6,9 +6,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.hash.Hashing;
+import io.bloomgate.bench.contender.EngineOptions;
+import io.bloomgate.bench.contender.ExistingDatabase;
+import io.bloomgate.bench.contender.StoredData;
+import io.bloomgate.bench.harness.Harness;
+import io.bloomgate.bench.harness.Progress;
+import io.bloomgate.bench.harness.Schedule;
+import io.bloomgate.bench.harness.Timings;
+import io.bloomgate.bench.harness.Workspace;
+import io.bloomgate.bench.scenario.Mix;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -50,7 +62,53 @@ class OwnDataTest {
     assertThat(generated.rows("RocksDB, same memory").get(0).get(5)).isEqualTo("100%");
     assertThat(generated.rows("Bloomgate").get(0).get(5)).matches("[45]\\d\\.\\d%");
     assertThat(own.out()).contains("4 from the file, 1 of them absent");
+    scanAndLookUp(db, "default");
     assertThat(digests(db.getParent())).isEqualTo(before);
+  }
+
+  /** The mix checks each answer. A whole report on each kind of database would take too long. */
+  private void scanAndLookUp(Path db, String family) throws Exception {
+    PrintWriter nowhere = new PrintWriter(Writer.nullWriter());
+    try (Harness harness = new Harness(Workspace.in(root), new Progress(nowhere), nowhere)) {
+      StoredData data =
+          new ExistingDatabase(db, family, EngineOptions.UNCACHED, 1, harness.progress());
+      Timings timings =
+          Mix.of(Map.of(Mix.Operation.SCANS, 1.0, Mix.Operation.MISSES, 1.0))
+              .scenario(data.lookups(), null, 1)
+              .time(
+                  harness,
+                  Schedule.whole(1, 200).withOneJvm(true),
+                  data,
+                  ExistingDatabase.KINDS,
+                  false);
+      assertThat(timings.all()).hasSize(2);
+    }
+  }
+
+  @Test
+  void lookupsOfWhichNoneIsStoredGetAWarningAndNoFigures() throws Exception {
+    Path db = database("plain");
+    String hex = HexFormat.of().formatHex(key(1).getBytes(UTF_8));
+    Path lookups = Files.write(root.resolve("lookups"), List.of(hex, hex + "00"));
+
+    for (String command : List.of("lookups", "report")) {
+      assertThat(run(command, "--db", db, "--lookups-file", lookups).succeeded().out())
+          .contains("Warning: none of the 2 keys", "--hex")
+          .doesNotContain("speed");
+    }
+    assertThat(
+            run(
+                    "lookups",
+                    "--db",
+                    db,
+                    "--lookups-file",
+                    lookups,
+                    "--hex",
+                    "--times-only",
+                    "--one-jvm")
+                .succeeded()
+                .out())
+        .contains("2 from the file, 1 of them absent");
   }
 
   @Test
@@ -61,6 +119,7 @@ class OwnDataTest {
     run("lookups", "--db", db, "--family", "nope").failedWith("it has \"default\", \"users\"");
     assertThat(run("lookups", "--db", db, "--family", "users").succeeded().out())
         .contains(KEYS + " keys in column family \"users\"");
+    scanAndLookUp(db, "users");
   }
 
   @Test
@@ -69,6 +128,7 @@ class OwnDataTest {
 
     run("report", "--db", db, "--out", db.resolve("new/report"))
         .failedWith("--out must be outside");
+    run("report", "--db", db, "--mix", "hits=1,writes=1").failedWith("cannot have writes");
     CommandRun.of("--db", db, "--dir", db).failedWith("--dir must be outside");
   }
 
@@ -87,6 +147,8 @@ class OwnDataTest {
             keys,
             "--lookups-file",
             lookups,
+            "--mix",
+            "misses=6,hits=2,scans=1,writes=1",
             "--segment-keys",
             2_000,
             "--out",
@@ -106,6 +168,13 @@ class OwnDataTest {
     assertThat(json.get("absentShares")).hasSize(30);
     assertThat(json.at("/ownLookups/0/absentShare").asDouble()).isEqualTo(0.5);
     assertThat(json.at("/absentShares/0/spread").isNull()).as("one round has no spread").isTrue();
+    assertThat(json.at("/verdict/mix/operations").asText())
+        .isEqualTo("60.0% misses, 20.0% hits, 10.0% scans, 10.0% writes");
+    assertThat(json.at("/verdict/parts").findValuesAsText("operations"))
+        .containsExactly("misses", "hits", "scans", "writes");
+    assertThat(json.get("absentShares").findValues("blockReadsEach"))
+        .as("the data fits into a warm cache")
+        .allMatch(blocks -> blocks.asDouble() == 0);
     assertThat(json.get("falsePositives"))
         .hasSize(7)
         .allSatisfy(
