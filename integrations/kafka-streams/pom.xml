@@ -153,6 +153,7 @@
       </activation>
       <properties>
         <kafka.version>${kafka.runtime}</kafka.version>
+        <argLine>-Xmx1g -Dlog4j1.compatibility=true</argLine>
       </properties>
       <dependencies>
         <dependency>
@@ -160,6 +161,13 @@
           <artifactId>kafka-clients</artifactId>
           <version>${kafka.version}</version>
           <classifier>test</classifier>
+          <scope>test</scope>
+        </dependency>
+        <!-- The tests of 3.9 read the log through the API of Log4j 1. -->
+        <dependency>
+          <groupId>org.apache.logging.log4j</groupId>
+          <artifactId>log4j-1.2-api</artifactId>
+          <version>2.26.1</version>
           <scope>test</scope>
         </dependency>
       </dependencies>

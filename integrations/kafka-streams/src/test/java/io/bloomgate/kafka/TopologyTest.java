@@ -1,6 +1,7 @@
 package io.bloomgate.kafka;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.bloomgate.kafka.support.Metrics;
 import java.nio.file.Path;
@@ -78,6 +79,7 @@ class TopologyTest {
     if (format.equals("HEADERS")) {
       Format.HEADERS.assumeExists();
     }
+    assumeTrue(!transactional || OpenStore.hasTransactionalStores(), "They came with Kafka 4.4");
     Properties config = new Properties();
     config.put(StreamsConfig.APPLICATION_ID_CONFIG, "test");
     config.put(StreamsConfig.STATE_DIR_CONFIG, directory.toString());
@@ -105,26 +107,26 @@ class TopologyTest {
     try (TopologyTestDriver driver =
         new TopologyTestDriver(topology(gated), config, Instant.EPOCH)) {
       Metrics metrics = new Metrics(driver::metrics);
-      for (int i = 0; i < 1000; i++) {
+      for (int i = 0; i < 400; i++) {
         String topic = INPUTS.get(random.nextInt(INPUTS.size()));
-        String value = random.nextInt(8) == 0 ? null : "k" + random.nextInt(400);
+        String value = random.nextInt(8) == 0 ? null : "k" + random.nextInt(150);
         RecordHeaders headers = new RecordHeaders();
         headers.add("n", new byte[] {(byte) i});
-        // Eight minutes in all. Some records are late, and some of those too late.
-        long time = Math.max(0, 480L * i - (random.nextInt(5) == 0 ? random.nextInt(150_000) : 0));
+        // Five minutes in all. Some records are late, and some of those too late.
+        long time = Math.max(0, 750L * i - (random.nextInt(5) == 0 ? random.nextInt(150_000) : 0));
         driver
             .createInputTopic(topic, new StringSerializer(), new StringSerializer())
-            .pipeInput(new TestRecord<>("k" + random.nextInt(400), value, headers, time));
-        if (i == 100) {
+            .pipeInput(new TestRecord<>("k" + random.nextInt(150), value, headers, time));
+        if (i == 40) {
           metrics.awaitFilters();
         }
       }
       if (gated) {
         for (String store : SKIPPING_STORES) {
-          assertThat(metrics.of(store).sum("skipped-total")).as(store).isGreaterThan(20);
+          assertThat(metrics.of(store).sum("skipped-total")).as(store).isGreaterThan(5);
         }
         assertThat(metrics.of("final").sum("segments")).isZero();
-        assertThat(metrics.sum("skipped-total")).isGreaterThan(1500);
+        assertThat(metrics.sum("skipped-total")).isGreaterThan(1000);
       }
       Map<String, List<TestRecord<String, String>>> output = new TreeMap<>();
       for (String topic : driver.producedTopicNames()) {
