@@ -6,19 +6,19 @@ import io.bloomgate.spring.internal.GateRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
-import org.springframework.boot.health.autoconfigure.contributor.ConditionalOnEnabledHealthIndicator;
-import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
 import org.springframework.core.env.Environment;
 
 /** Sets up the gates of {@link Gated} repositories, unless {@code bloomgate.enabled} is false. */
 @AutoConfiguration
-@ConditionalOnBooleanProperty(name = "bloomgate.enabled", matchIfMissing = true)
+@ConditionalOnProperty(name = "bloomgate.enabled", havingValue = "true", matchIfMissing = true)
 @EnableConfigurationProperties(BloomgateProperties.class)
+@Import(GateHealth.Registrar.class)
 public final class BloomgateAutoConfiguration {
   BloomgateAutoConfiguration() {}
 
@@ -40,16 +40,6 @@ public final class BloomgateAutoConfiguration {
     MeterBinder bloomgateMetrics(RepositoryGates gates) {
       return registry ->
           gates.onEachGate((name, gate) -> BloomgateMetrics.of(name, gate).bindTo(registry));
-    }
-  }
-
-  @Configuration(proxyBeanMethods = false)
-  @ConditionalOnClass(HealthIndicator.class)
-  @ConditionalOnEnabledHealthIndicator("bloomgate")
-  static final class Health {
-    @Bean
-    HealthIndicator bloomgateHealthIndicator(RepositoryGates gates) {
-      return new GateHealth(gates);
     }
   }
 }

@@ -48,9 +48,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.postgresql.PGConnection;
 import org.postgresql.ds.PGSimpleDataSource;
-import org.springframework.boot.health.contributor.Health;
-import org.springframework.boot.health.contributor.HealthIndicator;
-import org.springframework.boot.health.contributor.Status;
 import org.springframework.dao.DataAccessException;
 import org.springframework.dao.DataIntegrityViolationException;
 import org.springframework.dao.InvalidDataAccessApiUsageException;
@@ -654,18 +651,14 @@ abstract class RepositoryContract {
         .isPositive()
         .isEqualTo((double) app.gates().stats().get("customer.id").skipped());
 
-    HealthIndicator indicator =
-        app.context().getBean("bloomgateHealthIndicator", HealthIndicator.class);
-    Eventually.await(
-        "health", () -> "filtering".equals(indicator.health().getDetails().get("customer.email")));
+    Eventually.await("health", () -> "filtering".equals(app.health().get("customer.email")));
     app.inTransaction(
         () -> {
           execute("SELECT enrol(?)", id);
-          Health health = indicator.health();
-          assertThat(health.getStatus()).isEqualTo(Status.UP);
-          assertThat(health.getDetails())
+          assertThat(app.health())
               .containsEntry(
-                  "customer.id", "passing through: a write of unknown keys has not ended")
+                  "customer.id",
+                  "passing through: a write of unknown keys has not ended: SELECT enrol(?)")
               .containsEntry(
                   "Customers.findByName", "left alone: name has no unique index of its own");
         });

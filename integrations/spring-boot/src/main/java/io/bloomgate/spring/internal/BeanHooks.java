@@ -1,8 +1,5 @@
 package io.bloomgate.spring.internal;
 
-import static java.util.Objects.requireNonNullElse;
-
-import io.bloomgate.spring.Gated;
 import io.bloomgate.spring.internal.gate.GatedColumns;
 import io.bloomgate.spring.internal.gate.RetryQueue;
 import io.bloomgate.spring.internal.gate.SoleWriterCheck;
@@ -22,17 +19,21 @@ import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.FactoryBean;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.SingletonBeanRegistry;
-import org.springframework.boot.jdbc.metadata.DataSourcePoolMetadataProvider;
 import org.springframework.core.Ordered;
-import org.springframework.core.annotation.AnnotatedElementUtils;
-import org.springframework.data.repository.core.support.RepositoryFactoryBeanSupport;
 
-/** Watches each data source, and prepares each gated repository, as Spring makes them. */
+/**
+ * Watches each data source, and prepares each gated repository, as Spring makes them. This class
+ * must load on any version of Spring Data and Hibernate, and so names none of their types.
+ */
 public final class BeanHooks implements BeanPostProcessor, Ordered, DisposableBean {
   final RetryQueue retries = new RetryQueue();
   final GatedColumns columns = new GatedColumns(retries);
   final WriteInterceptor writes = new WriteInterceptor(columns, retries);
   final SoleWriterCheck soleWriterCheck = new SoleWriterCheck(columns);
+
+  /** Why the versions of the libraries rule gates out, in which case no bean is touched. */
+  final @Nullable String whyUnknown = KnownVersions.whyUnknown();
+
   private final boolean watching;
   private final Set<String> watchedNames = ConcurrentHashMap.newKeySet();
 
@@ -53,10 +54,8 @@ public final class BeanHooks implements BeanPostProcessor, Ordered, DisposableBe
 
   @Override
   public Object postProcessBeforeInitialization(Object bean, String name) {
-    if (bean instanceof RepositoryFactoryBeanSupport<?, ?, ?> factory
-        && AnnotatedElementUtils.hasAnnotation(factory.getObjectType(), Gated.class)) {
-      GatedRepository repository = new GatedRepository(writes);
-      factory.addRepositoryFactoryCustomizer(repository);
+    GatedRepository repository = whyUnknown == null ? GatedRepository.addTo(bean, writes) : null;
+    if (repository != null) {
       synchronized (this) {
         unfinished.put(name, repository);
       }
@@ -66,22 +65,17 @@ public final class BeanHooks implements BeanPostProcessor, Ordered, DisposableBe
 
   @Override
   public Object postProcessAfterInitialization(Object bean, String name) {
+    if (whyUnknown != null) {
+      return bean;
+    }
     if (bean instanceof DataSource source && watching) {
       watchedNames.add(name);
       return WatchedDataSource.of(writes, source);
     }
-    // Boot reads a pool's private fields for its meters, and those of a proxy are empty.
-    if (bean instanceof DataSourcePoolMetadataProvider provider
-        && bean.getClass().getName().startsWith("org.springframework.boot.")) {
-      return (DataSourcePoolMetadataProvider)
-          source ->
-              provider.getDataSourcePoolMetadata(
-                  requireNonNullElse(WatchedDataSource.unwrapWatched(source), source));
-    }
     if (!(bean instanceof FactoryBean)) {
       finish(name);
     }
-    return bean;
+    return PoolMeters.beneathProxy(bean);
   }
 
   private void finish(String name) {

@@ -8,6 +8,7 @@ import io.bloomgate.spring.BloomgateProperties;
 import io.bloomgate.spring.BloomgateProperties.Mode;
 import io.bloomgate.spring.internal.gate.ColumnGate;
 import io.bloomgate.spring.internal.gate.DatabaseQueries;
+import io.bloomgate.spring.internal.gate.FeedUrl;
 import io.bloomgate.spring.internal.gate.KeyMapping;
 import io.bloomgate.spring.internal.repository.MappedColumn;
 import io.bloomgate.spring.internal.repository.NotGated;
@@ -51,7 +52,7 @@ final class GateFactory {
       }
       return new ColumnGate<>(gate.build(), type, schema, target, column.qualified());
     } catch (GateException e) {
-      throw new NotGated(String.valueOf(e.getMessage()));
+      throw new NotGated(FeedUrl.addTo(String.valueOf(e.getMessage())));
     }
   }
 

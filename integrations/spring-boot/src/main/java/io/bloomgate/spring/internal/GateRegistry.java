@@ -6,6 +6,7 @@ import io.bloomgate.dao.Gate;
 import io.bloomgate.dao.GateException;
 import io.bloomgate.spring.BloomgateProperties;
 import io.bloomgate.spring.BloomgateProperties.Mode;
+import io.bloomgate.spring.Gated;
 import io.bloomgate.spring.internal.gate.ColumnGate;
 import io.bloomgate.spring.internal.gate.DatabaseQueries;
 import io.bloomgate.spring.internal.gate.GatedColumns;
@@ -78,8 +79,21 @@ public final class GateRegistry {
 
   /** Gates the repositories that exist, and from now on each new one. */
   public void start() {
+    if (hooks.whyUnknown != null) {
+      leaveAllAlone(hooks.whyUnknown);
+      return;
+    }
     hooks.unfinishedNames().forEach(beans::getBean);
     hooks.handOver(this::activate);
+  }
+
+  /** Uses nothing of Spring Data or Hibernate, whose versions may be any. */
+  private void leaveAllAlone(String reason) {
+    for (String bean : beans.getBeanNamesForAnnotation(Gated.class)) {
+      Class<?> type = beans.getType(bean);
+      leftAlone.put(type == null ? bean : type.getSimpleName(), reason);
+    }
+    LOG.warn("No repository is gated: " + reason);
   }
 
   private void activate(List<GatedRepository> repositories) {
@@ -105,7 +119,7 @@ public final class GateRegistry {
     try {
       activate(units);
     } catch (SQLException e) {
-      String reason = "the database's catalog cannot be read yet: " + e.getMessage();
+      String reason = "the database cannot be asked yet: " + e.getMessage();
       LOG.warn("Lookups pass through, as " + reason);
       units.keySet().forEach(repository -> leftAlone.put(repository.name(), reason));
       units.forEach(this::activateInBackground);
@@ -162,7 +176,7 @@ public final class GateRegistry {
       }
     }
     DirectLogin login = DirectLogin.of(settings.feed(), database, facts, beans);
-    if (settings.feed().url() != null && !database.isReachedBy(login.url(), login.properties())) {
+    if (settings.feed().url() != null && !login.leadsTo(database.source)) {
       throw refusal(
           units.keySet().iterator().next(),
           "bloomgate.feed.url leads to another server or database than the DataSource does; both must lead to the same primary");
@@ -197,7 +211,7 @@ public final class GateRegistry {
     }
 
     if (soleWriter) {
-      hooks.soleWriterCheck.lookFor(login.url(), login.properties(), added.values());
+      hooks.soleWriterCheck.lookFor(login.url(), login.withTimeouts(), added.values());
     }
     addition.finish(List.copyOf(added.values()));
     gates.putAll(added);

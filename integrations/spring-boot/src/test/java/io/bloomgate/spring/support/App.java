@@ -1,6 +1,7 @@
 package io.bloomgate.spring.support;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.InstanceOfAssertFactories.map;
 
 import io.bloomgate.GateStats;
 import io.bloomgate.internal.background.DaemonThreads;
@@ -10,6 +11,7 @@ import io.bloomgate.testing.Postgres;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
 import javax.sql.DataSource;
@@ -17,6 +19,7 @@ import org.postgresql.ds.PGSimpleDataSource;
 import org.springframework.boot.Banner;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.expression.spel.standard.SpelExpressionParser;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -73,6 +76,14 @@ public record App(ConfigurableApplicationContext context) implements AutoCloseab
 
   public RepositoryGates gates() {
     return bean(RepositoryGates.class);
+  }
+
+  /** Returns the details of the health indicator, which must be up. Its class differs by Boot. */
+  public Map<String, Object> health() {
+    Object indicator = context.getBean("bloomgateHealthIndicator");
+    Object health = new SpelExpressionParser().parseExpression("health()").getValue(indicator);
+    assertThat(health).extracting("status").hasToString("UP");
+    return assertThat(health).extracting("details", map(String.class, Object.class)).actual();
   }
 
   public JdbcTemplate jdbc() {

@@ -84,6 +84,9 @@ public record FeedConnector(String url, Map<String, String> properties) {
     try {
       // Older servers lack some of the settings, and would not say why.
       Prerequisites.requireVersion(majorVersion(sql));
+      if (Pooler.isBehind(sql)) {
+        throw Pooler.refusal(null);
+      }
       sql.execute(settings);
       return sql;
     } catch (SQLException | RuntimeException e) {
@@ -115,7 +118,15 @@ public record FeedConnector(String url, Map<String, String> properties) {
             + "&preferQueryMode="
             + queryMode
             + more;
-    return requireNonNull(new Driver().connect(url + (url.contains("?") ? '&' : '?') + fixed, all));
+    try {
+      return requireNonNull(
+          new Driver().connect(url + (url.contains("?") ? '&' : '?') + fixed, all));
+    } catch (SQLException e) {
+      if (Pooler.hasRefused(e)) {
+        throw Pooler.refusal(e);
+      }
+      throw e;
+    }
   }
 
   @Override

@@ -1,11 +1,12 @@
 package io.bloomgate.spring.internal.gate;
 
 import io.bloomgate.dao.Gate;
-import io.bloomgate.dao.OpenWrite;
 import io.bloomgate.spring.internal.sql.TableColumn;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +26,8 @@ public final class ColumnGate<K> {
   /** Whether Hibernate's SQL names the schema, so that no search path can lead elsewhere. */
   final boolean qualified;
 
+  final Set<ColumnWrite<?>> openWrites = ConcurrentHashMap.newKeySet();
+
   /** Why lookups pass through, besides what the gate itself knows. */
   enum Cause {
     /** Something may be written at any time from now on. */
@@ -43,7 +46,7 @@ public final class ColumnGate<K> {
   /**
    * Open while there is a reason. It makes the gate itself pass through, so that its meters agree.
    */
-  private @Nullable OpenWrite<K> unknownWrite;
+  private @Nullable ColumnWrite<K> unknownWrite;
 
   public ColumnGate(
       Gate<K> gate, KeyMapping<K> type, String schema, TableColumn target, boolean qualified) {
@@ -63,7 +66,11 @@ public final class ColumnGate<K> {
   }
 
   public synchronized Optional<String> whyPassingThrough() {
-    return reasons.values().stream().findFirst().or(gate::whyPassingThrough);
+    return reasons.values().stream().findFirst().or(this::whyGatePassesThrough);
+  }
+
+  private Optional<String> whyGatePassesThrough() {
+    return gate.whyPassingThrough().map(why -> ColumnWrite.explain(FeedUrl.addTo(why), openWrites));
   }
 
   /** While its name is unique, any search path finds the scanned table or none. */
@@ -78,7 +85,7 @@ public final class ColumnGate<K> {
   /** Sets a reason to pass through, or clears it with null. Returns whether that is a change. */
   synchronized boolean passThrough(Cause cause, @Nullable String reason) {
     if (reason != null) {
-      unknownWrite = unknownWrite != null ? unknownWrite : beginUnknownWrite();
+      unknownWrite = unknownWrite != null ? unknownWrite : beginUnknownWrite(reason);
       return reasons.putIfAbsent(cause, reason) == null;
     }
     boolean changed = reasons.remove(cause) != null;
@@ -93,8 +100,8 @@ public final class ColumnGate<K> {
    * Begins a write of unknown keys, which makes the gate pass through. Abandoning it ends that at
    * once. Closing it ends that once a scan or the feed has found the keys.
    */
-  OpenWrite<K> beginUnknownWrite() {
-    OpenWrite<K> write = gate.beginWrite();
+  ColumnWrite<K> beginUnknownWrite(String cause) {
+    ColumnWrite<K> write = new ColumnWrite<>(this, () -> cause);
     write.addUnknownKeys();
     return write;
   }

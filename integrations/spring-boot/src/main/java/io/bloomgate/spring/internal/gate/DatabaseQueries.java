@@ -1,16 +1,12 @@
 package io.bloomgate.spring.internal.gate;
 
 import io.bloomgate.dao.internal.jdbc.BorrowedConnection;
-import io.bloomgate.dao.internal.jdbc.SqlConnection;
 import io.bloomgate.spring.internal.sql.Catalog;
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Properties;
 import java.util.Set;
-import java.util.concurrent.ThreadLocalRandom;
 import javax.sql.DataSource;
 
 /** The starter's own queries of the database. They go through the pool, beneath its proxy. */
@@ -21,7 +17,9 @@ public final class DatabaseQueries {
       WHERE l.locktype = 'virtualxid' AND a.pid <> pg_backend_pid()
         AND a.datname = current_database() AND a.usename = session_user
         AND a.backend_type = 'client backend' AND (a.state = 'active' OR a.backend_xid IS NOT NULL)
-      """;
+        AND
+      """
+          + SoleWriterCheck.IS_NO_CHECK;
 
   static final String TRANSACTIONS = "SELECT virtualtransaction FROM pg_locks";
 
@@ -76,28 +74,6 @@ public final class DatabaseQueries {
 
   public List<String> uniqueColumnsOf(String table) throws SQLException {
     return strings(UNIQUE, table);
-  }
-
-  /**
-   * Returns whether a URL leads to this very database, and not to another with the same tables. A
-   * copy has the same identifiers, so the proof is a lock that only the one server can know of.
-   */
-  public boolean isReachedBy(String url, Properties login) throws SQLException {
-    String lock = "SELECT 1 WHERE pg_try_advisory_xact_lock(?)";
-    long key = ThreadLocalRandom.current().nextLong();
-    try (SqlConnection direct =
-        new SqlConnection(DriverManager.getConnection(url, withTimeouts(login)))) {
-      return query(pooled -> pooled.hasRow(lock, key) && !direct.hasRow(lock, key));
-    }
-  }
-
-  /** Returns a copy of a login, for a direct connection that must not wait for good. */
-  static Properties withTimeouts(Properties login) {
-    Properties bounded = new Properties();
-    bounded.setProperty("loginTimeout", "2");
-    bounded.putAll(login);
-    bounded.setProperty("socketTimeout", "10");
-    return bounded;
   }
 
   boolean isAmbiguous(String table) throws SQLException {

@@ -2,7 +2,6 @@ package io.bloomgate.spring.internal.gate;
 
 import static java.util.Objects.requireNonNull;
 
-import io.bloomgate.dao.OpenWrite;
 import io.bloomgate.spring.internal.gate.ColumnGate.Cause;
 import io.bloomgate.spring.internal.sql.Catalog;
 import java.sql.SQLException;
@@ -48,7 +47,7 @@ public final class GatedColumns {
   private boolean checksNames;
 
   /** The writes of step 1, for a change whose reading of the catalog has not begun. */
-  private @Nullable List<OpenWrite<?>> awaitingCatalog;
+  private @Nullable List<ColumnWrite<?>> awaitingCatalog;
 
   public GatedColumns(RetryQueue retries) {
     this.retries = retries;
@@ -99,7 +98,7 @@ public final class GatedColumns {
 
     /** Lookups may use the gates once this has returned. */
     public void finish(List<ColumnGate<?>> added) {
-      List<OpenWrite<?>> writes = beginUnknownWrites(added);
+      List<ColumnWrite<?>> writes = beginUnknownWrites(added);
       boolean noOtherTransaction;
       List<CatalogEpoch> older;
       synchronized (GatedColumns.this) {
@@ -124,7 +123,7 @@ public final class GatedColumns {
             if (!noOtherTransaction || before.ended.sum() != endedBefore) {
               schemaMayHaveChanged();
             }
-            writes.forEach(OpenWrite::abandon);
+            writes.forEach(ColumnWrite::abandon);
             return true;
           });
     }
@@ -135,19 +134,19 @@ public final class GatedColumns {
     if (epoch.gates.isEmpty()) {
       return;
     }
-    List<OpenWrite<?>> earlier = awaitingCatalog;
+    List<ColumnWrite<?>> earlier = awaitingCatalog;
     awaitingCatalog = beginUnknownWrites(epoch.gates);
     if (earlier != null) {
       // The reading that is due will serve this change too. The new writes cover any newer gates.
-      earlier.forEach(OpenWrite::abandon);
+      earlier.forEach(ColumnWrite::abandon);
       return;
     }
-    List<OpenWrite<?>> writes = new ArrayList<>();
+    List<ColumnWrite<?>> writes = new ArrayList<>();
     retries.add(() -> renewCatalog(writes));
   }
 
   /** Takes steps 2 and 3. The list is filled by the first attempt, and kept for later ones. */
-  private boolean renewCatalog(List<OpenWrite<?>> writes) throws SQLException {
+  private boolean renewCatalog(List<ColumnWrite<?>> writes) throws SQLException {
     synchronized (this) {
       // A change after this point needs a reading of its own.
       if (writes.isEmpty()) {
@@ -164,15 +163,16 @@ public final class GatedColumns {
         () -> {
           boolean done = haveEnded(older);
           if (done) {
-            writes.forEach(OpenWrite::close);
+            writes.forEach(ColumnWrite::close);
           }
           return done;
         });
     return true;
   }
 
-  private static List<OpenWrite<?>> beginUnknownWrites(List<ColumnGate<?>> gates) {
-    return gates.stream().<OpenWrite<?>>map(ColumnGate::beginUnknownWrite).toList();
+  private static List<ColumnWrite<?>> beginUnknownWrites(List<ColumnGate<?>> gates) {
+    String cause = "the schema is being read, or a transaction from before that is still open";
+    return gates.stream().<ColumnWrite<?>>map(gate -> gate.beginUnknownWrite(cause)).toList();
   }
 
   /** Starts a new epoch, and returns the older ones that may still have transactions. */

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.bloomgate.dao.internal.jdbc.SqlConnection;
 import io.bloomgate.internal.background.DaemonThreads;
+import io.bloomgate.postgres.internal.server.Pooler;
 import io.bloomgate.spring.internal.gate.ColumnGate.Cause;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -17,7 +18,6 @@ import java.util.concurrent.ScheduledExecutorService;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.PGConnection;
 
 /**
  * Notices a second application that also calls itself the sole writer, as in a rolling deployment.
@@ -40,6 +40,14 @@ public final class SoleWriterCheck implements AutoCloseable {
       "another application with bloomgate.mode=sole-writer gates the same tables; where two can run"
           + " at once, as in a rolling deployment, use strict or lease";
 
+  private static final String NAME = "bloomgate sole writer";
+
+  /**
+   * Leaves the connections of this class out of {@code pg_stat_activity a}. Behind a pooler their
+   * transactions never end, so nobody must wait for them. They write nothing.
+   */
+  static final String IS_NO_CHECK = "a.application_name IS DISTINCT FROM '" + NAME + "'";
+
   private static final String LOCK =
       """
       SELECT pg_advisory_%slock_shared(?, c.oid::int) FROM pg_class c
@@ -61,7 +69,9 @@ public final class SoleWriterCheck implements AutoCloseable {
       WHERE l.locktype = 'virtualxid' AND a.pid <> pg_backend_pid() AND a.usesysid IS NOT NULL
         AND a.datname = current_database() AND (a.backend_xid IS NOT NULL
           OR a.backend_xmin IS NOT NULL AND (a.state IS NULL OR a.state = 'active'))
-      """;
+        AND
+      """
+          + IS_NO_CHECK;
 
   private final GatedColumns columns;
   private final ScheduledExecutorService thread = DaemonThreads.dedicated();
@@ -85,8 +95,8 @@ public final class SoleWriterCheck implements AutoCloseable {
   /** Claims the tables of these gates, and looks once before it returns. */
   public synchronized void lookFor(String url, Properties login, Collection<ColumnGate<?>> gates) {
     this.url = url;
-    this.login.putAll(DatabaseQueries.withTimeouts(login));
-    this.login.setProperty("ApplicationName", "bloomgate sole writer");
+    this.login.putAll(login);
+    this.login.setProperty("ApplicationName", NAME);
     // A pooler may run each statement on another connection to the server.
     this.login.setProperty("prepareThreshold", "0");
     gates.forEach(gate -> tables.add(List.of(gate.schema, gate.target.table())));
@@ -140,11 +150,9 @@ public final class SoleWriterCheck implements AutoCloseable {
     if (current == null) {
       current = new SqlConnection(DriverManager.getConnection(url, login));
       connection = current;
-      // A pooler gives the driver a process id of its own. Behind one, a session's lock would
-      // outlive this process, so the locks are those of a transaction that stays open.
-      String pid = current.string("SELECT pg_backend_pid()");
-      if (!pid.equals(
-          Integer.toString(current.connection().unwrap(PGConnection.class).getBackendPID()))) {
+      // Behind a pooler, a session's lock would outlive this process, so the locks are those of a
+      // transaction that stays open.
+      if (Pooler.isBehind(current)) {
         current.connection().setAutoCommit(false);
         current.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED");
       }

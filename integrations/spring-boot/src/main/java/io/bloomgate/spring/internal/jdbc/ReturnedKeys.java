@@ -1,6 +1,6 @@
 package io.bloomgate.spring.internal.jdbc;
 
-import io.bloomgate.spring.internal.jdbc.TransactionWrites.ColumnWrite;
+import io.bloomgate.spring.internal.gate.ColumnWrite;
 import java.lang.reflect.Method;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
@@ -43,7 +43,7 @@ final class ReturnedKeys {
   void rowsExist() {
     synchronized (owner) {
       if (!finished) {
-        columns.forEach(column -> column.write().expectKeys());
+        columns.forEach(column -> column.expectKeys());
       }
     }
   }
@@ -52,9 +52,9 @@ final class ReturnedKeys {
     finished = true;
     for (ColumnWrite<?> column : columns) {
       if (!complete) {
-        column.write().addUnknownKeys();
+        column.addUnknownKeys();
       }
-      column.write().keysAdded();
+      column.keysAdded();
     }
   }
 
@@ -67,7 +67,7 @@ final class ReturnedKeys {
     }
     int[] positions = new int[columns.size()];
     for (int i = 0; i < positions.length; i++) {
-      positions[i] = positionOf(columns.get(i).column().target.column(), result.getMetaData());
+      positions[i] = positionOf(columns.get(i).column.target.column(), result.getMetaData());
     }
     rows = new Rows(result, statement, positions);
     return PROXIES.of(rows);
@@ -123,7 +123,7 @@ final class ReturnedKeys {
       synchronized (owner) {
         for (int i = 0; i < positions.length && !finished; i++) {
           if (positions[i] == 0) {
-            columns.get(i).write().addUnknownKeys();
+            columns.get(i).addUnknownKeys();
           } else if (found) {
             add(columns.get(i), positions[i]);
           }
@@ -139,7 +139,7 @@ final class ReturnedKeys {
       try {
         column.add(target.getObject(position));
       } catch (SQLException | RuntimeException | Error e) {
-        column.write().addUnknownKeys();
+        column.addUnknownKeys();
         throw e;
       }
     }

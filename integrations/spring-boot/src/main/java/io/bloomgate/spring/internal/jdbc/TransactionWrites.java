@@ -1,8 +1,7 @@
 package io.bloomgate.spring.internal.jdbc;
 
-import io.bloomgate.dao.OpenWrite;
 import io.bloomgate.spring.internal.gate.CatalogEpoch;
-import io.bloomgate.spring.internal.gate.ColumnGate;
+import io.bloomgate.spring.internal.gate.ColumnWrite;
 import io.bloomgate.spring.internal.gate.GatedColumns;
 import io.bloomgate.spring.internal.sql.AssignedValue;
 import io.bloomgate.spring.internal.sql.SqlEffects;
@@ -10,6 +9,7 @@ import io.bloomgate.spring.internal.sql.SqlEffects.Keys;
 import io.bloomgate.spring.internal.sql.SqlEffects.Source;
 import io.bloomgate.spring.internal.sql.SqlEffects.Trait;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What one transaction of the server has written to the gated columns. Not thread-safe. */
@@ -21,31 +21,6 @@ final class TransactionWrites {
 
   /** Whether a rollback may leave some of its writes in place. */
   boolean mayHaveCommitted;
-
-  /** The transaction's write to one column. */
-  record ColumnWrite<K>(ColumnGate<K> column, OpenWrite<K> write) {
-    ColumnWrite(ColumnGate<K> column) {
-      this(column, column.gate.beginWrite());
-    }
-
-    void add(@Nullable Object value) {
-      if (value == null) {
-        return;
-      }
-      K key = column.type.stored().apply(value);
-      if (key == null) {
-        write.addUnknownKeys();
-        return;
-      }
-      try {
-        write.add(key);
-      } catch (IllegalArgumentException noBytes) {
-        // The codec refuses text that has no UTF-8 form, and the driver sends other text in its
-        // place.
-        write.addUnknownKeys();
-      }
-    }
-  }
 
   TransactionWrites(GatedColumns columns) {
     this.columns = columns;
@@ -59,13 +34,18 @@ final class TransactionWrites {
   /**
    * Gives the gates the keys that a statement may add. Call it before the statement is sent.
    *
+   * @param cause describes the statement, should lookups pass through for it
    * @param awaited receives the columns whose keys only the statement's result can show
    */
-  void announce(SqlEffects effects, BoundParameters parameters, List<ColumnWrite<?>> awaited) {
+  void announce(
+      SqlEffects effects,
+      BoundParameters parameters,
+      Supplier<String> cause,
+      List<ColumnWrite<?>> awaited) {
     if (effects.has(Trait.ANYTHING) && !mayHaveChangedSchema) {
       mayHaveChangedSchema = true;
       for (int i = 0; i < epoch.gates.size(); i++) {
-        writeTo(i).write.addUnknownKeys();
+        writeTo(i, cause).addUnknownKeys();
       }
     }
     mayHaveCommitted |= effects.has(Trait.COMMITS);
@@ -76,7 +56,7 @@ final class TransactionWrites {
       columns.passThroughForGood("a prepared transaction may commit at any time");
     }
     for (Keys keys : effects.keys()) {
-      ColumnWrite<?> column = writeTo(keys.target());
+      ColumnWrite<?> column = writeTo(keys.target(), cause);
       for (AssignedValue value : keys.values()) {
         if (value instanceof AssignedValue.Parameter parameter) {
           column.add(parameters.get(parameter.index()));
@@ -85,21 +65,23 @@ final class TransactionWrites {
         }
       }
       if (keys.source() == Source.UNKNOWN) {
-        column.write.addUnknownKeys();
+        column.addUnknownKeys();
       } else if (keys.source() == Source.RESULT && !awaited.contains(column)) {
         awaited.add(column);
       }
     }
   }
 
-  private ColumnWrite<?> writeTo(int target) {
+  private ColumnWrite<?> writeTo(int target, Supplier<String> cause) {
     if (writes == null) {
       writes = new ColumnWrite<?>[epoch.gates.size()];
     }
     ColumnWrite<?> write = writes[target];
     if (write == null) {
-      write = new ColumnWrite<>(epoch.gates.get(target));
+      write = new ColumnWrite<>(epoch.gates.get(target), cause);
       writes[target] = write;
+    } else {
+      write.continueWith(cause);
     }
     return write;
   }
@@ -116,9 +98,9 @@ final class TransactionWrites {
     for (int i = 0; writes != null && i < writes.length; i++) {
       ColumnWrite<?> column = writes[i];
       if (column != null && undone) {
-        column.write.abandon();
+        column.abandon();
       } else if (column != null) {
-        column.write.close();
+        column.close();
       }
     }
     epoch.leave();

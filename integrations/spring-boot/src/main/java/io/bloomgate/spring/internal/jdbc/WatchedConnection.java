@@ -2,9 +2,10 @@ package io.bloomgate.spring.internal.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
-import io.bloomgate.spring.internal.jdbc.TransactionWrites.ColumnWrite;
+import io.bloomgate.spring.internal.gate.ColumnWrite;
 import io.bloomgate.spring.internal.sql.SqlEffects;
 import io.bloomgate.spring.internal.sql.SqlEffects.Trait;
+import io.bloomgate.spring.internal.sql.SqlSummary;
 import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -13,6 +14,7 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
@@ -82,8 +84,16 @@ final class WatchedConnection extends ProxyHandler<Connection> {
   /** The threads that this connection has added to {@link IsolatedThreads}. */
   private final List<Thread> threads = new ArrayList<>(0);
 
-  /** One string of SQL with its values. */
-  record Command(String sql, BoundParameters parameters) {}
+  /**
+   * One string of SQL with its values.
+   *
+   * @param cause gives the words for it in a gate's reason to pass through
+   */
+  record Command(String sql, BoundParameters parameters, Supplier<String> cause) {
+    Command(String sql, BoundParameters parameters) {
+      this(sql, parameters, () -> SqlSummary.of(sql));
+    }
+  }
 
   private WatchedConnection(WriteInterceptor interceptor, DataSource source, Connection target)
       throws SQLException {
@@ -126,7 +136,7 @@ final class WatchedConnection extends ProxyHandler<Connection> {
       case "close", "abort" -> close();
       case "setSchema" -> {
         if (!String.valueOf(arguments[0]).equals(target.getSchema())) {
-          announce("SET SCHEMA ''");
+          announce("SET SCHEMA ''", "Connection.setSchema");
         }
       }
       case "setTransactionIsolation" -> {
@@ -188,7 +198,7 @@ final class WatchedConnection extends ProxyHandler<Connection> {
               driver.getStandardConformingStrings() || command.sql.indexOf('\\') < 0
                   ? current.effectsOf(command.sql)
                   : SqlEffects.ANYTHING;
-          current.announce(effects, command.parameters, columns);
+          current.announce(effects, command.parameters, command.cause, columns);
           noteIsolation(effects);
         }
       }
@@ -241,8 +251,8 @@ final class WatchedConnection extends ProxyHandler<Connection> {
   }
 
   /** Treats a call of the JDBC API as this SQL. */
-  private void announce(String sql) throws SQLException {
-    beforeExecute(List.of(new Command(sql, BoundParameters.NONE)));
+  private void announce(String sql, String cause) throws SQLException {
+    beforeExecute(List.of(new Command(sql, BoundParameters.NONE, () -> cause)));
     afterExecute();
   }
 
@@ -250,7 +260,9 @@ final class WatchedConnection extends ProxyHandler<Connection> {
   synchronized void beforeUnwatchedAccess() throws SQLException {
     hasUnwatchedAccess = true;
     // A DO block may do anything, and so may the application from now until the close.
-    announce("DO ''");
+    announce(
+        "DO ''",
+        "the application has reached the driver's own objects, or an updatable result, and has not closed that connection");
   }
 
   synchronized void finishReturnedKeys(ReturnedKeys keys, boolean complete) {

@@ -106,7 +106,14 @@ public final class WriteInterceptor {
               + " interface DataSource");
     }
     TransactionWrites transaction = new TransactionWrites(columns);
-    transaction.announce(SqlEffects.ANYTHING, BoundParameters.NONE, new ArrayList<>());
+    transaction.announce(
+        SqlEffects.ANYTHING,
+        BoundParameters.NONE,
+        () ->
+            "the application holds a "
+                + connection.getClass().getName()
+                + ", which cannot be watched",
+        new ArrayList<>());
     retries.add(
         () -> {
           boolean closed = connection.isClosed();

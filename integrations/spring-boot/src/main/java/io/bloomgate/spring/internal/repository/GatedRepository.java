@@ -2,6 +2,7 @@ package io.bloomgate.spring.internal.repository;
 
 import static java.util.Objects.requireNonNull;
 
+import io.bloomgate.spring.Gated;
 import io.bloomgate.spring.internal.jdbc.WriteInterceptor;
 import java.lang.reflect.Method;
 import java.util.Arrays;
@@ -15,10 +16,12 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.aop.Advisor;
 import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.aop.framework.ProxyFactory;
+import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.data.jpa.repository.query.PartTreeJpaQuery;
 import org.springframework.data.repository.core.RepositoryInformation;
 import org.springframework.data.repository.core.support.MethodInvocationValidator;
 import org.springframework.data.repository.core.support.QueryCreationListener;
+import org.springframework.data.repository.core.support.RepositoryFactoryBeanSupport;
 import org.springframework.data.repository.core.support.RepositoryFactoryCustomizer;
 import org.springframework.data.repository.core.support.RepositoryFactorySupport;
 import org.springframework.data.repository.query.RepositoryQuery;
@@ -41,8 +44,19 @@ public final class GatedRepository implements RepositoryFactoryCustomizer {
   private final MethodInterceptor inner = this::withinTransaction;
   private volatile Map<Method, GatedLookup<?>> gatedLookups = Map.of();
 
-  public GatedRepository(WriteInterceptor writes) {
+  private GatedRepository(WriteInterceptor writes) {
     this.writes = writes;
+  }
+
+  /** Returns null unless the bean is the factory of a {@link Gated} repository. */
+  public static @Nullable GatedRepository addTo(Object bean, WriteInterceptor writes) {
+    if (!(bean instanceof RepositoryFactoryBeanSupport<?, ?, ?> factory)
+        || !AnnotatedElementUtils.hasAnnotation(factory.getObjectType(), Gated.class)) {
+      return null;
+    }
+    GatedRepository repository = new GatedRepository(writes);
+    factory.addRepositoryFactoryCustomizer(repository);
+    return repository;
   }
 
   @Override

@@ -133,9 +133,10 @@ final class LookupFinder {
       return null;
     }
     Part part = parts.get(0);
+    String attribute = VersionedApi.attributeOf(part);
     if (part.getType() != Part.Type.SIMPLE_PROPERTY
         || part.shouldIgnoreCase() != Part.IgnoreCaseType.NEVER
-        || part.getProperty().hasNext()) {
+        || attribute.contains(".")) {
       return null;
     }
     Class<?> type = method.getReturnType();
@@ -145,7 +146,7 @@ final class LookupFinder {
             : tree.isCountProjection()
                 ? absenceOfCount(type)
                 : absenceOfRows(type, repository.getDomainType());
-    return lookup(method, Kind.QUERY, part.getProperty().getSegment(), absence);
+    return lookup(method, Kind.QUERY, attribute, absence);
   }
 
   private LookupMethod lookup(

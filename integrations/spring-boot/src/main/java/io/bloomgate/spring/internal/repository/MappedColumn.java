@@ -79,7 +79,7 @@ public record MappedColumn(
         || standard.getSingleIdLoader() instanceof SingleIdEntityLoaderProvidedQueryImpl) {
       throw new NotGated("the entity is loaded by a query of its own");
     }
-    if (entity.getTemporalMapping() != null || entity.getAuditMapping() != null) {
+    if (VersionedApi.hasHistory(entity)) {
       throw new NotGated("the entity can be read as of an earlier time");
     }
   }

@@ -52,9 +52,7 @@ public record PersistenceUnit(EntityManagerFactory factory, DataSource outer, Da
   private static PersistenceUnit of(EntityManagerFactory factory) throws NotGated {
     SessionFactoryImplementor hibernate = factory.unwrap(SessionFactoryImplementor.class);
     SessionFactoryOptions options = hibernate.getSessionFactoryOptions();
-    if (options.isMultiTenancyEnabled()
-        || options.getTenantSchemaMapper() != null
-        || options.getTenantCredentialsMapper() != null) {
+    if (VersionedApi.separatesTenants(options)) {
       throw new NotGated("with multi-tenancy, each tenant has tables of its own");
     }
     StatementInspector inspector = options.getStatementInspector();

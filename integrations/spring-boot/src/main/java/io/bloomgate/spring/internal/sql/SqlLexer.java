@@ -31,6 +31,26 @@ final class SqlLexer {
     return new Tokens(lexer.tokens);
   }
 
+  /** Receives a token, and where its text begins and ends. Returns whether to go on. */
+  interface Visitor {
+    boolean visit(Token token, int start, int end);
+  }
+
+  /** Returns whether the visitor has had every token, and the text could be read to its end. */
+  static boolean visit(String sql, Visitor visitor) {
+    SqlLexer lexer = new SqlLexer(sql);
+    while (lexer.at < sql.length()) {
+      int start = lexer.at;
+      int count = lexer.tokens.size();
+      if (!lexer.advance()
+          || (lexer.tokens.size() > count
+              && !visitor.visit(lexer.tokens.get(count), start, lexer.at))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   private boolean advance() {
     char c = peek(0);
     if (c <= ' ') {
