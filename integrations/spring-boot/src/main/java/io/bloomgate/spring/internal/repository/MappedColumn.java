@@ -11,7 +11,6 @@ import org.hibernate.metamodel.mapping.ModelPart;
 import org.hibernate.persister.entity.AbstractEntityPersister;
 import org.hibernate.persister.entity.EntityPersister;
 import org.hibernate.persister.entity.UnionSubclassEntityPersister;
-import org.hibernate.sql.Template;
 import org.hibernate.type.CustomType;
 import org.hibernate.type.SqlTypes;
 import org.hibernate.type.descriptor.jdbc.JdbcType;
@@ -50,7 +49,7 @@ public record MappedColumn(
         || mapping instanceof CustomType
         || !isHibernates(mapping.getJavaTypeDescriptor())
         || !isHibernates(mapping.getJdbcType())
-        || (read != null && !read.equals(Template.TEMPLATE + "." + basic.getSelectionExpression()))
+        || (read != null && !read.equals(VersionedApi.plainRead(basic.getSelectionExpression())))
         || (write != null && !write.equals("?"))) {
       throw new NotGated(name + " is converted on its way to the database");
     }

@@ -2,9 +2,11 @@ package io.bloomgate.spring.internal.repository;
 
 import static java.util.Objects.requireNonNull;
 
+import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import org.hibernate.boot.spi.SessionFactoryOptions;
 import org.hibernate.persister.entity.EntityPersister;
+import org.hibernate.sql.Template;
 import org.jspecify.annotations.Nullable;
 import org.springframework.data.repository.query.parser.Part;
 import org.springframework.util.ReflectionUtils;
@@ -36,6 +38,15 @@ final class VersionedApi {
     return options.isMultiTenancyEnabled()
         || get(options, "getTenantSchemaMapper") != null
         || get(options, "getTenantCredentialsMapper") != null;
+  }
+
+  /**
+   * Returns the expression that reads a column as it is. Its placeholder for the table differs by
+   * version, and the compiler would copy the constant's value into this jar.
+   */
+  static String plainRead(String column) {
+    Field placeholder = requireNonNull(ReflectionUtils.findField(Template.class, "TEMPLATE"));
+    return ReflectionUtils.getField(placeholder, null) + "." + column;
   }
 
   private static @Nullable Object get(Object target, String getter) {
