@@ -3,6 +3,7 @@ package io.bloomgate.kafka;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.System.Logger.Level;
+import java.net.URL;
 import java.util.Arrays;
 import java.util.Properties;
 import java.util.stream.Stream;
@@ -27,15 +28,18 @@ final class KafkaVersion {
 
   private KafkaVersion() {}
 
+  /**
+   * Reads the file in the jar that Kafka's classes come from. Asking the class loader for it could
+   * give that of another jar, such as the one with Kafka's tests.
+   */
   private static String read() {
     Properties properties = new Properties();
+    URL type = StreamsConfig.class.getResource("StreamsConfig.class");
     try (InputStream in =
-        StreamsConfig.class.getResourceAsStream("/kafka/kafka-streams-version.properties")) {
-      if (in != null) {
-        properties.load(in);
-      }
+        new URL(type, "../../../../kafka/kafka-streams-version.properties").openStream()) {
+      properties.load(in);
     } catch (IOException e) {
-      return "unreadable (" + e + ")";
+      return "not stated in its jar (" + e + ")";
     }
     return properties.getProperty("version", "not stated in its jar").strip();
   }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import java.io.File;
+import java.io.InputStream;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.net.URL;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.logging.Logger;
 import java.util.stream.Stream;
+import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.state.StoreSupplier;
 import org.apache.kafka.streams.state.internals.RocksDBStore;
 import org.apache.kafka.streams.state.internals.RocksDBWindowStore;
@@ -43,13 +45,38 @@ class VersionTest {
   @ValueSource(strings = {"3.8.1", "4.5.0", "4.40.0", "5.0.0", "8.0.0-ccs", ""})
   void unknownVersionGetsKafkasOwnStoresAndAWarning(String version, @TempDir Path first)
       throws Exception {
+    Path type = first.resolve("org/apache/kafka/streams/StreamsConfig.class");
+    Files.createDirectories(type.getParent());
+    try (InputStream in = StreamsConfig.class.getResourceAsStream("StreamsConfig.class")) {
+      Files.copy(in, type);
+    }
+    List<String> warnings = new ArrayList<>();
+    assertThat(suppliersBehind(first, version, warnings))
+        .allMatch(name -> name.startsWith("org.apache.kafka."));
+    assertThat(warnings)
+        .singleElement()
+        .asString()
+        .startsWith("WARNING")
+        .endsWith("3.9 to 4.4, and this version is " + version);
+  }
+
+  @Test
+  void versionInAnotherJarIsIgnored(@TempDir Path first) throws Exception {
+    List<String> warnings = new ArrayList<>();
+    assertThat(suppliersBehind(first, "test-version", warnings))
+        .allMatch(name -> name.startsWith("io.bloomgate."));
+    assertThat(warnings).isEmpty();
+  }
+
+  /** Loads everything anew, behind a directory that states a version. Returns two class names. */
+  private static List<String> suppliersBehind(Path first, String version, List<String> warnings)
+      throws Exception {
     Path file = Files.createDirectory(first.resolve("kafka"));
     Files.writeString(file.resolve("kafka-streams-version.properties"), "version=" + version);
     List<URL> path = new ArrayList<>(List.of(first.toUri().toURL()));
     for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
       path.add(Path.of(entry).toUri().toURL());
     }
-    List<String> warnings = new ArrayList<>();
     Logger log = Logger.getLogger("io.bloomgate");
     log.setFilter(record -> !warnings.add(record.getLevel() + " " + record.getMessage()));
     try (var loader =
@@ -66,16 +93,10 @@ class VersionTest {
                   Duration.class,
                   boolean.class)
               .invoke(null, "b", MINUTE, MINUTE, true);
-      assertThat(List.of(keyValues, windows))
-          .allMatch(supplier -> supplier.getClass().getName().startsWith("org.apache.kafka."));
+      return List.of(keyValues.getClass().getName(), windows.getClass().getName());
     } finally {
       log.setFilter(null);
     }
-    assertThat(warnings)
-        .singleElement()
-        .asString()
-        .startsWith("WARNING")
-        .endsWith("3.9 to 4.4, and this version is " + version);
   }
 
   @Test

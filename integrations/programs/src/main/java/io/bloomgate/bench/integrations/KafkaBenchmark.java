@@ -8,6 +8,7 @@ import io.bloomgate.bench.harness.Timings;
 import io.bloomgate.bench.harness.Units;
 import io.bloomgate.bench.harness.Work;
 import io.bloomgate.bench.harness.Workspace;
+import io.bloomgate.kafka.support.Metrics;
 import java.io.IOException;
 import java.io.Serializable;
 import java.nio.file.Files;
@@ -225,6 +226,9 @@ public record KafkaBenchmark(KafkaTuning tuning, boolean windows, int keys)
             : KafkaStore.inProcessor(this, gated, state);
     if (side.equals(READ)) {
       store.buildFilters(0);
+      Metrics metrics = store.metrics();
+      Answers.require(
+          metrics.sum("segments") + metrics.sum("skipped-total") > 0, "there is no gate");
     }
     return store;
   }

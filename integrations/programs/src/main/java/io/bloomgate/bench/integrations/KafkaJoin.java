@@ -146,7 +146,9 @@ final class KafkaJoin {
     KafkaStreams streams = application(gated);
     streams.start();
     awaitStreamThread();
-    new Metrics(streams::metrics).awaitFilters();
+    Metrics metrics = new Metrics(streams::metrics);
+    metrics.awaitFilters();
+    Answers.require(gated == (metrics.sum("segments") > 0), "the wrong stores are in use");
     Work.Step finish =
         () -> {
           proceed.release();
