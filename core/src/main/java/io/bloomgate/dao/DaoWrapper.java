@@ -12,13 +12,14 @@ import io.bloomgate.dao.internal.proxy.MethodHandler;
 import io.bloomgate.dao.internal.proxy.MethodHandlers;
 import io.bloomgate.dao.internal.proxy.MethodRefs;
 import io.bloomgate.dao.internal.proxy.WriteHandler;
-import java.lang.invoke.MethodType;
+import io.bloomgate.dao.internal.proxy.WriteMethod;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -35,8 +36,9 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  *
  * <p>Name a method by a reference, or by its {@link Method} if it is overloaded or has more
- * parameters. A default method that the DAO does not override needs no word: its calls go through
- * the gate. The wrapped DAO equals only itself, and throws what the DAO throws. Not thread-safe.
+ * parameters. {@link #methodsOf} classifies many by their names. A default method that the DAO does
+ * not override needs no word: its calls go through the gate. The wrapped DAO equals only itself,
+ * and throws what the DAO throws. Not thread-safe.
  */
 @SuppressWarnings({"unchecked", "NullAway"}) // A recorded reference vouches for its method's types.
 public final class DaoWrapper<K, D> {
@@ -78,6 +80,7 @@ public final class DaoWrapper<K, D> {
   private final @Nullable Class<?> keyType;
   private final Class<D> type;
   private final MethodHandlers<D> handlers;
+  private final List<MethodRules<K>> rules = new ArrayList<>();
 
   DaoWrapper(LookupPath<K> lookups, WritePath<K> writes, Codec<K> codec, Class<D> type, D dao) {
     requireNonNull(dao, "The DAO cannot be null");
@@ -93,9 +96,9 @@ public final class DaoWrapper<K, D> {
   }
 
   /**
-   * The method looks up the key that it is given. It says "absent" by null, false, or an empty
-   * {@code Optional} or collection, directly or in a {@code CompletableFuture}. Unless it returns
-   * {@code Optional}, its first absent lookup reaches the DAO, to show which.
+   * The method looks up the key that it is given. It says "absent" by null, false, zero, or an
+   * empty {@code Optional} or collection, directly or in a {@code CompletableFuture}. Unless it
+   * returns {@code Optional}, its first absent lookup reaches the DAO, to show which.
    */
   public <R> DaoWrapper<K, D> looksUp(ResultRef<D, K, R> method) {
     return looksUp(resolveWithResult(method), 0);
@@ -174,21 +177,21 @@ public final class DaoWrapper<K, D> {
    */
   public DaoWrapper<K, D> writes(
       Method method, Function<Object[], ? extends Collection<? extends K>> keysOf) {
-    return handle(method, direct -> new WriteHandler<>(writes, codec, direct, keysOf));
+    return handleWrite(method, direct -> new WriteHandler<>(writes, codec, direct, keysOf));
   }
 
   /** The method gives the row whose key is its first argument the key that is its second. */
   public DaoWrapper<K, D> changesKey(Ref2<D, K, K> method) {
-    return handle(
+    return handleWrite(
         requireKey(requireKey(resolve(method), 0), 1),
         direct ->
             (proxy, arguments) ->
                 arguments[0] == null || arguments[1] == null
-                    ? writes.addingUnknown(() -> direct.call(proxy, arguments))
+                    ? writes.addingUnknown(direct.call(proxy, arguments))
                     : writes.changing(
                         firstArgument(arguments),
                         singletonList((K) arguments[1]),
-                        () -> direct.call(proxy, arguments)));
+                        direct.call(proxy, arguments)));
   }
 
   /** The method inserts a row whose key is in its result: see {@link Gate#writeGenerated}. */
@@ -201,10 +204,9 @@ public final class DaoWrapper<K, D> {
   /** The method inserts the keys that {@code keysOf} finds in its result. */
   public DaoWrapper<K, D> writesGenerated(
       Method method, Function<Object, ? extends Collection<? extends K>> keysOf) {
-    return handle(
+    return handleWrite(
         method,
-        direct ->
-            (proxy, arguments) -> writes.generating(() -> direct.call(proxy, arguments), keysOf));
+        direct -> (proxy, arguments) -> writes.generating(direct.call(proxy, arguments), keysOf));
   }
 
   /** The method may add any keys: see {@link Gate#writeUnknownKeys(Gate.Call)}. */
@@ -224,9 +226,9 @@ public final class DaoWrapper<K, D> {
 
   /** As {@link #writesUnknownKeys(Ref0)}. */
   public DaoWrapper<K, D> writesUnknownKeys(Method method) {
-    return handle(
+    return handleWrite(
         method,
-        direct -> (proxy, arguments) -> writes.addingUnknown(() -> direct.call(proxy, arguments)));
+        direct -> (proxy, arguments) -> writes.addingUnknown(direct.call(proxy, arguments)));
   }
 
   /** The method deletes the key that it is given: see {@link Gate#delete(Object, Gate.Call)}. */
@@ -242,14 +244,33 @@ public final class DaoWrapper<K, D> {
   /** The method deletes the keys that {@code keysOf} finds in its arguments. */
   public DaoWrapper<K, D> deletes(
       Method method, Function<Object[], ? extends Collection<? extends K>> keysOf) {
-    return handle(
+    return handleWrite(
         method,
         direct ->
             (proxy, arguments) -> {
               List<K> keys = new ArrayList<>(keysOf.apply(arguments));
               keys.removeIf(key -> key == null);
-              return writes.changing(keys, List.of(), () -> direct.call(proxy, arguments));
+              return writes.changing(keys, List.of(), direct.call(proxy, arguments));
             });
+  }
+
+  /**
+   * The method may update or delete any rows, but gives none a key that it did not have. Lookups
+   * stay filtered, and the cache is emptied.
+   */
+  public <A> DaoWrapper<K, D> addsNoKeys(Ref1<D, A> method) {
+    return addsNoKeys(resolve(method));
+  }
+
+  /** As {@link #addsNoKeys(Ref1)}. */
+  public <A, B> DaoWrapper<K, D> addsNoKeys(Ref2<D, A, B> method) {
+    return addsNoKeys(resolve(method));
+  }
+
+  /** As {@link #addsNoKeys(Ref1)}. */
+  public DaoWrapper<K, D> addsNoKeys(Method method) {
+    return handleWrite(
+        method, direct -> (proxy, arguments) -> writes.addingNone(direct.call(proxy, arguments)));
   }
 
   /** The method changes no row, and always goes to the DAO. */
@@ -273,27 +294,56 @@ public final class DaoWrapper<K, D> {
   }
 
   /**
+   * Classifies the methods of {@code declaring} by their names. That is the DAO's interface or one
+   * that it extends, and the methods which it inherits count too. A method that is classified on
+   * its own, before this call or after it, is left out.
+   */
+  public DaoWrapper<K, D> methodsOf(Class<?> declaring, Consumer<MethodRules<K>> rule) {
+    if (!declaring.isInterface() || !declaring.isAssignableFrom(type)) {
+      throw new IllegalArgumentException(
+          type.getName() + " does not extend the interface " + declaring.getName());
+    }
+    MethodRules<K> lines = new MethodRules<>(this, declaring);
+    rule.accept(lines);
+    rules.add(lines);
+    return this;
+  }
+
+  /**
    * Returns the wrapped DAO, which is as thread-safe as the DAO.
    *
    * @throws IllegalStateException with the name of each method that has not been classified
    */
   public D build() {
+    for (Method method : rules.isEmpty() ? List.<Method>of() : handlers.unclassified()) {
+      for (MethodRules<K> lines : rules) {
+        if (!handlers.isClassified(method)) {
+          lines.classify(method);
+        }
+      }
+    }
     return handlers.createProxy();
   }
 
   private DaoWrapper<K, D> writesFirstArgument(Method method) {
-    return handle(
+    return handleWrite(
         requireKey(method, 0),
         direct ->
             (proxy, arguments) ->
                 arguments[0] == null
-                    ? writes.addingUnknown(() -> direct.call(proxy, arguments))
+                    ? writes.addingUnknown(direct.call(proxy, arguments))
                     : writes.changing(
-                        List.of(), firstArgument(arguments), () -> direct.call(proxy, arguments)));
+                        List.of(), firstArgument(arguments), direct.call(proxy, arguments)));
   }
 
   private DaoWrapper<K, D> handle(Method method, UnaryOperator<MethodHandler> aroundDao) {
     handlers.add(method, aroundDao);
+    return this;
+  }
+
+  private DaoWrapper<K, D> handleWrite(
+      Method method, Function<WriteMethod, MethodHandler> aroundDao) {
+    handlers.addWrite(method, aroundDao);
     return this;
   }
 
@@ -324,8 +374,9 @@ public final class DaoWrapper<K, D> {
   }
 
   private Method requireKey(Method method, int index) {
-    Class<?> boxed = MethodType.methodType(parameter(method, index)).wrap().returnType();
-    if (keyType != null && !boxed.isAssignableFrom(keyType)) {
+    Class<?> boxed = MethodRefs.boxed(parameter(method, index));
+    boolean widens = keyType == Long.class && boxed == Integer.class;
+    if (keyType != null && !boxed.isAssignableFrom(keyType) && !widens) {
       throw new IllegalArgumentException(
           MethodRefs.describe(method)
               + " takes a key of type "

@@ -36,6 +36,7 @@ public final class GateBuilder<K> {
   private String name = "gate";
   private @Nullable ChangeFeed<K> feed;
   private boolean autoCommit;
+  private @Nullable TransactionSource transactions;
   private Predicate<? super Throwable> wroteNothing = failure -> false;
   private @Nullable Duration failedWritesEndWithin;
   private double rate = 0.001;
@@ -76,6 +77,15 @@ public final class GateBuilder<K> {
    */
   public GateBuilder<K> autoCommit() {
     this.autoCommit = true;
+    return this;
+  }
+
+  /**
+   * Learns of a framework's transactions, each of which then counts as if it had been {@linkplain
+   * Gate#transaction marked}. {@link #autoCommit} still says what holds outside them.
+   */
+  public GateBuilder<K> transactions(TransactionSource source) {
+    this.transactions = requireNonNull(source, "The transaction source cannot be null");
     return this;
   }
 
@@ -241,6 +251,7 @@ public final class GateBuilder<K> {
             backendOf(keys),
             feed,
             autoCommit,
+            transactions,
             wroteNothing,
             // Whatever lists the keys, the writes may well go through JDBC.
             SqlErrors::isServersAnswer,

@@ -53,7 +53,10 @@ public final class JdbcKeys<K> implements KeyScan<K> {
     return of(KeyType.UTF8, source, table, column);
   }
 
-  /** The keys of a column of the type {@code uuid}, for {@code Codec.uuid()}. */
+  /**
+   * The keys of a column of the type {@code uuid} or {@code BINARY(16)}, for {@code Codec.uuid()}.
+   * The latter may hold a UUID's bytes in any order.
+   */
   public static JdbcKeys<UUID> uuid(DataSource source, String table, String column) {
     return of(KeyType.UUIDS, source, table, column);
   }

@@ -407,7 +407,8 @@ class DaoWrapperTest {
   void mistakesInTheClassificationAreRefused() throws NoSuchMethodException {
     DaoWrapper<Long, Users> wrapper = gate.wrap(Users.class, new Plain());
     Method countFrom = Users.class.getMethod("count", int.class);
-    assertThatThrownBy(() -> wrapper.looksUp(countFrom, 0)).hasMessageContaining("Integer");
+    Method create = Users.class.getMethod("create", String.class);
+    assertThatThrownBy(() -> wrapper.looksUp(create, 0)).hasMessageContaining("String");
     assertThatThrownBy(() -> wrapper.looksUp(countFrom, 1)).hasMessageContaining("index 1");
     assertThatThrownBy(() -> wrapper.looksUp((dao, id) -> dao.count(id.intValue())))
         .hasMessageContaining("unchanged");

@@ -1,5 +1,6 @@
 package io.bloomgate.dao.internal.gate;
 
+import java.lang.invoke.MethodType;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -53,16 +54,15 @@ public enum Absence {
 
   /** Returns whether a method that returns {@code type} can say it this way. */
   public boolean fits(Class<?> type) {
-    return type == boolean.class ? this == FALSE : this == NULL || type.isInstance(make());
+    return this == NULL
+        ? !type.isPrimitive()
+        : MethodType.methodType(type).wrap().returnType().isInstance(make());
   }
 
-  /**
-   * Returns the way that the answer for an absent key shows, or null if none can stand for it. A
-   * zero shows nothing, since only a method that is known to count rows means "absent" by it.
-   */
+  /** Returns the way that the answer for an absent key shows, or null if none can stand for it. */
   public static @Nullable Absence shownBy(@Nullable Object answer, Class<?> type) {
     for (Absence way : values()) {
-      if (way != ZERO_INT && way != ZERO_LONG && way.isSaidBy(answer) && way.fits(type)) {
+      if (way.isSaidBy(answer) && way.fits(type)) {
         return way;
       }
     }

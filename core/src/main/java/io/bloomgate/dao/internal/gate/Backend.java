@@ -2,7 +2,9 @@ package io.bloomgate.dao.internal.gate;
 
 import io.bloomgate.dao.KeyScan;
 import io.bloomgate.internal.Segments;
+import java.util.Set;
 import java.util.concurrent.ScheduledExecutorService;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a gate needs of its backend. A plain {@link KeyScan} is one that can do nothing but scan.
@@ -34,6 +36,22 @@ public interface Backend<K> extends KeyScan<K> {
    * have ended, or after making lookups pass through until they do.
    */
   default void outlastOldSnapshots() throws Exception {}
+
+  /**
+   * Returns whether this is a database that undoes the whole of a failed statement, and that has
+   * {@link #openTransactions}.
+   */
+  default boolean isKnownDatabase() {
+    return false;
+  }
+
+  /**
+   * Names the transactions that are open now, each the same way for as long as it lasts. Returns
+   * null if the answer may be out of date.
+   */
+  default @Nullable Set<String> openTransactions() throws Exception {
+    return null;
+  }
 
   /** Waits until the backend can take one more scan. The result is run when that has ended. */
   default Runnable admitScan() throws InterruptedException {

@@ -23,6 +23,7 @@ public final class GateLifecycle<K> {
   private final ScanRunner<K> scans;
   private final @Nullable FeedListener<K> feed;
   private final SpotCheck spotCheck;
+  private final UnknownKeys unknownKeys;
   private final WritePath<K> writes;
   private final LookupPath<K> lookups;
   private final AtomicBoolean closed = new AtomicBoolean();
@@ -50,8 +51,21 @@ public final class GateLifecycle<K> {
             : new FeedListener<>(name, encoder, segments, this::rebuildMayDropKeys);
     int checksPerSecond = feed == null ? settings.checksPerSecond() : 0;
     this.spotCheck = new SpotCheck(name, segments, cache, checksPerSecond, settings.shadow());
+    this.unknownKeys =
+        new UnknownKeys(
+            segments,
+            feed,
+            afterRound ->
+                new TransactionWait(
+                    name,
+                    backend,
+                    segments,
+                    cache,
+                    environment.executor(),
+                    closed::get,
+                    afterRound));
     this.writes =
-        new WritePath<>(settings, encoder, segments, pending, cache, this::findUnknownKeys);
+        new WritePath<>(settings, encoder, segments, pending, cache, unknownKeys, backend);
     this.lookups =
         new LookupPath<>(encoder, segments, writes.marks(), spotCheck, feed, settings.shadow());
   }
@@ -132,13 +146,7 @@ public final class GateLifecycle<K> {
     if (!settings.autoCommit() && backend.listsOldSnapshots()) {
       backend.outlastOldSnapshots();
     }
-  }
-
-  /** Has the feed, or else a new scan, find the keys of a write that has ended. */
-  private void findUnknownKeys() {
-    if (feed == null || !feed.catchUp()) {
-      segments.invalidate();
-    }
+    unknownKeys.scanned(rebuildMayDropKeys());
   }
 
   public void rescan() {

@@ -1,6 +1,7 @@
 package io.bloomgate.dao.internal.gate;
 
 import io.bloomgate.dao.ChangeFeed;
+import io.bloomgate.dao.TransactionSource;
 import io.bloomgate.internal.upkeep.FilterBudget;
 import java.time.Duration;
 import java.util.function.Predicate;
@@ -21,6 +22,7 @@ public record GateSettings<K>(
     Backend.Factory<K> backend,
     @Nullable ChangeFeed<K> feed,
     boolean autoCommit,
+    @Nullable TransactionSource transactions,
     Predicate<? super Throwable> wroteNothing,
     Predicate<? super Throwable> isBackendsAnswer,
     @Nullable Duration failedWritesEndWithin,

@@ -26,6 +26,7 @@ public final class KeyEncoder<K> {
   private final Codec<K> codec;
   private final @Nullable UnaryOperator<K> normalizer;
   private final @Nullable TextParts<K> textParts;
+  private final @Nullable IntegerKeys integers;
   private final boolean chosen;
   private volatile @Nullable KeyComparison<K> comparison;
 
@@ -50,6 +51,7 @@ public final class KeyEncoder<K> {
     this.codec = codec;
     this.normalizer = normalizer;
     this.textParts = textParts;
+    this.integers = IntegerKeys.of(codec);
     this.chosen = chosen;
     this.comparison = comparison;
   }
@@ -77,8 +79,9 @@ public final class KeyEncoder<K> {
 
   private byte[] encode(K key, @Nullable KeyComparison<K> column) {
     requireNonNull(key, "A key cannot be null");
+    K typed = ofKeyType(key);
     UnaryOperator<K> canonical = column == null ? null : column.canonical();
-    K same = canonical == null ? key : canonical.apply(key);
+    K same = canonical == null ? typed : canonical.apply(typed);
     if (textParts != null) {
       return textParts.encode(same);
     }
@@ -86,6 +89,11 @@ public final class KeyEncoder<K> {
         normalizer == null || (column != null && column.complete())
             ? same
             : requireNonNull(normalizer.apply(same), "The normalizer returned null"));
+  }
+
+  @SuppressWarnings("unchecked") // The codec shows what K is.
+  private K ofKeyType(K key) {
+    return integers == null ? key : (K) integers.convert(key);
   }
 
   /**
@@ -110,7 +118,8 @@ public final class KeyEncoder<K> {
     return key == null ? null : tryEncode(key, comparisonFor(key));
   }
 
-  byte[] encodeRemoved(K key) {
+  /** Encodes a key of a write, without the other forms in which the backend may store it. */
+  byte[] encodeAsGiven(K key) {
     return encode(key, comparisonFor(key));
   }
 
@@ -126,8 +135,9 @@ public final class KeyEncoder<K> {
       K key, @Nullable KeyComparison<K> column, Consumer<byte @Nullable []> sink) {
     sink.accept(encode(key, column));
     Function<K, @Nullable K> stored = column == null ? null : column.stored();
-    K fitted = stored == null ? key : stored.apply(key);
-    if (!key.equals(fitted)) {
+    K typed = ofKeyType(key);
+    K fitted = stored == null ? typed : stored.apply(typed);
+    if (!typed.equals(fitted)) {
       sink.accept(fitted == null ? null : encode(fitted, column));
     }
   }

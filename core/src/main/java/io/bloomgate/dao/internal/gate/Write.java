@@ -32,6 +32,9 @@ public final class Write {
   /** Set while lookups pass through for keys that only a scan or a feed can find. */
   private @Nullable Runnable resumeAtEnd;
 
+  /** Set while the cache is closed for rows whose keys are not known, but are in the filter. */
+  private boolean changesAnyRow;
+
   /** {@code findUnknownKeys} has a scan or the feed find those that are committed. */
   Write(
       Segments segments,
@@ -111,6 +114,18 @@ public final class Write {
     }
   }
 
+  /** Announces an update or delete that adds no key, and whose rows are not known. */
+  void changeAnyRow() {
+    if (!changesAnyRow) {
+      cache.beginWriteToAll();
+      changesAnyRow = true;
+    }
+  }
+
+  boolean changesAnyRow() {
+    return changesAnyRow;
+  }
+
   boolean hasUnknownKeys() {
     return resumeAtEnd != null;
   }
@@ -119,6 +134,9 @@ public final class Write {
   void absorb(Write part) {
     if (part.resumeAtEnd != null || !pending.transfer(part.keys, keys)) {
       addUnknownKeys();
+    }
+    if (part.changesAnyRow) {
+      changeAnyRow();
     }
     part.release();
   }
@@ -141,6 +159,10 @@ public final class Write {
     cache.endWrites(keys);
     pending.release(keys);
     keysAdded();
+    if (changesAnyRow) {
+      changesAnyRow = false;
+      cache.endWriteToAll();
+    }
     if (resumeAtEnd != null) {
       cache.endWriteToAll();
       resumeAtEnd.run();

@@ -1,10 +1,12 @@
 package io.bloomgate.dao.internal.gate;
 
+import io.bloomgate.dao.TransactionSource.Outcome;
 import io.bloomgate.internal.Segments;
 import io.bloomgate.internal.background.DaemonThreads;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
@@ -12,6 +14,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +29,8 @@ import org.jspecify.annotations.Nullable;
  *   <li><i>It has failed and may still land.</i> A feed will report that, or the user has said how
  *       long it can take. With neither, it is as below.
  *   <li><i>Nobody will report its end.</i> Its keys are kept for good. If some of them are unknown,
- *       no scan can be trusted to find them, and the gate stops filtering.
+ *       and the database is known to have run the write, it is asked when the open transactions
+ *       have ended. Otherwise no scan can be trusted to find them, and the gate stops filtering.
  * </ul>
  */
 public final class WritePath<K> {
@@ -38,6 +42,12 @@ public final class WritePath<K> {
           + " changed nothing, name it in nothingWrittenOn(...)";
   private static final String UNFINISHED =
       "a write of unknown or generated keys has returned something lazy or unfinished, and may land at any time; wait for it within the call, or return one CompletionStage for all of it";
+  private static final String QUEUED =
+      "a write of unknown or generated keys waits in a batch, and may land at any time; flush and"
+          + " commit the batch within Gate.transaction(), or in a transaction that the gate follows";
+  private static final String UNFOLLOWED =
+      "a write of unknown keys was made in a transaction whose end the gate cannot see; an earlier"
+          + " warning says why";
   private static final String MAY_LAND =
       "a write of unknown or generated keys has failed without an answer, as in a time-out, and may"
           + " land at any time; say for how long with failedWritesEndWithin(...), or name the"
@@ -47,23 +57,42 @@ public final class WritePath<K> {
   @FunctionalInterface
   public interface BackendCall<T extends @Nullable Object, X extends Throwable> {
     T call() throws X;
+
+    /** Says how far the write has got, now that the call has returned. */
+    default Delivery delivery(T result) {
+      return Delivery.UNKNOWN;
+    }
+  }
+
+  /** What is known of a write's statements once its call has returned. */
+  public enum Delivery {
+    UNKNOWN,
+    /** The database has run them, though perhaps not committed them. */
+    RUN,
+    /** They may wait in a batch on the client, whatever {@code autoCommit()} declares. */
+    QUEUED
   }
 
   /**
    * How to learn keys from a write once it has returned.
    *
    * @param read gives null for a key that cannot be read
-   * @param expected whether the backend chooses keys, so that a failure leaves them unknown
+   * @param expected whether the backend chooses keys, so that a failure may leave them unknown
+   * @param readAfterFailure as {@code read}, on a database that undoes a failed statement
    */
-  private record LateKeys<T extends @Nullable Object, K>(
-      Function<? super T, ? extends Iterable<? extends K>> read, boolean expected) {}
+  public record LateKeys<T extends @Nullable Object, K>(
+      Function<? super T, ? extends Iterable<? extends K>> read,
+      boolean expected,
+      Function<Throwable, ? extends Iterable<? extends K>> readAfterFailure) {}
 
   private final GateSettings<K> settings;
   private final KeyEncoder<K> encoder;
   private final Segments segments;
   private final PendingKeys pending;
   private final ValueCache cache;
+  private final UnknownKeys unknownKeys;
   private final Runnable findUnknownKeys;
+  private final Backend<K> backend;
   private final TransactionMarks marks;
   private final ScheduledExecutorService timer = DaemonThreads.dedicated();
 
@@ -73,18 +102,26 @@ public final class WritePath<K> {
       Segments segments,
       PendingKeys pending,
       ValueCache cache,
-      Runnable findUnknownKeys) {
+      UnknownKeys unknownKeys,
+      Backend<K> backend) {
     this.settings = settings;
     this.encoder = encoder;
     this.segments = segments;
     this.pending = pending;
     this.cache = cache;
-    this.findUnknownKeys = findUnknownKeys;
-    this.marks = new TransactionMarks(segments, this);
+    this.unknownKeys = unknownKeys;
+    this.findUnknownKeys = unknownKeys::find;
+    this.backend = backend;
+    this.marks = new TransactionMarks(segments, this, settings);
   }
 
   public TransactionMarks marks() {
     return marks;
+  }
+
+  /** Returns whether a call on this thread may be a part of a longer transaction. */
+  public boolean mayBeInTransaction() {
+    return !settings.autoCommit() || marks.current() != null;
   }
 
   public Write newWrite() {
@@ -94,7 +131,7 @@ public final class WritePath<K> {
   /** Runs a write that takes some keys from the backend and gives it others. */
   public <T extends @Nullable Object, X extends Throwable> T changing(
       Iterable<? extends K> removed, Iterable<? extends K> added, BackendCall<T, X> call) throws X {
-    return run(announce(removed, added), call, null);
+    return run(announce(removed, added, List.of()), call, null);
   }
 
   /**
@@ -103,24 +140,31 @@ public final class WritePath<K> {
   public <T extends @Nullable Object, X extends Throwable> T generating(
       BackendCall<T, X> call, Function<? super T, ? extends Iterable<? extends K>> keysOf)
       throws X {
-    return addingOrGenerating(List.of(), call, keysOf, true, true);
+    return addingOrGenerating(
+        List.of(), List.of(), call, new LateKeys<>(keysOf, true, failure -> unknown()), true);
+  }
+
+  /** Returns late keys that could not be read. */
+  @SuppressWarnings("NullAway") // It does not infer a nullable type argument.
+  public static <K> List<K> unknown() {
+    return Collections.singletonList(null);
   }
 
   /**
    * Runs a write whose keys are read before it, and again after it, as it may have replaced them.
    *
+   * @param placeholders keys that may stand for "not set yet". If the backend chooses others in
+   *     their place, those are among the late keys.
    * @param passThrough whether lookups pass through meanwhile
-   * @param generates whether new keys are expected, so that a failure leaves them unknown
    */
   public <T extends @Nullable Object, X extends Throwable> T addingOrGenerating(
       Iterable<? extends K> keys,
+      Iterable<? extends K> placeholders,
       BackendCall<T, X> call,
-      Function<? super T, ? extends Iterable<? extends K>> keysAfterwards,
-      boolean passThrough,
-      boolean generates)
+      LateKeys<T, K> lateKeys,
+      boolean passThrough)
       throws X {
-    LateKeys<T, K> lateKeys = new LateKeys<>(keysAfterwards, generates);
-    Write write = announce(List.of(), keys);
+    Write write = announce(List.of(), keys, placeholders);
     if (passThrough) {
       write.expectKeys();
     }
@@ -135,15 +179,29 @@ public final class WritePath<K> {
     return run(write, call, null);
   }
 
-  private Write announce(Iterable<? extends K> removed, Iterable<? extends K> added) {
+  /** Runs a write that may update or delete any rows, but adds no key. */
+  public <T extends @Nullable Object, X extends Throwable> T addingNone(BackendCall<T, X> call)
+      throws X {
+    Write write = newWrite();
+    write.changeAnyRow();
+    return run(write, call, null);
+  }
+
+  private Write announce(
+      Iterable<? extends K> removed,
+      Iterable<? extends K> added,
+      Iterable<? extends K> placeholders) {
     // Encoded first, so that a bad key stops the write before any of it has been recorded.
     List<byte[]> leaving = new ArrayList<>(0);
     for (K key : removed) {
-      leaving.add(encoder.encodeRemoved(key));
+      leaving.add(encoder.encodeAsGiven(key));
     }
     List<byte @Nullable []> coming = new ArrayList<>(1);
     for (K key : added) {
       encoder.encodeWritten(key, coming::add);
+    }
+    for (K key : placeholders) {
+      coming.add(encoder.encodeAsGiven(key));
     }
     Write write = newWrite();
     try {
@@ -160,7 +218,13 @@ public final class WritePath<K> {
   @SuppressWarnings("FutureReturnValueIgnored") // The caller gets the outcome from the result.
   private <T extends @Nullable Object, X extends Throwable> T run(
       Write write, BackendCall<T, X> call, @Nullable LateKeys<T, K> lateKeys) throws X {
-    TransactionMarks.Scope transaction = marks.current();
+    TransactionMarks.Scope transaction;
+    try {
+      transaction = marks.current();
+    } catch (RuntimeException | Error sourceFailed) {
+      write.release();
+      throw sourceFailed;
+    }
     T result;
     try {
       result = call.call();
@@ -169,13 +233,13 @@ public final class WritePath<K> {
       throw failure;
     }
     if (!(result instanceof CompletionStage<?> stage)) {
-      returned(write, transaction, lateKeys, result, result);
+      returned(write, transaction, lateKeys, result, result, call.delivery(result));
       return result;
     }
     stage.whenComplete(
         (value, failure) -> {
           if (failure == null) {
-            returned(write, transaction, lateKeys, result, value);
+            returned(write, transaction, lateKeys, result, value, Delivery.UNKNOWN);
           } else {
             Throwable cause = failure instanceof CompletionException ? failure.getCause() : null;
             failed(write, transaction, lateKeys, cause != null ? cause : failure);
@@ -190,7 +254,8 @@ public final class WritePath<K> {
       TransactionMarks.@Nullable Scope transaction,
       @Nullable LateKeys<T, K> lateKeys,
       T result,
-      @Nullable Object value) {
+      @Nullable Object value,
+      Delivery delivery) {
     if (LazyResults.isLazy(value)) {
       if (lateKeys != null && lateKeys.expected) {
         write.addUnknownKeys();
@@ -199,22 +264,41 @@ public final class WritePath<K> {
       return;
     }
     if (lateKeys != null) {
-      addLateKeys(write, lateKeys, result);
+      addLateKeys(write, () -> lateKeys.read.apply(result));
     }
     if (transaction != null && transaction.adopt(write)) {
       return;
     }
-    if (settings.autoCommit()) {
+    if (delivery == Delivery.QUEUED) {
+      keepForGood(write, QUEUED);
+    } else if (commitsByItself(transaction)) {
       write.end();
     } else {
-      keepForGood(write, NO_END);
+      leaveOpen(write, transaction, delivery == Delivery.RUN);
     }
   }
 
-  private <T extends @Nullable Object> void addLateKeys(
-      Write write, LateKeys<T, K> lateKeys, T result) {
+  private boolean commitsByItself(TransactionMarks.@Nullable Scope transaction) {
+    return settings.autoCommit() && transaction != marks.unfollowed();
+  }
+
+  /**
+   * Finishes a write whose transaction may be open, and whose end nobody will report. If the
+   * database has run it, then that transaction is among those which the database can list.
+   */
+  private void leaveOpen(
+      Write write, TransactionMarks.@Nullable Scope transaction, boolean hasRun) {
+    if (hasRun && write.hasUnknownKeys() && unknownKeys.findAfterOpenTransactions()) {
+      write.keepKeys();
+      write.release();
+    } else {
+      keepForGood(write, transaction == marks.unfollowed() ? UNFOLLOWED : NO_END);
+    }
+  }
+
+  private void addLateKeys(Write write, Supplier<Iterable<? extends K>> keys) {
     try {
-      for (K key : lateKeys.read.apply(result)) {
+      for (K key : keys.get()) {
         if (key == null) {
           write.addUnknownKeys();
         } else {
@@ -222,7 +306,7 @@ public final class WritePath<K> {
         }
       }
     } catch (RuntimeException e) {
-      // Not thrown on: the write has succeeded, and the caller must not be led to repeat it.
+      // Not thrown on: the caller must get the write's own outcome, and not be led to repeat it.
       write.addUnknownKeys();
       LOG.log(Level.WARNING, settings.name() + ": a write's generated keys could not be read", e);
     } catch (Error e) {
@@ -241,16 +325,22 @@ public final class WritePath<K> {
       write.release();
       return;
     }
-    if (lateKeys != null && lateKeys.expected) {
+    boolean generates = lateKeys != null && lateKeys.expected;
+    if (lateKeys != null && generates && backend.isKnownDatabase()) {
+      addLateKeys(write, () -> lateKeys.readAfterFailure.apply(failure));
+    } else if (generates) {
       write.addUnknownKeys();
     }
     write.keysAdded();
     if (transaction != null && transaction.adopt(write)) {
       return;
     }
-    if (!settings.autoCommit()) {
-      keepForGood(write, NO_END);
-    } else if (write.hasUnknownKeys() && settings.isBackendsAnswer().test(failure)) {
+    if (!commitsByItself(transaction)) {
+      // A write that was to return its keys runs its statements at once. Any other may put some
+      // off.
+      leaveOpen(write, transaction, generates && settings.isBackendsAnswer().test(failure));
+    } else if ((write.hasUnknownKeys() || write.changesAnyRow())
+        && settings.isBackendsAnswer().test(failure)) {
       // The backend is done with it, so a scan finds whatever part of it has landed.
       write.keepKeys();
       write.end();
@@ -273,8 +363,19 @@ public final class WritePath<K> {
     }
   }
 
+  /** Finishes the writes that a transaction has taken over. */
+  void endTransaction(Write all, Outcome outcome) {
+    if (outcome == Outcome.ENDED) {
+      all.end();
+    } else if (outcome == Outcome.IN_DOUBT) {
+      endInDoubt(all);
+    } else {
+      keepForGood(all, UNFOLLOWED);
+    }
+  }
+
   /** Finishes a write that the caller is done with, but that the backend may still commit. */
-  void endInDoubt(Write write) {
+  private void endInDoubt(Write write) {
     Duration limit = settings.failedWritesEndWithin();
     if (settings.feed() != null) {
       // The feed will report what lands.
@@ -300,6 +401,8 @@ public final class WritePath<K> {
   private void keepForGood(Write write, String whyUnknownKeysStopTheGate) {
     if (write.hasUnknownKeys()) {
       stopFiltering(whyUnknownKeysStopTheGate);
+    } else if (write.changesAnyRow()) {
+      cache.disable();
     }
     write.keepKeys();
     write.release();

@@ -157,6 +157,13 @@ public record Column(
     }
   }
 
+  /** Returns whether it holds raw bytes, as many as a UUID has. */
+  boolean isBinaryUuid() {
+    return (type == Types.BINARY || type == Types.VARBINARY)
+        && precision == BinaryUuids.BYTES
+        && !typeName.equals("uuid");
+  }
+
   boolean isPadded() {
     return type == Types.CHAR || type == Types.NCHAR;
   }
@@ -168,7 +175,7 @@ public record Column(
   GateException notUuids() {
     return wrongType(
         "uuid",
-        "the type uuid, where each value has one spelling (for UUIDs kept as text, use utf8())");
+        "the type uuid or binary(16), where each value has one spelling (for UUIDs kept as text, use utf8())");
   }
 
   GateException notText() {

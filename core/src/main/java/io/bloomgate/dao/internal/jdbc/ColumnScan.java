@@ -10,6 +10,7 @@ import io.bloomgate.internal.background.DaemonThreads;
 import io.bloomgate.internal.background.StartCheck;
 import java.sql.SQLException;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -28,6 +29,7 @@ final class ColumnScan<K> implements Backend<K> {
   /** Null until a check has found a database that can list its snapshots. */
   private volatile @Nullable OldSnapshots oldSnapshots;
 
+  private volatile boolean knownDatabase;
   private volatile boolean closed;
 
   /** Guarded by this. */
@@ -80,6 +82,7 @@ final class ColumnScan<K> implements Backend<K> {
           try {
             Column column = keys.find(sql);
             learn(keys.compare(sql, dialect, column, encoder), dialect.oldSnapshotsQuery());
+            knownDatabase = !(dialect instanceof UntestedDialect);
             return keys.scan(sql, dialect, column, sink);
           } finally {
             endUse();
@@ -98,6 +101,16 @@ final class ColumnScan<K> implements Backend<K> {
     if (checked.compareAndSet(false, true)) {
       cache.endBypass();
     }
+  }
+
+  @Override
+  public boolean isKnownDatabase() {
+    return knownDatabase;
+  }
+
+  @Override
+  public @Nullable Set<String> openTransactions() throws SQLException {
+    return BorrowedConnection.<@Nullable Set<String>>use(keys.source(), OpenTransactions::list);
   }
 
   @Override

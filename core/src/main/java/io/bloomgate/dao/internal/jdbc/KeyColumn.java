@@ -42,7 +42,16 @@ public record KeyColumn<K>(
 
   /** Finds the column, checks that a scan would see every row, and scans if there is a sink. */
   public Column findAndScan(@Nullable Consumer<K> sink) throws SQLException {
-    return BorrowedConnection.use(source, (sql, dialect) -> scan(sql, dialect, find(sql), sink));
+    return BorrowedConnection.use(
+        source,
+        (sql, dialect) -> {
+          Column found = find(sql);
+          if (found.isBinaryUuid()) {
+            throw found.refusal(
+                "the order of its bytes is not known; give the JdbcKeys directly to keys(...)");
+          }
+          return scan(sql, dialect, found, sink);
+        });
   }
 
   Column find(SqlConnection sql) throws SQLException {
@@ -58,14 +67,14 @@ public record KeyColumn<K>(
       throws SQLException {
     try (SqlConnection.Restore unused = dialect.beginScan(sql, found, scanVouched)) {
       if (sink != null) {
-        dialect.scan(sql, found, row -> read(row, sink));
+        dialect.scan(sql, found, row -> read(row, found, sink));
       }
     }
     return found;
   }
 
-  private void read(ResultSet row, Consumer<K> sink) throws SQLException {
-    K key = type.reader.read(row);
+  private void read(ResultSet row, Column found, Consumer<K> sink) throws SQLException {
+    K key = type.reader.read(row, found);
     if (key != null && !row.wasNull()) {
       sink.accept(key);
     }

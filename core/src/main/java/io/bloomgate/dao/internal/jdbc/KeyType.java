@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 public final class KeyType<K> {
   /** Reads the key of the current row. */
   interface Reader<K> {
-    @Nullable K read(ResultSet row) throws SQLException;
+    @Nullable K read(ResultSet row, Column column) throws SQLException;
   }
 
   /** Says how a column compares its keys, and refuses it unless the encoder can follow that. */
@@ -24,29 +24,35 @@ public final class KeyType<K> {
 
   public static final KeyType<Integer> INT32 =
       new KeyType<>(
-          row -> narrow(row.getLong(1)),
+          (row, column) -> narrow(row.getLong(1)),
           (sql, dialect, column, encoder, vouched) ->
               forInts(dialect.compareIntegers(sql, column)));
 
   public static final KeyType<Long> INT64 =
       new KeyType<>(
-          row -> row.getLong(1),
+          (row, column) -> row.getLong(1),
           (sql, dialect, column, encoder, vouched) -> dialect.compareIntegers(sql, column));
 
   public static final KeyType<String> UTF8 =
       new KeyType<>(
-          row -> row.getString(1),
+          (row, column) -> row.getString(1),
           (sql, dialect, column, encoder, vouched) ->
               dialect.compareText(sql, column, new TextSettings(sql, column, encoder, vouched)));
 
   public static final KeyType<UUID> UUIDS =
       new KeyType<>(
-          row -> {
+          (row, column) -> {
+            if (column.isBinaryUuid()) {
+              return BinaryUuids.read(row.getBytes(1));
+            }
             // Not every driver converts to a UUID.
             String text = row.getString(1);
             return text == null ? null : UUID.fromString(text);
           },
           (sql, dialect, column, encoder, vouched) -> {
+            if (column.isBinaryUuid()) {
+              return BinaryUuids.IN_ANY_ORDER;
+            }
             dialect.requireUuids(sql, column);
             return KeyComparison.plain();
           });

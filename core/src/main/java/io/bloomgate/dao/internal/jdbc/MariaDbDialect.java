@@ -213,7 +213,8 @@ final class MariaDbDialect implements Dialect {
   public void scan(SqlConnection sql, Column column, SqlConnection.RowSink sink)
       throws SQLException {
     // Converted by the server, as Connector/J's own tables differ for a few characters.
-    String query = column.query("CONVERT(", " USING utf8mb4)");
+    String query =
+        column.isBinaryUuid() ? column.query() : column.query("CONVERT(", " USING utf8mb4)");
     sql.stream(query + NO_LIMIT, fetchSize(sql.connection()), sink);
   }
 

@@ -2,6 +2,7 @@ package io.bloomgate.dao.internal.jdbc;
 
 import java.sql.SQLException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Tells an error that a database has sent from one after which it may still be at work. */
 public final class SqlErrors {
@@ -18,15 +19,26 @@ public final class SqlErrors {
 
   private SqlErrors() {}
 
-  /** Judges by the outermost {@link SQLException}, which frameworks wrap in their own. */
   public static boolean isServersAnswer(Throwable failure) {
+    SQLException sql = outermost(failure);
+    String state = sql == null ? "" : String.valueOf(sql.getSQLState());
+    return ANSWERS.stream().anyMatch(state::startsWith) && !state.equals(COMPLETION_UNKNOWN);
+  }
+
+  /** Returns whether the database has refused a row for a constraint, such as a duplicate key. */
+  public static boolean isViolatedConstraint(Throwable failure) {
+    SQLException sql = outermost(failure);
+    return sql != null && String.valueOf(sql.getSQLState()).startsWith("23");
+  }
+
+  /** Frameworks wrap the driver's exception in their own. */
+  private static @Nullable SQLException outermost(Throwable failure) {
     Throwable cause = failure;
     for (int i = 0; cause != null && i < MAX_CAUSES; i++, cause = cause.getCause()) {
       if (cause instanceof SQLException sql) {
-        String state = String.valueOf(sql.getSQLState());
-        return ANSWERS.stream().anyMatch(state::startsWith) && !state.equals(COMPLETION_UNKNOWN);
+        return sql;
       }
     }
-    return false;
+    return null;
   }
 }

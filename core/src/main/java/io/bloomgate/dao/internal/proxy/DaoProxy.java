@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Sends each call on a wrapped DAO to its handler. */
@@ -41,7 +42,8 @@ final class DaoProxy implements InvocationHandler {
   }
 
   /** Returns the wrapped DAO, or throws with the names of the methods that have no handler. */
-  static <D> D create(Class<D> type, D dao, Map<Signature, MethodHandler> classified) {
+  static <D> D create(
+      Class<D> type, D dao, Map<Signature, MethodHandler> classified, Predicate<Method> runsBody) {
     Map<Signature, MethodHandler> handlers = new HashMap<>(classified);
     handlers.putIfAbsent(
         new Signature("equals", List.of(Object.class)), (proxy, other) -> proxy == other[0]);
@@ -57,7 +59,7 @@ final class DaoProxy implements InvocationHandler {
       if (handlers.containsKey(Signature.of(method))) {
         continue;
       }
-      if (method.isBridge() ? isBridgedElsewhere(type, method) : isInherited(dao, method)) {
+      if (method.isBridge() ? isBridgedElsewhere(type, method) : runsBody.test(method)) {
         handlers.put(Signature.of(method), onProxy(method));
       } else if (!method.isBridge()) {
         unclassified.add(MethodRefs.describe(method));
@@ -93,16 +95,6 @@ final class DaoProxy implements InvocationHandler {
       }
     }
     return true;
-  }
-
-  /** Returns whether the DAO uses the interface's default, which can only call the interface. */
-  private static boolean isInherited(Object dao, Method method) {
-    try {
-      return method.isDefault()
-          && dao.getClass().getMethod(method.getName(), method.getParameterTypes()).equals(method);
-    } catch (NoSuchMethodException e) {
-      throw new AssertionError("An implementation has each method of its interface", e);
-    }
   }
 
   /** Runs a default method on the wrapped DAO, so that the calls in its body meet the gate. */

@@ -52,7 +52,12 @@ final class LearnedAbsence {
         || parameter.isEnum()
         || parameter.isAnnotationPresent(FunctionalInterface.class)
         || answer.isAssignableFrom(parameter)
-        || parameter.isAssignableFrom(answer);
+        || parameter.isAssignableFrom(answer)
+        || (isNumber(answer) && isNumber(parameter));
+  }
+
+  private static boolean isNumber(Class<?> type) {
+    return Number.class.isAssignableFrom(MethodRefs.boxed(type));
   }
 
   /** Returns null while a call with these arguments must reach the DAO. */

@@ -5,6 +5,7 @@ import io.bloomgate.dao.internal.gate.Fence;
 import io.bloomgate.dao.internal.gate.Lookup;
 import io.bloomgate.dao.internal.gate.LookupPath;
 import java.lang.reflect.Method;
+import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
@@ -12,9 +13,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * A wrapped method that looks up one key.
  *
- * <p>Only {@code Optional} shows how a method says "absent": another may return null, false or an
- * empty list, or throw. So its first absent lookup goes to the DAO, and later ones copy the answer.
- * A method whose answer cannot be copied is never skipped.
+ * <p>Only {@code Optional} shows how a method says "absent": another may return null, false, zero
+ * or an empty list, or throw. So its first absent lookup goes to the DAO, and later ones copy the
+ * answer. A method whose answer cannot be copied is never skipped.
  */
 public final class LookupHandler<K> implements MethodHandler {
   private final LookupPath<K> lookups;
@@ -33,7 +34,7 @@ public final class LookupHandler<K> implements MethodHandler {
     this.asynchronous = MethodRefs.isAsynchronous(method);
     this.fence = asynchronous ? Fence.INSTANT : Fence.WAITING;
     this.answerType = MethodRefs.answerType(method);
-    if (answerType.isPrimitive() && answerType != boolean.class) {
+    if (Arrays.stream(Absence.values()).noneMatch(way -> way.fits(answerType))) {
       throw new IllegalArgumentException(
           MethodRefs.describe(method) + " returns " + answerType + ", which cannot say absent");
     }
@@ -85,7 +86,8 @@ public final class LookupHandler<K> implements MethodHandler {
     if (way != null) {
       learned.learn(arguments, way);
     } else {
-      learned.warn("answers an absent key with null, false or an empty Optional or collection");
+      learned.warn(
+          "answers an absent key with null, false, zero or an empty Optional or collection");
     }
   }
 }

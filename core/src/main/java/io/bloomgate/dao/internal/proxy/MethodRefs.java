@@ -2,6 +2,7 @@ package io.bloomgate.dao.internal.proxy;
 
 import static java.util.stream.Collectors.joining;
 
+import java.lang.invoke.MethodType;
 import java.lang.reflect.Array;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -107,6 +108,10 @@ public final class MethodRefs {
         + Arrays.stream(method.getParameterTypes())
             .map(Class::getSimpleName)
             .collect(joining(", ", "(", ")"));
+  }
+
+  public static Class<?> boxed(Class<?> type) {
+    return MethodType.methodType(type).wrap().returnType();
   }
 
   static boolean isAsynchronous(Method method) {

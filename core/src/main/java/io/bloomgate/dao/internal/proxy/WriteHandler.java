@@ -1,7 +1,5 @@
 package io.bloomgate.dao.internal.proxy;
 
-import static java.util.Collections.singletonList;
-
 import io.bloomgate.Codec;
 import io.bloomgate.dao.internal.gate.WritePath;
 import java.lang.constant.Constable;
@@ -9,6 +7,7 @@ import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.UUID;
@@ -26,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 public final class WriteHandler<K> implements MethodHandler {
   private final WritePath<K> writes;
   private final Placeholders<K> placeholders;
-  private final MethodHandler dao;
+  private final WriteMethod dao;
   private final Function<Object[], ? extends Collection<? extends K>> keysOf;
 
   private volatile boolean seenToLeaveKeys;
@@ -35,7 +34,7 @@ public final class WriteHandler<K> implements MethodHandler {
   public WriteHandler(
       WritePath<K> writes,
       Codec<K> codec,
-      MethodHandler dao,
+      WriteMethod dao,
       Function<Object[], ? extends Collection<? extends K>> keysOf) {
     this.writes = writes;
     this.placeholders = new Placeholders<>(codec);
@@ -47,23 +46,42 @@ public final class WriteHandler<K> implements MethodHandler {
   @SuppressWarnings("NullAway") // It does not infer a nullable type argument.
   public @Nullable Object call(Object proxy, Object[] arguments) throws Throwable {
     List<K> before = new ArrayList<>(keysOf.apply(arguments));
-    List<K> known = new ArrayList<>(before.size());
+    List<K> unset = new ArrayList<>(0);
     List<K> real = new ArrayList<>(before.size());
     for (K key : before) {
       if (!placeholders.isNull(key)) {
-        known.add(key);
-        if (!placeholders.isPlaceholder(key)) {
-          real.add(key);
-        }
+        (placeholders.isPlaceholder(key) ? unset : real).add(key);
       }
     }
     boolean generates = real.size() < before.size() || seenToReplaceKeys;
     return writes.addingOrGenerating(
-        known,
-        () -> dao.call(proxy, arguments),
-        result -> newKeys(before, real, generates, arguments, result),
-        generates || !seenToLeaveKeys,
-        generates);
+        real,
+        unset,
+        dao.call(proxy, arguments),
+        new WritePath.LateKeys<>(
+            result -> newKeys(before, real, generates, arguments, result),
+            generates,
+            failure -> newKeysDespite(failure, before, arguments)),
+        generates || !seenToLeaveKeys);
+  }
+
+  /**
+   * As {@link #newKeys}, after a failure. Some statements of a call may have landed before another
+   * failed, so nothing is known unless it was a single insert. If the database has refused that, it
+   * has undone it, and the rows have their old keys or ones that the client chose. If what it
+   * refused was a plug-in's statement after the insert, the rows have got their keys as usual.
+   */
+  private List<K> newKeysDespite(Throwable failure, List<K> before, Object[] arguments) {
+    if (!dao.isRefusedInsert(arguments, failure)) {
+      return WritePath.unknown();
+    }
+    List<K> after = new ArrayList<>(keysOf.apply(arguments));
+    if (Arrays.deepEquals(after.toArray(), before.toArray())) {
+      return List.of();
+    }
+    boolean allNew =
+        after.size() == before.size() && Collections.disjoint(new HashSet<>(before), after);
+    return allNew && after.stream().noneMatch(placeholders::isNull) ? after : WritePath.unknown();
   }
 
   /**
@@ -73,8 +91,10 @@ public final class WriteHandler<K> implements MethodHandler {
   private List<K> newKeys(
       List<K> before, List<K> real, boolean expected, Object[] arguments, @Nullable Object result) {
     List<K> after = new ArrayList<>(keysOf.apply(arguments));
-    // A row still has no key, or the call has taken rows out of its argument.
-    if (after.removeIf(placeholders::isNull) || (expected && after.size() < before.size())) {
+    // A row still has no key or may get another, or the call has taken rows out of its argument.
+    if (after.removeIf(placeholders::isNull)
+        || dao.mayGetKeysLater(result)
+        || (expected && after.size() < before.size())) {
       after.add(null);
       return after;
     }
@@ -91,6 +111,11 @@ public final class WriteHandler<K> implements MethodHandler {
     }
     if (after.size() >= before.size() && !new HashSet<>(after).containsAll(real)) {
       seenToReplaceKeys = true;
+      // Drivers count on from a statement's first generated key. But a row that brings its own
+      // makes the database skip ahead, so with both kinds of row the count may be wrong.
+      if (real.size() < before.size()) {
+        after.add(null);
+      }
     }
     return after;
   }
@@ -98,7 +123,7 @@ public final class WriteHandler<K> implements MethodHandler {
   /** Returns the keys that the backend may have chosen for a row that still has a placeholder. */
   private Collection<? extends K> keysBehind(
       K placeholder, Object[] arguments, @Nullable Object result) {
-    List<K> unknown = singletonList(null);
+    List<K> unknown = WritePath.unknown();
     if (!Arrays.stream(arguments).allMatch(WriteHandler::cannotChange)) {
       // The row may get its key later, as when a batch is flushed.
       return unknown;
