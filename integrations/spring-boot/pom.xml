@@ -25,6 +25,14 @@
 
   <dependencyManagement>
     <dependencies>
+      <!-- Before Boot's, so that the tests have the same JUnit on every Boot. -->
+      <dependency>
+        <groupId>org.junit</groupId>
+        <artifactId>junit-bom</artifactId>
+        <version>6.1.3</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
       <dependency>
         <groupId>org.springframework.boot</groupId>
         <artifactId>spring-boot-dependencies</artifactId>

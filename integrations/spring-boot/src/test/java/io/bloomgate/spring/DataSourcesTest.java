@@ -163,7 +163,7 @@ class DataSourcesTest {
             .awaitFilters()) {
       try (Connection escaped = app.bean(DruidDataSource.class).getConnection();
           Statement sql = escaped.createStatement()) {
-        assertPassesThrough(app, "has not ended");
+        assertPassesThrough(app, "has not ended: the application holds a com.alibaba.druid");
         assertThat(app.gates().awaitFilters(Duration.ofMillis(100))).isFalse();
         sql.execute("INSERT INTO item VALUES (1)");
       }

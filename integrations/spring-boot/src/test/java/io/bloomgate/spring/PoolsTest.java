@@ -15,8 +15,8 @@ import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.beans.factory.config.BeanPostProcessor;
-import org.springframework.boot.jdbc.autoconfigure.DataSourceProperties;
 import org.springframework.context.annotation.Bean;
+import org.springframework.core.env.Environment;
 
 /** The repository contract over each pool, bare and with a wrapper outside or inside our proxy. */
 @ParameterizedClass
@@ -51,9 +51,8 @@ class PoolsTest extends RepositoryContract {
   /** Makes a bean that hides its pool. */
   static class DataSourceProxy {
     @Bean
-    DataSource dataSource(DataSourceProperties properties) {
-      return ProxyDataSourceBuilder.create(properties.initializeDataSourceBuilder().build())
-          .build();
+    DataSource dataSource(Environment environment) {
+      return ProxyDataSourceBuilder.create(App.newPool(environment)).build();
     }
   }
 

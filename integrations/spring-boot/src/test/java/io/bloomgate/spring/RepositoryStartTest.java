@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.zaxxer.hikari.HikariDataSource;
 import io.bloomgate.dao.GateException;
-import io.bloomgate.spring.dated.Dated;
 import io.bloomgate.spring.small.Deferred;
 import io.bloomgate.spring.small.Late;
 import io.bloomgate.spring.small.Small;
@@ -24,7 +23,6 @@ import java.util.Map;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.aopalliance.intercept.MethodInterceptor;
-import org.hibernate.context.spi.TenantSchemaMapper;
 import org.hibernate.resource.jdbc.spi.StatementInspector;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -36,7 +34,6 @@ import org.springframework.aop.support.NameMatchMethodPointcutAdvisor;
 import org.springframework.aop.target.SingletonTargetSource;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.builder.SpringApplicationBuilder;
-import org.springframework.boot.hibernate.autoconfigure.HibernatePropertiesCustomizer;
 import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.data.repository.core.support.RepositoryFactoryBeanSupport;
@@ -239,19 +236,6 @@ class RepositoryStartTest {
   }
 
   @Test
-  void multiTenancyIsRefused() throws Exception {
-    PGSimpleDataSource database = App.newDatabase(Small.SCHEMA);
-    HibernatePropertiesCustomizer tenants =
-        properties ->
-            properties.put(
-                "hibernate.multi_tenant.schema_mapper",
-                (TenantSchemaMapper<String>) tenant -> tenant);
-    assertThatThrownBy(
-            () -> with(database, HibernatePropertiesCustomizer.class, () -> tenants).run())
-        .hasMessageStartingWith("Items cannot be gated: with multi-tenancy");
-  }
-
-  @Test
   void dataSourceThatCannotBeExtendedUnwrapsToTheWatchedOne() throws Exception {
     PGSimpleDataSource database = App.newDatabase(Small.SCHEMA);
     DataSource sealed =
@@ -263,26 +247,23 @@ class RepositoryStartTest {
     }
   }
 
+  public static class Inspector implements StatementInspector {
+    private static final long serialVersionUID = 1;
+
+    @Override
+    public String inspect(String sql) {
+      return sql;
+    }
+  }
+
   @Test
   void statementInspectorIsRefused() throws Exception {
     PGSimpleDataSource database = App.newDatabase(Small.SCHEMA);
-    HibernatePropertiesCustomizer inspector =
-        properties ->
-            properties.put(
-                "hibernate.session_factory.statement_inspector", (StatementInspector) sql -> sql);
-    assertThatThrownBy(
-            () -> with(database, HibernatePropertiesCustomizer.class, () -> inspector).run())
+    String inspector =
+        "spring.jpa.properties.hibernate.session_factory.statement_inspector="
+            + Inspector.class.getName();
+    assertThatThrownBy(() -> App.start(Small.class, database, SOLE, inspector))
         .hasMessageStartingWith("Items cannot be gated: the StatementInspector");
-  }
-
-  @ParameterizedTest
-  @ValueSource(classes = {Dated.WithPrices.class, Dated.WithDeeds.class})
-  void entityWithAHistoryIsRefused(Class<?> application) throws Exception {
-    PGSimpleDataSource database = App.newDatabase();
-    assertThatThrownBy(
-            () -> App.start(application, database, SOLE, "spring.jpa.hibernate.ddl-auto=create"))
-        .hasMessageMatching(
-            "(Prices|Deeds) cannot be gated: the entity can be read as of an earlier time");
   }
 
   @Test

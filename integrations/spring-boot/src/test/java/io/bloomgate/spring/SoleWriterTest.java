@@ -198,4 +198,16 @@ class SoleWriterTest extends RepositoryContract {
     app.gates().rescan();
     assertStaysFound(id);
   }
+
+  @Test
+  void reasonNamesTheStatementWhoseKeysAreUnknownWithoutItsValues() {
+    app.inTransaction(
+        () -> {
+          app.jdbc().update("INSERT INTO customer (id, email) VALUES (?, 'first')", id);
+          app.jdbc().update("INSERT INTO customer (id, email) SELECT ? + 1, 'secret'", id);
+          app.jdbc().update("INSERT INTO customer (id, email) VALUES (?, 'last')", id + 2);
+          assertThat(app.gates().whyPassingThrough("customer.id").orElseThrow())
+              .endsWith("has not ended: INSERT INTO customer (id, email) SELECT ? + ?, ?");
+        });
+  }
 }

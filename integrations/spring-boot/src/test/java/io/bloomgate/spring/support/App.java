@@ -18,7 +18,10 @@ import javax.sql.DataSource;
 import org.postgresql.ds.PGSimpleDataSource;
 import org.springframework.boot.Banner;
 import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.jdbc.DataSourceBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.core.env.Environment;
 import org.springframework.expression.spel.standard.SpelExpressionParser;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.PlatformTransactionManager;
@@ -68,6 +71,22 @@ public record App(ConfigurableApplicationContext context) implements AutoCloseab
             + database.getDatabaseName(),
         "spring.datasource.username=" + database.getUser(),
         "spring.datasource.password=" + database.getPassword());
+  }
+
+  /** Makes the pool that Boot would make, with classes that are the same in every Boot. */
+  public static DataSource newPool(Environment environment) {
+    return Binder.get(environment).bind("spring.datasource", Login.class).get().newPool();
+  }
+
+  record Login(String url, String username, String password, Class<? extends DataSource> type) {
+    DataSource newPool() {
+      return DataSourceBuilder.create()
+          .type(type)
+          .url(url)
+          .username(username)
+          .password(password)
+          .build();
+    }
   }
 
   public <T> T bean(Class<T> type) {

@@ -155,6 +155,9 @@ public final class SoleWriterCheck implements AutoCloseable {
       if (Pooler.isBehind(current)) {
         current.connection().setAutoCommit(false);
         current.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED");
+        LOG.info(
+            "The check for a second sole writer keeps a transaction open through a pooler such as"
+                + " PgBouncer. To spare that, set bloomgate.feed.url to the primary itself");
       }
     }
     String lock = LOCK.formatted(current.connection().getAutoCommit() ? "" : "xact_");
