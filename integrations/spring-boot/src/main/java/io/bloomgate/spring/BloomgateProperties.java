@@ -1,6 +1,7 @@
 package io.bloomgate.spring;
 
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
@@ -20,6 +21,7 @@ import org.springframework.util.unit.DataSize;
  *     database, for each column.
  * @param shadow Whether the database still answers every lookup, while the metrics show what the
  *     gates would have done.
+ * @param exclude Columns that get no gate, each as "table.column" or "schema.table.column".
  * @param vouchForDataSource Whether you declare that every connection of a DataSource which
  *     Bloomgate does not know leads to the same database, and sends SQL as it is given.
  * @param feed How the change feed connects, or the connection on which a sole writer looks for
@@ -34,6 +36,7 @@ public record BloomgateProperties(
     @Nullable DataSize filterBudget,
     @DefaultValue("4") int checksPerSecond,
     @DefaultValue("false") boolean shadow,
+    @DefaultValue List<String> exclude,
     @DefaultValue("false") boolean vouchForDataSource,
     @DefaultValue Feed feed) {
 

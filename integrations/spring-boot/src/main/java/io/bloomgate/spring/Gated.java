@@ -17,8 +17,12 @@ import java.lang.annotation.Target;
  * }</pre>
  *
  * <p>It covers {@code findById}, {@code existsById}, {@code findAllById}, and derived queries that
- * compare one unique column with their one argument. The property {@code bloomgate.mode} must say
- * who writes to the database. A repository with no method that can be gated safely stops the start.
+ * compare a unique column with an argument: by equality or {@code In}, with or without {@code
+ * IgnoreCase} and further conditions after {@code And}. {@link RepositoryGates#leftAlone} has the
+ * other query methods, and the property {@code bloomgate.exclude} leaves columns out.
+ *
+ * <p>The property {@code bloomgate.mode} must say who writes to the database. A repository with no
+ * method that can be gated safely stops the start.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)

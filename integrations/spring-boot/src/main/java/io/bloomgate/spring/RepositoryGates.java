@@ -75,7 +75,10 @@ public final class RepositoryGates implements SmartInitializingSingleton, Dispos
     return column.whyPassingThrough();
   }
 
-  /** Returns why each lookup that is not gated is not, by {@code Repository.method}. */
+  /**
+   * Returns why each query method that is not gated is not, by {@code Repository.method}. The types
+   * of the parameters follow if the method is overloaded.
+   */
   public Map<String, String> leftAlone() {
     return registry.leftAlone();
   }

@@ -25,6 +25,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -181,6 +182,15 @@ public final class GateRegistry {
           units.keySet().iterator().next(),
           "bloomgate.feed.url leads to another server or database than the DataSource does; both must lead to the same primary");
     }
+    for (String column : settings.exclude()) {
+      if (!database.hasColumn(column)) {
+        throw new GateException(
+            "bloomgate.exclude names '"
+                + column
+                + "', but the database has no such column; write table.column or"
+                + " schema.table.column, as the database spells them and without quotes");
+      }
+    }
     attached = database;
     hooks.writes.attach(database.source, facts, settings.mode() == Mode.SOLE_WRITER);
     if (beans instanceof SingletonBeanRegistry singletons) {
@@ -197,7 +207,11 @@ public final class GateRegistry {
 
     LookupBinder binder =
         new LookupBinder(
-            database, addition.catalog, new GateFactory(settings, database, login), gates);
+            database,
+            addition.catalog,
+            new GateFactory(settings, database, login),
+            gates,
+            settings.exclude());
     Map<String, ColumnGate<?>> added = binder.built;
     Map<GatedRepository, Map<Method, GatedLookup<?>>> lookups = new HashMap<>();
     try {
@@ -225,23 +239,23 @@ public final class GateRegistry {
       GatedRepository repository, PersistenceUnit unit, LookupBinder binder) throws SQLException {
     Map<Method, String> reasons = new HashMap<>();
     Map<Method, GatedLookup<?>> lookups = binder.bind(repository, unit, reasons);
-    if (lookups.isEmpty()) {
+    boolean excluded =
+        reasons.values().stream().anyMatch(why -> why.contains(LookupBinder.EXCLUDED));
+    if (lookups.isEmpty() && !excluded) {
       throw refusal(
           repository,
           reasons.isEmpty()
               ? "it has no lookup by id or by a unique column"
               : reasons.values().stream().distinct().sorted().collect(joining("; ")));
     }
-    reasons.forEach(
-        (method, reason) -> leaveAlone(repository.name() + "." + method.getName(), reason));
-    LOG.info(
-        repository.name()
-            + " is gated: "
-            + lookups.keySet().stream()
-                .map(Method::getName)
-                .distinct()
-                .sorted()
-                .collect(joining(", ")));
+    Map<String, String> byName = new TreeMap<>();
+    reasons.forEach((method, reason) -> byName.put(repository.nameOf(method), reason));
+    byName.forEach((name, reason) -> leaveAlone(repository.name() + "." + name, reason));
+    if (!lookups.isEmpty()) {
+      Stream<String> names = lookups.keySet().stream().map(repository::nameOf);
+      LOG.info(
+          repository.name() + " is gated: " + names.distinct().sorted().collect(joining(", ")));
+    }
     return lookups;
   }
 

@@ -1,7 +1,10 @@
 package io.bloomgate.spring.internal.gate;
 
+import static java.util.Objects.requireNonNull;
+
 import io.bloomgate.dao.Gate;
 import io.bloomgate.spring.internal.sql.TableColumn;
+import java.sql.SQLException;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Optional;
@@ -48,6 +51,12 @@ public final class ColumnGate<K> {
    */
   private @Nullable ColumnWrite<K> unknownWrite;
 
+  /** Null unless a lookup ignores case. Written under {@link #caseLock}, so the newest wins. */
+  private volatile @Nullable CaseCoverage cases;
+
+  private final Object caseLock = new Object();
+  private volatile boolean loggedUncoveredKey;
+
   public ColumnGate(
       Gate<K> gate, KeyMapping<K> type, String schema, TableColumn target, boolean qualified) {
     this.gate = gate;
@@ -71,6 +80,45 @@ public final class ColumnGate<K> {
 
   private Optional<String> whyGatePassesThrough() {
     return gate.whyPassingThrough().map(why -> ColumnWrite.explain(FeedUrl.addTo(why), openWrites));
+  }
+
+  /** Prepares for lookups that ignore case. */
+  public void readCases(DatabaseQueries database) throws SQLException {
+    synchronized (caseLock) {
+      cases = database.caseCoverageOf(schema, target);
+      loggedUncoveredKey = false;
+    }
+  }
+
+  /** Call while the gate passes through, after the column's collation may have changed. */
+  void renewCases(DatabaseQueries database) throws SQLException {
+    synchronized (caseLock) {
+      if (cases != null) {
+        readCases(database);
+      }
+    }
+  }
+
+  /** Returns whether the gate can answer for the key, case aside. Logs the first time it cannot. */
+  public boolean coversCaseOf(String key) {
+    CaseCoverage coverage = requireNonNull(cases);
+    boolean covered = coverage.covers(key);
+    if (!covered && !loggedUncoveredKey) {
+      loggedUncoveredKey = true;
+      String which =
+          coverage.whyNone() != null
+              ? ", as " + coverage.whyNone()
+              : " if their key has a Greek iota, or another character whose case the server treats"
+                  + " in another way than the gate";
+      LOG.info(
+          "Lookups of "
+              + target.table()
+              + "."
+              + target.column()
+              + " that ignore case pass through"
+              + which);
+    }
+    return covered;
   }
 
   /** While its name is unique, any search path finds the scanned table or none. */

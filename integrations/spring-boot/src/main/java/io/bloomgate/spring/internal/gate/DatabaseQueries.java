@@ -1,12 +1,17 @@
 package io.bloomgate.spring.internal.gate;
 
+import static java.util.Objects.requireNonNull;
+
 import io.bloomgate.dao.internal.jdbc.BorrowedConnection;
 import io.bloomgate.spring.internal.sql.Catalog;
+import io.bloomgate.spring.internal.sql.TableColumn;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import javax.sql.DataSource;
 
 /** The starter's own queries of the database. They go through the pool, beneath its proxy. */
@@ -28,11 +33,22 @@ public final class DatabaseQueries {
       SELECT oid FROM pg_class WHERE relname = ?::name AND relkind IN ('r', 'p', 'v', 'm', 'f')
       """;
 
+  /** A unique index on just the column, or on its lower or upper case. */
   private static final String UNIQUE =
       """
-      SELECT a.attname FROM pg_index i
-      JOIN pg_attribute a ON a.attrelid = i.indrelid AND a.attnum = i.indkey[0]
-      WHERE i.indrelid = to_regclass(?) AND i.indisunique AND i.indnkeyatts = 1
+      SELECT 1 FROM pg_index i JOIN pg_attribute a ON a.attrelid = i.indrelid
+      WHERE i.indrelid = to_regclass(?) AND a.attname = ?::name AND i.indisunique AND i.indnkeyatts = 1
+        AND (i.indkey[0] = a.attnum OR pg_get_expr(i.indexprs, i.indrelid, true) IN (
+          SELECT format(form, quote_ident(a.attname)) FROM unnest(
+            ARRAY['lower(%s)', 'upper(%s)', 'lower(%s::text)', 'upper(%s::text)']) form))
+      """;
+
+  private static final String COLUMN =
+      """
+      SELECT 1 FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+      JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0
+      WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND ?::text IN (
+        concat_ws('.', c.relname, a.attname), concat_ws('.', n.nspname, c.relname, a.attname))
       """;
 
   private static final String SCHEMA =
@@ -42,6 +58,8 @@ public final class DatabaseQueries {
       """;
 
   public final DataSource source;
+
+  private final Map<CaseCoverage.Rules, CaseCoverage> coverages = new ConcurrentHashMap<>();
 
   /** What a connection says of itself. */
   public record Facts(
@@ -72,8 +90,34 @@ public final class DatabaseQueries {
     return strings(SCHEMA, table);
   }
 
-  public List<String> uniqueColumnsOf(String table) throws SQLException {
-    return strings(UNIQUE, table);
+  public boolean isUnique(String table, String column) throws SQLException {
+    return !strings(UNIQUE, table, column).isEmpty();
+  }
+
+  /** Returns whether there is such a {@code table.column} or {@code schema.table.column}. */
+  public boolean hasColumn(String name) throws SQLException {
+    return !strings(COLUMN, name).isEmpty();
+  }
+
+  /** Asks for the case of each character only once for each collation, as that takes a while. */
+  public CaseCoverage caseCoverageOf(String schema, TableColumn target) throws SQLException {
+    return query(
+        sql -> {
+          List<CaseCoverage.Rules> rules =
+              CaseCoverage.Rules.of(sql, schema, target.table(), target.column());
+          if (rules.isEmpty()) {
+            return CaseCoverage.none(target.column() + " is no column of a text type");
+          }
+          try {
+            if (!coverages.containsKey(rules.get(0))) {
+              coverages.put(rules.get(0), CaseCoverage.read(sql, rules.get(0)));
+            }
+            return requireNonNull(coverages.get(rules.get(0)));
+          } catch (SQLException e) {
+            // Other lookups need not wait for this. If the connection is lost, its rollback throws.
+            return CaseCoverage.none("the server does not list its upper case: " + e.getMessage());
+          }
+        });
   }
 
   boolean isAmbiguous(String table) throws SQLException {

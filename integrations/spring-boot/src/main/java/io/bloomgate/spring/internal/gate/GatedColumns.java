@@ -155,6 +155,9 @@ public final class GatedColumns {
       }
     }
     Catalog catalog = database().catalog();
+    for (ColumnGate<?> gate : epoch.gates) {
+      gate.renewCases(database());
+    }
     List<CatalogEpoch> older;
     synchronized (this) {
       older = publish(epoch.gates, catalog);

@@ -1,6 +1,7 @@
 package io.bloomgate.spring.internal.repository;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import io.bloomgate.spring.Gated;
 import io.bloomgate.spring.internal.jdbc.WriteInterceptor;
@@ -17,7 +18,6 @@ import org.springframework.aop.Advisor;
 import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.core.annotation.AnnotatedElementUtils;
-import org.springframework.data.jpa.repository.query.PartTreeJpaQuery;
 import org.springframework.data.repository.core.RepositoryInformation;
 import org.springframework.data.repository.core.support.MethodInvocationValidator;
 import org.springframework.data.repository.core.support.QueryCreationListener;
@@ -35,8 +35,8 @@ public final class GatedRepository implements RepositoryFactoryCustomizer {
 
   private final WriteInterceptor writes;
 
-  /** For each query method as text, whether its query is derived from its name. */
-  private final Map<String, Boolean> derived = new HashMap<>();
+  /** The query of each query method, by the method as text. */
+  private final Map<String, RepositoryQuery> queries = new HashMap<>();
 
   private @Nullable RepositoryInformation information;
   private @Nullable ProxyFactory proxy;
@@ -69,7 +69,7 @@ public final class GatedRepository implements RepositoryFactoryCustomizer {
   private final class Queries implements QueryCreationListener<RepositoryQuery> {
     @Override
     public void onCreation(RepositoryQuery query) {
-      derived.put(query.getQueryMethod().toString(), query instanceof PartTreeJpaQuery);
+      queries.put(query.getQueryMethod().toString(), query);
     }
   }
 
@@ -96,7 +96,7 @@ public final class GatedRepository implements RepositoryFactoryCustomizer {
             .filter(this::isApplicationsAdvice)
             .toList();
     return new LookupFinder(
-            information(), requireNonNull(advised.getTargetClass()), derived, skipped)
+            information(), requireNonNull(advised.getTargetClass()), queries, skipped)
         .find(leftAlone);
   }
 
@@ -131,6 +131,19 @@ public final class GatedRepository implements RepositoryFactoryCustomizer {
             && invocation.getUserAttribute(AFTER_FLUSH) instanceof GatedLookup<?> lookup
         ? lookup.answerAfterFlush(invocation, writes)
         : call.proceed();
+  }
+
+  /** Returns the name of a method, with the types of its parameters if several queries share it. */
+  public String nameOf(Method method) {
+    long namesakes =
+        queries.values().stream()
+            .filter(query -> query.getQueryMethod().getName().equals(method.getName()))
+            .count();
+    return namesakes < 2
+        ? method.getName()
+        : Arrays.stream(method.getParameterTypes())
+            .map(Class::getSimpleName)
+            .collect(joining(", ", method.getName() + "(", ")"));
   }
 
   /** Returns the simple name of its interface. */

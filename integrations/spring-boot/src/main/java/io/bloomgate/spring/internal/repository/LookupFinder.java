@@ -18,16 +18,18 @@ import org.springframework.aop.PointcutAdvisor;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.data.jpa.repository.Lock;
 import org.springframework.data.jpa.repository.QueryHints;
+import org.springframework.data.jpa.repository.query.PartTreeJpaQuery;
 import org.springframework.data.jpa.repository.support.SimpleJpaRepository;
 import org.springframework.data.repository.core.RepositoryInformation;
-import org.springframework.data.repository.query.parser.Part;
+import org.springframework.data.repository.query.QueryMethod;
+import org.springframework.data.repository.query.RepositoryQuery;
 import org.springframework.data.repository.query.parser.PartTree;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.annotation.AnnotationTransactionAttributeSource;
 import org.springframework.transaction.interceptor.TransactionAttribute;
 import org.springframework.util.ClassUtils;
 
-/** Picks the methods of a repository that are plain lookups by one attribute. */
+/** Picks the methods of a repository that are lookups by a key. */
 final class LookupFinder {
   private static final Map<String, Kind> BY_ID =
       Map.of("findById", Kind.FIND, "existsById", Kind.QUERY, "findAllById", Kind.QUERY_ALL);
@@ -51,7 +53,7 @@ final class LookupFinder {
 
   private final RepositoryInformation repository;
   private final Class<?> implementation;
-  private final Map<String, Boolean> derived;
+  private final Map<String, RepositoryQuery> queries;
 
   /** The application's advice that a skipped lookup would not reach. */
   private final List<Advisor> advisors;
@@ -62,19 +64,19 @@ final class LookupFinder {
   LookupFinder(
       RepositoryInformation repository,
       Class<?> implementation,
-      Map<String, Boolean> derived,
+      Map<String, RepositoryQuery> queries,
       List<Advisor> advisors) {
     this.advisors = advisors;
     this.repository = repository;
     this.implementation = implementation;
-    this.derived = derived;
+    this.queries = queries;
   }
 
-  /** Also gives the reason for each method that looks like a lookup, but is more than one. */
+  /** Also gives the reason for each other query method. */
   List<LookupMethod> find(Map<Method, String> leftAlone) {
     List<LookupMethod> lookups = new ArrayList<>();
     for (Method method : repository.getRepositoryInterface().getMethods()) {
-      if (method.getParameterCount() == 1 && Modifier.isAbstract(method.getModifiers())) {
+      if (Modifier.isAbstract(method.getModifiers())) {
         try {
           LookupMethod lookup = read(method);
           if (lookup != null) {
@@ -89,15 +91,21 @@ final class LookupFinder {
   }
 
   private @Nullable LookupMethod read(Method method) throws NotGated {
-    Boolean isDerived = derived.get(method.toString());
-    if (Boolean.TRUE.equals(isDerived) && !repository.isCustomMethod(method)) {
-      return readDerived(method);
+    RepositoryQuery query = queries.get(method.toString());
+    if (query instanceof PartTreeJpaQuery && !repository.isCustomMethod(method)) {
+      return readDerived(method, query.getQueryMethod());
     }
-    Kind kind = BY_ID.get(method.getName());
-    if (kind == null) {
+    Kind kind = method.getParameterCount() == 1 ? BY_ID.get(method.getName()) : null;
+    if (kind == null && query == null) {
       return null;
     }
-    if (isDerived != null || repository.isCustomMethod(method) || isOverridden(method)) {
+    if (kind == null) {
+      throw new NotGated(
+          query != null && query.getQueryMethod().isModifyingQuery()
+              ? "it writes"
+              : "it has a query of its own; only one that is derived from the name can be gated");
+    }
+    if (query != null || repository.isCustomMethod(method) || isOverridden(method)) {
       throw new NotGated("it has a query or an implementation of its own");
     }
     Absence absence =
@@ -108,7 +116,7 @@ final class LookupFinder {
         kind != Kind.QUERY_ALL
             || (absence == Absence.LIST
                 && method.getParameterTypes()[0].isAssignableFrom(List.class));
-    return lookup(method, kind, null, fits ? absence : null);
+    return lookup(method, kind, LookupQuery.byId(method), fits ? absence : null);
   }
 
   private boolean isOverridden(Method method) {
@@ -126,35 +134,32 @@ final class LookupFinder {
     return false;
   }
 
-  private @Nullable LookupMethod readDerived(Method method) throws NotGated {
+  private LookupMethod readDerived(Method method, QueryMethod query) throws NotGated {
     PartTree tree = new PartTree(method.getName(), repository.getDomainType());
-    List<Part> parts = tree.getParts().toList();
-    if (tree.isDelete() || parts.size() != 1) {
-      return null;
-    }
-    Part part = parts.get(0);
-    String attribute = VersionedApi.attributeOf(part);
-    if (part.getType() != Part.Type.SIMPLE_PROPERTY
-        || part.shouldIgnoreCase() != Part.IgnoreCaseType.NEVER
-        || attribute.contains(".")) {
-      return null;
+    if (tree.isDelete()) {
+      throw new NotGated("it writes");
     }
     Class<?> type = method.getReturnType();
-    Absence absence =
-        tree.isExistsProjection()
-            ? absenceOfExists(type)
-            : tree.isCountProjection()
-                ? absenceOfCount(type)
-                : absenceOfRows(type, repository.getDomainType());
-    return lookup(method, Kind.QUERY, attribute, absence);
+    if (tree.isExistsProjection() || tree.isCountProjection()) {
+      Absence absence = tree.isExistsProjection() ? absenceOfExists(type) : absenceOfCount(type);
+      return lookup(method, Kind.QUERY, LookupQuery.derive(method, query, tree, false), absence);
+    }
+    Class<?> row = repository.getReturnedDomainClass(method);
+    boolean projects = row != repository.getDomainType();
+    return lookup(
+        method,
+        Kind.QUERY,
+        LookupQuery.derive(method, query, tree, projects),
+        type.isPrimitive() ? null : absenceOfRows(type, row));
   }
 
   private LookupMethod lookup(
-      Method method, Kind kind, @Nullable String attribute, @Nullable Absence absence)
-      throws NotGated {
+      Method method, Kind kind, LookupQuery query, @Nullable Absence absence) throws NotGated {
     if (absence == null) {
       throw new NotGated(
-          "its result is not an entity, an Optional, a collection, a boolean or a count");
+          "it returns "
+              + method.getReturnType().getSimpleName()
+              + "; return one row, an Optional, a List, a Set, a boolean or a count");
     }
     if (AnnotatedElementUtils.hasAnnotation(method, Lock.class)) {
       throw new NotGated("it takes a lock");
@@ -182,12 +187,12 @@ final class LookupFinder {
         || propagation == TransactionDefinition.PROPAGATION_NEVER) {
       throw new NotGated("it checks its caller's transaction");
     }
-    return new LookupMethod(method, kind, attribute, absence, own != null && !own.isReadOnly());
+    return new LookupMethod(method, kind, query, absence, own != null && !own.isReadOnly());
   }
 
   /** Returns null for any other type, such as a stream, a page or a future. */
-  private static @Nullable Absence absenceOfRows(Class<?> type, Class<?> entity) {
-    return type == entity ? Absence.NULL : ROWS.get(type);
+  private static @Nullable Absence absenceOfRows(Class<?> type, Class<?> row) {
+    return ROWS.getOrDefault(type, type == row ? Absence.NULL : null);
   }
 
   private static @Nullable Absence absenceOfExists(Class<?> type) {

@@ -6,11 +6,13 @@ import java.sql.Types;
 import java.util.List;
 import org.hibernate.loader.ast.internal.SingleIdEntityLoaderProvidedQueryImpl;
 import org.hibernate.metamodel.mapping.BasicValuedModelPart;
+import org.hibernate.metamodel.mapping.EntityIdentifierMapping;
 import org.hibernate.metamodel.mapping.JdbcMapping;
 import org.hibernate.metamodel.mapping.ModelPart;
 import org.hibernate.persister.entity.AbstractEntityPersister;
 import org.hibernate.persister.entity.EntityPersister;
 import org.hibernate.persister.entity.UnionSubclassEntityPersister;
+import org.hibernate.query.sqm.function.NamedSqmFunctionDescriptor;
 import org.hibernate.type.CustomType;
 import org.hibernate.type.SqlTypes;
 import org.hibernate.type.descriptor.jdbc.JdbcType;
@@ -21,36 +23,42 @@ import org.jspecify.annotations.Nullable;
  *
  * @param tableSql the table as Hibernate's SQL spells it
  * @param qualified whether that names a schema
+ * @param isId whether it is the entity's whole id
  */
 public record MappedColumn(
-    String tableSql, boolean qualified, TableColumn target, Class<?> keyClass, KeyMapping<?> type) {
+    String tableSql,
+    boolean qualified,
+    TableColumn target,
+    Class<?> keyClass,
+    KeyMapping<?> type,
+    boolean isId) {
 
-  /** Returns the column of an attribute, or of the id if that is null. */
+  /**
+   * Returns the column of an attribute such as {@code contact.email}, or of the id if that is null.
+   */
   public static MappedColumn of(EntityPersister entity, @Nullable String attribute)
       throws NotGated {
     requirePlain(entity);
-    ModelPart part =
-        attribute == null ? entity.getIdentifierMapping() : entity.findSubPart(attribute, null);
+    MappedAttribute found = MappedAttribute.of(entity, attribute);
+    if (found.joins()) {
+      throw new NotGated(attribute + " is an association or a collection, or lies beyond one");
+    }
+    ModelPart part = found.part();
     BasicValuedModelPart basic = part == null ? null : part.asBasicValuedModelPart();
     if (basic == null) {
       throw new NotGated(
-          attribute == null ? "the id is composite" : attribute + " is not a basic attribute");
+          attribute == null
+              ? "the id is composite"
+              : attribute + " is composite; compare its parts");
     }
     String name = attribute == null ? "the id" : attribute;
     List<String> table = TableColumn.partsOf(basic.getContainingTableExpression());
     List<String> column = TableColumn.partsOf(basic.getSelectionExpression());
-    if (table.isEmpty() || column.size() != 1 || basic.isFormula()) {
+    if (table.isEmpty() || column.size() != 1 || basic.isFormula() || found.aggregated()) {
       throw new NotGated(name + " is not a column of a table");
     }
     JdbcMapping mapping = basic.getJdbcMapping();
-    String read = basic.getCustomReadExpression();
-    String write = basic.getCustomWriteExpression();
-    if (mapping.getValueConverter() != null
-        || mapping instanceof CustomType
-        || !isHibernates(mapping.getJavaTypeDescriptor())
-        || !isHibernates(mapping.getJdbcType())
-        || (read != null && !read.equals(VersionedApi.plainRead(basic.getSelectionExpression())))
-        || (write != null && !write.equals("?"))) {
+    if (isConverted(basic)) {
       throw new NotGated(name + " is converted on its way to the database");
     }
     Class<?> keyClass = mapping.getJavaTypeDescriptor().getJavaTypeClass();
@@ -66,7 +74,48 @@ public record MappedColumn(
     }
     TableColumn target = new TableColumn(table.get(table.size() - 1), column.get(0));
     return new MappedColumn(
-        basic.getContainingTableExpression(), table.size() > 1, target, keyClass, type);
+        basic.getContainingTableExpression(),
+        table.size() > 1,
+        target,
+        keyClass,
+        type,
+        part instanceof EntityIdentifierMapping);
+  }
+
+  /** Returns whether the driver gets an attribute's values as they are, and its texts as text. */
+  static boolean isSentAsItIs(BasicValuedModelPart basic) {
+    return !isConverted(basic)
+        && (basic.getJavaType().getJavaTypeClass() != String.class
+            || KeyMapping.isSentUnchanged(
+                String.class, sqlType(basic.getJdbcMapping().getJdbcType())));
+  }
+
+  private static boolean isConverted(BasicValuedModelPart basic) {
+    JdbcMapping mapping = basic.getJdbcMapping();
+    String read = basic.getCustomReadExpression();
+    String write = basic.getCustomWriteExpression();
+    return mapping.getValueConverter() != null
+        || mapping instanceof CustomType
+        || !isHibernates(mapping.getJavaTypeDescriptor())
+        || !isHibernates(mapping.getJdbcType())
+        || (read != null && !read.equals(VersionedApi.plainRead(basic.getSelectionExpression())))
+        || (write != null && !write.equals("?"));
+  }
+
+  /** Refuses unless a query that ignores case would call the server's {@code upper} on this. */
+  public void requirePlainUpper(EntityPersister entity) throws NotGated {
+    if (keyClass != String.class) {
+      throw new NotGated("it ignores the case of " + target.column() + ", which is no text");
+    }
+    Object upper =
+        entity
+            .getFactory()
+            .getQueryEngine()
+            .getSqmFunctionRegistry()
+            .findFunctionDescriptor("upper");
+    if (upper == null || upper.getClass() != NamedSqmFunctionDescriptor.class) {
+      throw new NotGated("it ignores case, and the application has replaced Hibernate's upper");
+    }
   }
 
   private static void requirePlain(EntityPersister entity) throws NotGated {
