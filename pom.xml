@@ -17,6 +17,7 @@
     <module>store</module>
     <module>bench</module>
     <module>integrations/micrometer</module>
+    <module>integrations/spring-tx</module>
     <module>examples</module>
     <module>integrations/kafka-streams</module>
     <module>integrations/postgres</module>

@@ -96,6 +96,7 @@
             <configuration>
               <includes>
                 <include>io/bloomgate/testing/**</include>
+                <include>io/bloomgate/dao/*MariaDb.class</include>
               </includes>
             </configuration>
           </execution>
