@@ -20,7 +20,9 @@
     <spring-boot.version>4.2.0</spring-boot.version>
     <maven.compiler.parameters>true</maven.compiler.parameters>
     <!-- The tests spend their time starting applications, which the first compiler does sooner. -->
-    <argLine>-Xmx1g -XX:TieredStopAtLevel=1</argLine>
+    <argLine>-Xmx1g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+    <!-- A start keeps one core busy, and much else is waiting. Each JVM has a server of its own. -->
+    <forkCount>2</forkCount>
   </properties>
 
   <dependencyManagement>

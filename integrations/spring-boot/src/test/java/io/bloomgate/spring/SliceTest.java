@@ -8,8 +8,11 @@ import io.bloomgate.spring.small.Small.Item;
 import io.bloomgate.spring.small.Small.Items;
 import io.bloomgate.spring.support.App;
 import java.lang.annotation.Annotation;
-import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -17,8 +20,9 @@ import javax.sql.DataSource;
 import net.bytebuddy.ByteBuddy;
 import net.bytebuddy.ClassFileVersion;
 import net.bytebuddy.description.annotation.AnnotationDescription;
-import net.bytebuddy.dynamic.loading.ClassLoadingStrategy;
+import net.bytebuddy.implementation.StubMethod;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.test.annotation.DirtiesContext;
 import org.springframework.test.context.ContextConfiguration;
@@ -28,11 +32,13 @@ import org.springframework.util.ClassUtils;
 
 /** Runs a user's {@code @DataJpaTest}, through the calls that Spring's JUnit extension makes. */
 class SliceTest {
+  private static final String NAME = "users.ItemsSlice";
+
+  @TempDir Path classes;
+
   @ContextConfiguration(classes = Small.class)
   @DirtiesContext
-  public static class Plain {
-    public void test() {}
-  }
+  public static class Plain {}
 
   @AutoConfigureBloomgate
   public static class WithGates extends Plain {}
@@ -61,8 +67,18 @@ class SliceTest {
         });
   }
 
-  private static void runSlice(Class<? extends Plain> base, Consumer<App> body) throws Exception {
-    Class<?> slice = withDataJpaTest(base);
+  private void runSlice(Class<? extends Plain> base, Consumer<App> body) throws Exception {
+    writeSlice(base);
+    ClassLoader usual = Thread.currentThread().getContextClassLoader();
+    try (URLClassLoader loader = new URLClassLoader(new URL[] {classes.toUri().toURL()}, usual)) {
+      Thread.currentThread().setContextClassLoader(loader);
+      run(loader.loadClass(NAME), body);
+    } finally {
+      Thread.currentThread().setContextClassLoader(usual);
+    }
+  }
+
+  private static void run(Class<?> slice, Consumer<App> body) throws Exception {
     Object instance = slice.getConstructor().newInstance();
     Method test = slice.getMethod("test");
     TestContextManager spring = new TestContextManager(slice);
@@ -84,7 +100,7 @@ class SliceTest {
   }
 
   /** The annotation's package differs between Boot 3 and 4, so it is added at run time. */
-  private static Class<?> withDataJpaTest(Class<?> base) throws Exception {
+  private void writeSlice(Class<?> base) throws Exception {
     String boot4 = "org.springframework.boot.data.jpa.test.autoconfigure.DataJpaTest";
     String boot3 = "org.springframework.boot.test.autoconfigure.orm.jpa.DataJpaTest";
     Class<? extends Annotation> annotation =
@@ -98,15 +114,17 @@ class SliceTest {
             "spring.test.database.replace=none",
             "spring.flyway.enabled=false",
             "spring.main.banner-mode=off"));
-    return new ByteBuddy(ClassFileVersion.JAVA_V17)
+    new ByteBuddy(ClassFileVersion.JAVA_V17)
         .subclass(base)
+        .name(NAME)
         .annotateType(
             AnnotationDescription.Builder.ofType(annotation)
                 .defineArray("properties", properties.toArray(String[]::new))
                 .define("showSql", false)
                 .build())
+        .defineMethod("test", void.class, Modifier.PUBLIC)
+        .intercept(StubMethod.INSTANCE)
         .make()
-        .load(base.getClassLoader(), ClassLoadingStrategy.UsingLookup.of(MethodHandles.lookup()))
-        .getLoaded();
+        .saveIn(classes.toFile());
   }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.InstanceOfAssertFactories.map;
 import io.bloomgate.GateStats;
 import io.bloomgate.internal.background.DaemonThreads;
 import io.bloomgate.spring.RepositoryGates;
+import io.bloomgate.spring.small.Small;
 import io.bloomgate.testing.Eventually;
 import io.bloomgate.testing.Postgres;
 import java.io.IOException;
@@ -56,6 +57,7 @@ public record App(ConfigurableApplicationContext context) implements AutoCloseab
   public static SpringApplicationBuilder builder(
       Class<?> configuration, PGSimpleDataSource database) {
     return new SpringApplicationBuilder(configuration)
+        .properties(configuration == Small.class ? Map.of(DataAccessOnly.PROPERTY, true) : Map.of())
         .bannerMode(Banner.Mode.OFF)
         .logStartupInfo(false)
         .registerShutdownHook(false)

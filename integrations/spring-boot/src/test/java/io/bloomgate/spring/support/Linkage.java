@@ -2,7 +2,6 @@ package io.bloomgate.spring.support;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.IOException;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Member;
 import java.lang.reflect.Modifier;
@@ -33,8 +32,7 @@ public final class Linkage {
   private Linkage() {}
 
   /** Returns the classes and members to which a class refers, and which this class path lacks. */
-  public static Set<String> missingFrom(String className) throws IOException {
-    ClassReader file = new ClassReader(className);
+  public static Set<String> missingFrom(ClassReader file) {
     char[] buffer = new char[file.getMaxStringLength()];
     Set<String> missing = new TreeSet<>();
     for (int i = 1; i < file.getItemCount(); i++) {

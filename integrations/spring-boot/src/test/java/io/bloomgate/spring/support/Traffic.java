@@ -151,7 +151,7 @@ public final class Traffic implements AutoCloseable {
     database.setUser(orders.readLine());
     database.setPassword(orders.readLine());
     try (Traffic traffic =
-        new Traffic(database, 2, 200, "bloomgate.mode=lease", "bloomgate.lease=200ms")) {
+        new Traffic(database, 2, 60, "bloomgate.mode=lease", "bloomgate.lease=60ms")) {
       while (orders.readLine() != null) {
         System.out.println("missed " + traffic.carryOn());
       }
