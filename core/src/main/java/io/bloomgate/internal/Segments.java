@@ -124,6 +124,15 @@ public final class Segments implements AutoCloseable {
   }
 
   /**
+   * Spares the writer of a burst of new keys the scans of growth. A segment that fills fast then
+   * takes another filter, and is rebuilt later. Meanwhile it has up to twice the false positives
+   * and four times the memory. Not for segments that are saved. Before the start.
+   */
+  public void allowExtensions() {
+    upkeep.allowExtensions();
+  }
+
+  /**
    * Filters at once, with room for that many keys. The caller vouches that the backend has never
    * held a key, and that no write has begun.
    */
@@ -319,6 +328,11 @@ public final class Segments implements AutoCloseable {
   /** As the other, for a backend whose scans read the values too. */
   public void add(byte[] key, long hash, int valueBytes) {
     upkeep.noteActivity(live.add(key, hash, valueBytes));
+  }
+
+  /** As {@link #add} for the first {@code count} keys, with the mean length of their values. */
+  public void addAll(byte[][] keys, long[] hashes, int count, int valueBytes) {
+    upkeep.noteActivity(live.addAll(keys, hashes, count, valueBytes));
   }
 
   /** Returns the keys that outlast every rebuild. Only where segments never split. */

@@ -52,7 +52,11 @@ public interface KeySource {
       return true;
     }
 
-    /** Takes a key by the hash that the gate gives it. Only where segments never split. */
+    /**
+     * Takes a key by the hash that the gate gives it. Only where segments never split, or where the
+     * one segment keeps its boundaries. In an ordered scan, {@link #pass} then says how far it has
+     * come.
+     */
     boolean acceptHash(long hash);
 
     /** Counts a key of that many bytes as read. Only {@link #accept} does that by itself. */

@@ -98,6 +98,23 @@ public final class LiveTable {
    * nearly, so that upkeep should not wait for its next look.
    */
   public synchronized boolean add(byte[] key, long hash, int valueBytes) {
+    return addLocked(key, hash, valueBytes);
+  }
+
+  /** As {@link #add} for the first {@code count} keys, whose cache misses overlap. */
+  public synchronized boolean addAll(byte[][] keys, long[] hashes, int count, int valueBytes) {
+    SegmentTable current = table;
+    for (int i = 0; i < count; i++) {
+      current.prefetch(current.indexOf(keys[i]), hashes[i]);
+    }
+    boolean due = false;
+    for (int i = 0; i < count; i++) {
+      due |= addLocked(keys[i], hashes[i], valueBytes);
+    }
+    return due;
+  }
+
+  private boolean addLocked(byte[] key, long hash, int valueBytes) {
     Segment segment = table.route(key);
     if (segment.log != null) {
       segment.log.record(key, hash);

@@ -208,8 +208,7 @@ public final class Replacement {
   /** Returns what remains of a segment of which {@code built} has taken the end. */
   private static Segment sealed(Segment old, Segment built) {
     Segment sealed =
-        new Segment(old.from, built.from, old.bits, old.origin, old.keys(), old.capacity);
-    sealed.firstVersion = old.firstVersion;
+        Segment.withFilterOf(old, old.from, built.from, old.origin, old.keys(), old.capacity);
     // The keys that were taken still fill the old filter, as deleted ones do.
     sealed.deleted.add(Math.min(old.keys(), old.deletes() + built.scannedKeys));
     sealed.cost = old.highestCost();
@@ -223,8 +222,7 @@ public final class Replacement {
     Origin origin = old.isUnscanned() ? Origin.UNSCANNED : Origin.PROVISIONAL;
     // The keys that were taken still fill the old filter, so it has that much less room.
     long capacity = Math.max(0, old.capacity - keysTaken);
-    Segment rest = new Segment(from, old.to, old.bits, origin, keys, capacity);
-    rest.firstVersion = old.firstVersion;
+    Segment rest = Segment.withFilterOf(old, from, old.to, origin, keys, capacity);
     rest.wasGrowing = old.isGrowing();
     rest.cost = old.costOf(keys);
     double share = (keys + 1.0) / (keys + keysTaken + 2);

@@ -6,10 +6,16 @@ import io.bloomgate.internal.bloom.BlockedBloom;
 import io.bloomgate.internal.bloom.Sizing;
 import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.Objects;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
-/** A key range with its filter. Without a filter it passes every lookup through. */
+/**
+ * A key range with its filter. Without a filter it passes every lookup through.
+ *
+ * <p>A segment that has been {@link #extended} also has <i>full filters</i>, which hold its earlier
+ * keys and take no more. A lookup asks them all.
+ */
 public final class Segment {
   /** The smallest key of all. */
   @SuppressWarnings("MutablePublicArray") // It has no element to change.
@@ -37,6 +43,13 @@ public final class Segment {
   final SegmentStats stats = new SegmentStats();
   final AscendingKeys order = new AscendingKeys();
   final Probe maybe = new Probe(this);
+
+  /** Whoever takes over {@link #bits} must take these too: see {@link #withFilterOf}. */
+  private BlockedBloom[] fullFilters = {};
+
+  // The keys in the full filters, and the sum of their rates. Set before it is published.
+  private long keysInFullFilters;
+  private double rateOfFullFilters;
 
   /** The version of the first table that had this filter. Set before it is published. */
   long firstVersion;
@@ -85,6 +98,54 @@ public final class Segment {
     Segment segment = new Segment(FIRST_KEY, null, bits, Origin.FITTED, 0, capacity);
     segment.presized = true;
     return segment;
+  }
+
+  /** Returns a segment for a part of the other's range, which keeps all its filters. */
+  static Segment withFilterOf(
+      Segment old, byte[] from, byte @Nullable [] to, Origin origin, long keys, long capacity) {
+    Segment part = new Segment(from, to, old.bits, origin, keys, capacity);
+    part.fullFilters = old.fullFilters;
+    part.keysInFullFilters = old.keysInFullFilters;
+    part.rateOfFullFilters = old.rateOfFullFilters;
+    part.firstVersion = old.firstVersion;
+    return part;
+  }
+
+  /**
+   * Returns a segment to take this one's place, whose new keys go to an empty filter with that much
+   * room. It needs no scan and no log: it keeps this one's filters, so it has every key that is
+   * added here, up to the moment when it is published.
+   */
+  public Segment extended(BlockedBloom empty, long room) {
+    long keys = keys();
+    Segment next = new Segment(from, to, empty, origin, keys, keys + room);
+    next.fullFilters = Arrays.copyOf(fullFilters, fullFilters.length + 1);
+    next.fullFilters[fullFilters.length] = Objects.requireNonNull(bits);
+    next.keysInFullFilters = keys;
+    next.rateOfFullFilters = expectedRate();
+    next.firstVersion = firstVersion;
+    next.wasGrowing = true;
+    next.cost = highestCost();
+    next.deleted.add(deletes());
+    next.stats.inherit(stats, 1);
+    return next;
+  }
+
+  /** Returns how often it has been {@link #extended} since its scan. */
+  public int extensions() {
+    return fullFilters.length;
+  }
+
+  boolean mightContain(long hash) {
+    if (bits == null || bits.mightContain(hash)) {
+      return true;
+    }
+    for (BlockedBloom full : fullFilters) {
+      if (full.mightContain(hash)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Returns whether its filter has room for keys that are expected, so that this is no waste. */
@@ -188,7 +249,11 @@ public final class Segment {
   }
 
   public long filterBytes() {
-    return bits == null ? 0 : bits.sizeInBytes();
+    long bytes = bits == null ? 0 : bits.sizeInBytes();
+    for (BlockedBloom full : fullFilters) {
+      bytes += full.sizeInBytes();
+    }
+    return bytes;
   }
 
   public boolean isUnscanned() {
@@ -211,7 +276,11 @@ public final class Segment {
 
   /** Returns the false-positive rate that the filter should have with the keys that are in it. */
   public double expectedRate() {
-    return bits == null ? 1 : Sizing.rate(8.0 * filterBytes() / Math.max(1, keys()), bits.probes());
+    if (bits == null) {
+      return 1;
+    }
+    double bitsPerKey = 8.0 * bits.sizeInBytes() / Math.max(1, keys() - keysInFullFilters);
+    return Math.min(1, rateOfFullFilters + Sizing.rate(bitsPerKey, bits.probes()));
   }
 
   public SegmentInfo describe(boolean passingThrough, @Nullable PrefixShape shape) {

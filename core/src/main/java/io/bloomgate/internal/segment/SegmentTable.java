@@ -12,16 +12,24 @@ public final class SegmentTable {
 
   /**
    * Each segment's {@link BlockedBloom#lines}, so that a lookup need not go through the segment.
+   * Null where they alone cannot answer.
    */
   private final long[][] lines;
+
+  /** The lines that an add goes to. */
+  private final long[][] newestLines;
 
   @SuppressWarnings("UnusedVariable") // See prefetch.
   private int coincidences;
 
   public SegmentTable(List<Segment> segments) {
     this.segments = segments.toArray(Segment[]::new);
-    this.lines =
+    this.newestLines =
         segments.stream().map(s -> s.bits == null ? null : s.bits.lines()).toArray(long[][]::new);
+    this.lines = newestLines.clone();
+    for (int i = 0; i < lines.length; i++) {
+      lines[i] = this.segments[i].extensions() == 0 ? lines[i] : null;
+    }
     byte[][] boundaries = segments.stream().skip(1).map(s -> s.from).toArray(byte[][]::new);
     this.router = boundaries.length == 0 ? null : new Router(boundaries);
   }
@@ -29,6 +37,11 @@ public final class SegmentTable {
   /** Returns a table that knows nothing, and so passes everything through. */
   public static SegmentTable unscanned() {
     return new SegmentTable(List.of(Segment.unscanned(Segment.FIRST_KEY, null, 0)));
+  }
+
+  /** Returns a table in which another segment has the range of that one. */
+  public SegmentTable replacing(Segment old, Segment next) {
+    return new SegmentTable(segments().stream().map(s -> s == old ? next : s).toList());
   }
 
   Segment route(byte[] key) {
@@ -51,13 +64,12 @@ public final class SegmentTable {
     if (words != null) {
       return BlockedBloom.mightContain(words, hash);
     }
-    BlockedBloom bits = segments[index].bits;
-    return bits == null || bits.mightContain(hash);
+    return segments[index].mightContain(hash);
   }
 
   /** Starts to load what a query or add of the hash will need, and does not wait for it. */
   public void prefetch(int index, long hash) {
-    long[] words = lines[index];
+    long[] words = newestLines[index];
     // Java has no prefetch instruction, and the JIT drops a load whose result is not used. So the
     // word is compared with something that it all but never equals.
     if (words != null && BlockedBloom.touch(words, hash) == hash) {

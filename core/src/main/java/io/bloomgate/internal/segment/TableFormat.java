@@ -19,6 +19,9 @@ public final class TableFormat {
 
   public static void write(SegmentTable table, DataOutput out) throws IOException {
     for (Segment segment : table.segments()) {
+      if (segment.extensions() > 0) {
+        throw new IllegalStateException("The format has no room for an extended segment");
+      }
       out.writeInt(segment.to == null ? -1 : segment.to.length);
       if (segment.to != null) {
         out.write(segment.to);

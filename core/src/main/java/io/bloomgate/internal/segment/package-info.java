@@ -26,6 +26,9 @@
  * step 2, so the argument holds for each part of the range. Where a rebuild takes only a part of a
  * segment, the other part keeps the old filter, which every add so far has gone to.
  *
+ * <p>A segment can also be {@link io.bloomgate.internal.segment.Segment#extended extended} by an
+ * empty filter, between two rebuilds. That takes none of these steps, since no filter is dropped.
+ *
  * <p>Lookups read one volatile field and then plain words. Bits are only ever set, so a racing add
  * can change an answer only from "absent" to "maybe".
  *

@@ -179,6 +179,22 @@ final class RebuildPlanner {
   }
 
   /**
+   * Returns a segment to extend rather than rebuild, or null. That is one which has filled so fast
+   * that its scans would take a share of the time that writers notice. An extended segment counts
+   * as stale, so it gets its scan when writes pause, or when its false positives have paid for it.
+   */
+  @Nullable Segment toExtend(SegmentTable table) {
+    for (Segment segment : table.segments()) {
+      if (policy.canExtend(segment)
+          && environment.nanoTime() - history(segment).createdNanos
+              < ScanAccount.WAIT_FACTOR * RebuildPolicy.scanNanos(segment)) {
+        return segment;
+      }
+    }
+    return null;
+  }
+
+  /**
    * Picks the most urgent rebuild that is paid for. If somebody has {@code awaited} it, all are.
    */
   Plan plan(SegmentTable table, BudgetAllocation allocation, boolean awaited) {

@@ -35,6 +35,21 @@ final class RebuildPolicy {
   /** Room that is set by the writes to come is at most this many times those to the last filter. */
   private static final int MAX_ROOM_TO_ADDS = 8;
 
+  /** An extension has room for this many times the keys that its segment has. */
+  private static final int EXTENSION_ROOM = 3;
+
+  /**
+   * It is sized for this many times the keys that it is to take. That leaves it a quarter of the
+   * usual false positives, which add to those of the filters before it.
+   */
+  private static final double EXTENSION_MARGIN = 1.3;
+
+  /** Each costs a lookup one more cache miss. */
+  private static final int MAX_EXTENSIONS = 3;
+
+  /** A scan of fewer keys is over in some hundredths of a second. */
+  private static final long MIN_KEYS_TO_EXTEND = 250_000;
+
   private static final long LARGE_ENTRY_BYTES = 512;
   private static final long MIN_CAPACITY = 256;
 
@@ -45,6 +60,9 @@ final class RebuildPolicy {
 
   /** Whether segments are split and merged just to fit {@link #segmentKeys}. */
   volatile boolean reshapes = true;
+
+  /** Whether a segment that fills fast is extended, and only later rebuilt. */
+  volatile boolean extendsFilters;
 
   /** The bits a key of a full filter, which just meets the rate. */
   private final double bitsPerKeyWhenFull;
@@ -93,13 +111,34 @@ final class RebuildPolicy {
   boolean isOutdated(Segment segment) {
     return !segment.isCounted()
         || segment.keys() > segment.capacity()
-        || (reshapes && segment.liveKeys() > segmentKeys);
+        || (reshapes && segment.liveKeys() > segmentKeys && segment.extensions() == 0);
+  }
+
+  /** Returns whether new keys have filled the segment, and another filter could spare its scan. */
+  boolean canExtend(Segment segment) {
+    return extendsFilters
+        && segment.origin() == Origin.FITTED
+        && segment.hasFilter()
+        && segment.keys() > segment.capacity()
+        && segment.keys() >= Math.min(MIN_KEYS_TO_EXTEND, segmentKeys / 16)
+        && segment.extensions() < MAX_EXTENSIONS
+        && 3 * segment.deletes() <= segment.keys()
+        && sealAt(segment) == null;
+  }
+
+  /** Returns the filter to extend the segment by, whose capacity counts only the keys to come. */
+  Shape extension(Segment segment) {
+    long room = EXTENSION_ROOM * segment.liveKeys();
+    double words = EXTENSION_MARGIN * room * bitsPerKeyWhenFull / 64;
+    long blocks = (long) Math.min(words, BlockedBloom.MAX_WORDS) / usualProbes;
+    return new Shape(usualProbes, Math.max(1, blocks), room, Origin.FITTED);
   }
 
   /** Returns whether a new filter would be much more accurate or much smaller. */
   boolean isStale(Segment segment) {
     long deletes = segment.deletes();
     return segment.stats().isRateTooHigh()
+        || segment.extensions() > 0
         // The backend's guess of a small range's keys is poor, and a scan tells for little more.
         || (segment.rangeDeletes() > 0
             && segment.hasMeasuredCost()

@@ -1,5 +1,6 @@
 package io.bloomgate.internal.upkeep;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.bloomgate.internal.bloom.KeyHasher;
@@ -145,6 +146,11 @@ public final class Upkeep {
     policy.reshapes = false;
   }
 
+  /** Lets a segment that fills fast take another filter, and puts off its scan. */
+  public void allowExtensions() {
+    policy.extendsFilters = true;
+  }
+
   /** Gives an empty backend a filter for that many keys without a scan, if the budget has room. */
   public void presize(long keys) {
     RebuildPolicy.Shape shape =
@@ -243,6 +249,9 @@ public final class Upkeep {
     if (running == null) {
       draftLayout();
       estimateRangeDeletes();
+      if (extendFullSegment()) {
+        return 0;
+      }
       SegmentTable table = live.table();
       if (!planner.hasFailures(table)) {
         failure = null;
@@ -257,6 +266,25 @@ public final class Upkeep {
       rebuild = running;
     }
     return advance(running);
+  }
+
+  /** Returns false if no segment should be extended, or the budget has no room for that. */
+  private boolean extendFullSegment() {
+    SegmentTable table = live.table();
+    Segment full = planner.toExtend(table);
+    if (full == null) {
+      return false;
+    }
+    RebuildPolicy.Shape shape = policy.extension(full);
+    if (!config.budget().tryReserve(shape.bytes())) {
+      return false;
+    }
+    try {
+      Segment next = full.extended(requireNonNull(shape.allocate()), shape.capacity());
+      return live.replace(table, table.replacing(full, next));
+    } finally {
+      config.budget().release(shape.bytes());
+    }
   }
 
   private void notePlan(RebuildPlanner.Plan plan) {

@@ -86,8 +86,8 @@ final class KeyValueGate extends StoreGate {
   }
 
   /**
-   * Runs a read of the backend. In a store that is changing its format, a read deletes the key from
-   * the old column family and then puts it in the new one. No scan may start in between.
+   * Runs a read of the backend, under the lock if that may {@link StoreKeys#movedByReads move} a
+   * key.
    */
   <T extends @Nullable Object> T read(Supplier<T> read) {
     StoreKeys source = keys;
@@ -102,7 +102,7 @@ final class KeyValueGate extends StoreGate {
   void put(Bytes key, byte @Nullable [] value) {
     requireNonNull(key, NULL_KEY);
     synchronized (writeLock) {
-      announcePut(key, value);
+      announce(key.get(), value);
       backend.put(key, value);
     }
   }
@@ -131,7 +131,7 @@ final class KeyValueGate extends StoreGate {
     synchronized (writeLock) {
       for (KeyValue<Bytes, byte[]> entry : entries) {
         requireNonNull(entry, "entry cannot be null");
-        announcePut(requireNonNull(entry.key, NULL_KEY), entry.value);
+        announce(requireNonNull(entry.key, NULL_KEY).get(), entry.value);
       }
       backend.putAll(entries);
     }
@@ -142,22 +142,25 @@ final class KeyValueGate extends StoreGate {
     synchronized (writeLock) {
       Segments current = segments;
       if (current != null) {
-        // Lets the cache misses of the whole batch overlap.
-        records.forEach(record -> current.prefetch(record.key(), current.hash(record.key())));
-        records.forEach(record -> announce(record.key(), record.value()));
+        RestoredKeys restored = new RestoredKeys();
+        for (ConsumerRecord<byte[], byte[]> record : records) {
+          byte[] key = record.key();
+          if (record.value() != null) {
+            restored.add(current, key, current.hash(key), record.value());
+          } else {
+            current.deleted(key, current.hash(key));
+          }
+        }
+        restored.flush();
       }
       write.run();
     }
   }
 
-  private void announcePut(Bytes key, byte @Nullable [] value) {
-    if (transactional && value != null) {
-      uncommitted.add(key.get());
-    }
-    announce(key.get(), value);
-  }
-
   private void announce(byte[] key, byte @Nullable [] value) {
+    if (transactional && value != null) {
+      uncommitted.add(key);
+    }
     Segments current = segments;
     if (current == null) {
       return;

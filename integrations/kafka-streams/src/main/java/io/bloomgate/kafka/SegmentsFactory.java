@@ -18,8 +18,10 @@ record SegmentsFactory(long segmentKeys, FilterBudget budget, UpkeepEnvironment 
           GateConfig.DEFAULT_SEGMENT_KEYS, FilterBudget.SHARED, UpkeepEnvironment.shared());
 
   Segments forKeys(String name, KeySource source) {
-    return Segments.create(
-        new GateConfig(name, source, segmentKeys, GateConfig.LOCAL_RATE, budget), environment);
+    GateConfig config = new GateConfig(name, source, segmentKeys, GateConfig.LOCAL_RATE, budget);
+    Segments segments = Segments.create(config, environment);
+    segments.allowExtensions();
+    return segments;
   }
 
   /** Returns a single segment that is never split. */
@@ -28,6 +30,7 @@ record SegmentsFactory(long segmentKeys, FilterBudget budget, UpkeepEnvironment 
         new GateConfig(name, source, Generations.SEGMENT_KEYS, Generations.RATE, budget);
     Segments segments = Segments.create(config, environment, seed, null);
     segments.keepBoundaries();
+    segments.allowExtensions();
     return segments;
   }
 }

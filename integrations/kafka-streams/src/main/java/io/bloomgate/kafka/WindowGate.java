@@ -169,14 +169,16 @@ final class WindowGate extends StoreGate {
 
   private static void announce(
       TimeSegments current, Collection<ConsumerRecord<byte[], byte[]>> records) {
+    RestoredKeys restored = new RestoredKeys();
     for (ConsumerRecord<byte[], byte[]> record : records) {
       byte[] stored = record.key();
       TimeSegment part = current.beforeWrite(WindowKeys.time(stored));
       if (part != null && record.value() != null) {
-        part.segments()
-            .add(stored, part.hashOfStored(stored, stored.length), record.value().length);
+        long hash = part.hashOfStored(stored, stored.length);
+        restored.add(part.segments(), stored, hash, record.value());
       }
     }
+    restored.flush();
   }
 
   @Override

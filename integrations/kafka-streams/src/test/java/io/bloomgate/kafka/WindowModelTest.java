@@ -7,6 +7,8 @@ import static io.bloomgate.kafka.OpenWindows.gated;
 import static io.bloomgate.kafka.OpenWindows.kafka;
 import static io.bloomgate.kafka.OpenWindows.logged;
 import static io.bloomgate.kafka.OpenWindows.open;
+import static org.apache.kafka.common.IsolationLevel.READ_COMMITTED;
+import static org.apache.kafka.common.IsolationLevel.READ_UNCOMMITTED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
@@ -57,8 +59,8 @@ class WindowModelTest {
         Bytes key = anyKey();
         long from = random.nextInt(5) == 0 ? -1 : anyTime();
         long to = random.nextInt(5) == 0 ? Long.MAX_VALUE : anyTime() + TICK;
-        IsolationLevel level =
-            transactional && step % 3 < 2 ? IsolationLevel.values()[step % 3] : null;
+        IsolationLevel asked = step % 3 == 0 ? READ_COMMITTED : READ_UNCOMMITTED;
+        IsolationLevel level = transactional && step % 3 < 2 ? asked : null;
         assertThat(read(gated, level, key, from, to))
             .as("step %d: %s from %d to %d", step, key, from, to)
             .isEqualTo(read(kafka, level, key, from, to));
