@@ -258,16 +258,21 @@ public final class DaoWrapper<K, D> {
    * The method may update or delete any rows, but gives none a key that it did not have. Lookups
    * stay filtered, and the cache is emptied.
    */
+  public DaoWrapper<K, D> addsNoKeys(Ref0<D> method) {
+    return addsNoKeys(resolve(method));
+  }
+
+  /** As {@link #addsNoKeys(Ref0)}. */
   public <A> DaoWrapper<K, D> addsNoKeys(Ref1<D, A> method) {
     return addsNoKeys(resolve(method));
   }
 
-  /** As {@link #addsNoKeys(Ref1)}. */
+  /** As {@link #addsNoKeys(Ref0)}. */
   public <A, B> DaoWrapper<K, D> addsNoKeys(Ref2<D, A, B> method) {
     return addsNoKeys(resolve(method));
   }
 
-  /** As {@link #addsNoKeys(Ref1)}. */
+  /** As {@link #addsNoKeys(Ref0)}. */
   public DaoWrapper<K, D> addsNoKeys(Method method) {
     return handleWrite(
         method, direct -> (proxy, arguments) -> writes.addingNone(direct.call(proxy, arguments)));

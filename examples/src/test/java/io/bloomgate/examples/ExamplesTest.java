@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bloomgate.Codec;
+import io.bloomgate.dao.SharedMariaDb;
 import io.bloomgate.store.KeyValueStore;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
@@ -56,6 +57,17 @@ class ExamplesTest {
 
     assertThat(lines.get(0)).isEqualTo("100000 lookups found 1001 of 1001 users");
     assertThat(number(lines.get(1))).isBetween(1001L, 1400L);
+  }
+
+  @Test
+  void myBatisMapperFindsEveryOrderWithFewQueries() throws Throwable {
+    String url = SharedMariaDb.newDatabase("mariadb");
+
+    List<String> lines = output(() -> MyBatisOrders.main(new String[] {url}));
+
+    assertThat(lines)
+        .startsWith("the second order 7 was refused", "10000 lookups found 100 orders");
+    assertThat(number(lines.get(2))).isBetween(100L, 150L);
   }
 
   @Test

@@ -24,11 +24,14 @@ class SnippetsTest {
 
   private static final String PROGRAM =
       """
+      import com.baomidou.mybatisplus.core.mapper.BaseMapper;
       import io.bloomgate.*;
       import io.bloomgate.dao.*;
       import io.bloomgate.examples.*;
+      import io.bloomgate.examples.Customers.*;
       import io.bloomgate.filter.*;
       import io.bloomgate.micrometer.*;
+      import io.bloomgate.springtx.*;
       import io.bloomgate.store.*;
       import java.io.*;
       import java.sql.*;
@@ -69,7 +72,9 @@ class SnippetsTest {
             "memory.md",
             "micrometer.md",
             "prefixes.md",
-            "store.md")) {
+            "spring-transactions.md",
+            "store.md",
+            "wrapping.md")) {
       String text = Files.readString(Path.of("..", "docs", page));
       SNIPPET.matcher(text).results().forEach(match -> snippets.add(match.group(1)));
     }
@@ -79,8 +84,10 @@ class SnippetsTest {
   @ParameterizedTest(name = "snippet {index}")
   @MethodSource("snippets")
   void snippetCompilesAndRuns(String snippet, @TempDir Path directory) throws Exception {
+    String given =
+        snippet.contains("CustomerMapper") ? "var mapper = Customers.mapper(dataSource);" : "";
     Path source = directory.resolve("Snippet.java");
-    Files.writeString(source, PROGRAM.replace("SNIPPET", snippet));
+    Files.writeString(source, PROGRAM.replace("SNIPPET", given + snippet));
     ByteArrayOutputStream errors = new ByteArrayOutputStream();
 
     int exit =

@@ -248,7 +248,7 @@ class SpringTransactionsTest {
     // The gate meets the transaction before the callback is registered, after that, or within it.
     for (int met = 0; met < 3; met++) {
       int when = met;
-      long id = 50 + met;
+      long id = 50L + met;
       transaction(
           manager,
           () -> {

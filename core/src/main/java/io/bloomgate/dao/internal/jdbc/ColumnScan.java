@@ -109,8 +109,9 @@ final class ColumnScan<K> implements Backend<K> {
   }
 
   @Override
+  @SuppressWarnings("NullAway") // It does not infer a nullable type argument.
   public @Nullable Set<String> openTransactions() throws SQLException {
-    return BorrowedConnection.<@Nullable Set<String>>use(keys.source(), OpenTransactions::list);
+    return BorrowedConnection.use(keys.source(), OpenTransactions::list);
   }
 
   @Override

@@ -3,6 +3,7 @@ package io.bloomgate.dao.internal.jdbc;
 import io.bloomgate.dao.internal.gate.KeyComparison;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,10 +48,12 @@ interface Dialect {
     return KeyComparison.plain();
   }
 
-  default void requireUuids(SqlConnection sql, Column column) throws SQLException {
+  /** Refuses a column of any other type than {@code uuid}, and says how it stores them. */
+  default KeyComparison<UUID> compareUuids(SqlConnection sql, Column column) throws SQLException {
     if (!column.typeName().equals("uuid")) {
       throw column.notUuids();
     }
+    return KeyComparison.plain();
   }
 
   /** Says how the column compares text, and refuses it unless the gate's settings cover that. */

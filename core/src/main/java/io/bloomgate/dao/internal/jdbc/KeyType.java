@@ -49,13 +49,8 @@ public final class KeyType<K> {
             String text = row.getString(1);
             return text == null ? null : UUID.fromString(text);
           },
-          (sql, dialect, column, encoder, vouched) -> {
-            if (column.isBinaryUuid()) {
-              return BinaryUuids.IN_ANY_ORDER;
-            }
-            dialect.requireUuids(sql, column);
-            return KeyComparison.plain();
-          });
+          (sql, dialect, column, encoder, vouched) ->
+              column.isBinaryUuid() ? BinaryUuids.IN_ANY_ORDER : dialect.compareUuids(sql, column));
 
   final Reader<K> reader;
   final Rule<K> rule;

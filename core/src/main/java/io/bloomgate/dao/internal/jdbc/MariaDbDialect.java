@@ -5,6 +5,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -119,10 +120,12 @@ final class MariaDbDialect implements Dialect {
   }
 
   @Override
-  public void requireUuids(SqlConnection sql, Column column) throws SQLException {
+  public KeyComparison<UUID> compareUuids(SqlConnection sql, Column column) throws SQLException {
     if (!define(sql, column).type.equals("uuid")) {
       throw column.notUuids();
     }
+    // It refuses some UUIDs whose version is 8 or more, and may store the nil UUID in their place.
+    return new KeyComparison<>("", null, false, key -> key.version() < 8 ? key : new UUID(0, 0));
   }
 
   @Override

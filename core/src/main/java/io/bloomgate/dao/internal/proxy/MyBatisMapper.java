@@ -146,13 +146,15 @@ final class MyBatisMapper {
       Object statement = statement(method);
       Object configuration = call(statement, "getConfiguration");
       ClassLoader loader = statement.getClass().getClassLoader();
-      Object names =
-          Class.forName("org.apache.ibatis.reflection.ParamNameResolver", true, loader)
+      Object signature =
+          Class.forName("org.apache.ibatis.binding.MapperMethod$MethodSignature", true, loader)
               .getConstructor(
                   Class.forName("org.apache.ibatis.session.Configuration", true, loader),
+                  Class.class,
                   Method.class)
-              .newInstance(configuration, method);
-      Object parameters = call(names, "getNamedParams", Object[].class, arguments);
+              .newInstance(configuration, field(handler, "mapperInterface"), method);
+      Object parameters =
+          call(signature, "convertArgsToSqlCommandParam", Object[].class, arguments);
       Object sql = call(call(statement, "getBoundSql", Object.class, parameters), "getSql");
       return ONE_INSERT.matcher((String) sql).matches();
     } catch (ReflectiveOperationException | RuntimeException unreadable) {

@@ -77,7 +77,7 @@ public final class WriteHandler<K> implements MethodHandler {
     }
     List<K> after = new ArrayList<>(keysOf.apply(arguments));
     if (Arrays.deepEquals(after.toArray(), before.toArray())) {
-      return List.of();
+      return dao.mayFetchKeys() ? List.of() : WritePath.unknown();
     }
     boolean allNew =
         after.size() == before.size() && Collections.disjoint(new HashSet<>(before), after);

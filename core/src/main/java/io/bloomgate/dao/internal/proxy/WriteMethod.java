@@ -16,7 +16,7 @@ public final class WriteMethod {
   private final @Nullable MyBatisMapper mapper;
   private final WritePath<?> writes;
 
-  /** Null until a call has been queued. */
+  /** Null until it is needed. */
   private volatile @Nullable Boolean fetchesKeys;
 
   WriteMethod(
@@ -28,6 +28,7 @@ public final class WriteMethod {
   }
 
   /** Returns one call of it, for the gate to run. */
+  @SuppressWarnings("NullAway") // It does not infer a nullable type argument.
   public WritePath.BackendCall<@Nullable Object, Throwable> call(Object proxy, Object[] arguments) {
     return new WritePath.BackendCall<>() {
       @Override
@@ -60,9 +61,11 @@ public final class WriteMethod {
 
   /** Returns whether the rows of a call that returned this may yet be given other keys. */
   boolean mayGetKeysLater(@Nullable Object result) {
-    if (deliveryOf(result) != Delivery.QUEUED) {
-      return false;
-    }
+    return deliveryOf(result) == Delivery.QUEUED && mayFetchKeys();
+  }
+
+  /** Returns false if it is known to store none of the database's keys in its rows. */
+  boolean mayFetchKeys() {
     Boolean fetches = fetchesKeys;
     if (fetches == null) {
       fetches = mapper == null || mapper.mayFetchKeys(method);
