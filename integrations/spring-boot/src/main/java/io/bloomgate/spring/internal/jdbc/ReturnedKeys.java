@@ -1,7 +1,6 @@
 package io.bloomgate.spring.internal.jdbc;
 
 import io.bloomgate.spring.internal.gate.ColumnWrite;
-import java.lang.reflect.Method;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
@@ -20,8 +19,7 @@ final class ReturnedKeys {
   private static final Log LOG = LogFactory.getLog("io.bloomgate.spring");
 
   private static final ProxyClass<ResultSet> PROXIES =
-      new ProxyClass<>(
-          ResultSet.class, ProxyClass.named("next", "close").or(WatchedObject::mayExposeDriver));
+      new ProxyClass<>(ResultSet.class, Direct.class, WatchedObject::mayExposeDriver);
 
   private final WatchedConnection owner;
   private final List<ColumnWrite<?>> columns;
@@ -95,6 +93,19 @@ final class ReturnedKeys {
     }
   }
 
+  /** The methods that move through the result. */
+  public abstract static class Direct extends ProxyClass.Base implements ResultSet {
+    @Override
+    public boolean next() throws SQLException {
+      return ((Rows) handler).next();
+    }
+
+    @Override
+    public void close() throws SQLException {
+      ((Rows) handler).close();
+    }
+  }
+
   private final class Rows extends WatchedResultSet {
 
     /** Zero for a column that the result lacks. */
@@ -105,17 +116,9 @@ final class ReturnedKeys {
       this.positions = positions;
     }
 
-    @Override
-    @Nullable Object handle(Object proxy, Method method, Object[] arguments) throws Throwable {
-      return switch (method.getName()) {
-        case "next" -> next();
-
-        case "close" -> {
-          close();
-          yield forward(method, arguments);
-        }
-        default -> super.handle(proxy, method, arguments);
-      };
+    void close() throws SQLException {
+      ReturnedKeys.this.close();
+      target.close();
     }
 
     boolean next() throws SQLException {
