@@ -95,19 +95,43 @@ public final class GatedLookup<K> {
     if (lookup.kind() == Kind.QUERY_ALL) {
       return answerAll(call);
     }
-    @Nullable Object[] arguments = call.getArguments();
-    List<K> keys = keyArgument.keysOf(arguments);
-    if (keys.isEmpty()
-        || !acceptsOthers(call)
-        || (lookup.kind() == Kind.FIND && entity.isManaged(requireNonNull(arguments[0])))) {
+    if (!acceptsOthers(call)) {
       return proceedAndLearn(call);
     }
-    K key = keys.size() == 1 ? null : firstThatMayExist(keys);
+    if (keyArgument.several) {
+      return answerIn(call);
+    }
+    Object argument = call.getArguments()[keyArgument.position];
+    K key = keyArgument.keyOf(argument);
+    if (key == null || (lookup.kind() == Kind.FIND && entity.isManaged(requireNonNull(argument)))) {
+      return call.proceed();
+    }
+    Object found = ask(key, false, call);
+    return found == null ? lookup.absence().make() : unmask(found);
+  }
+
+  private @Nullable Object answerIn(ProxyMethodInvocation call) throws Throwable {
+    List<K> keys = keyArgument.keysOf(call.getArguments());
+    if (keys.isEmpty()) {
+      return call.proceed();
+    }
+    K key = firstThatMayExist(keys);
     if (key != null) {
       return query(key, keys, call);
     }
-    Object found = ask(keys, false, call);
-    return found == null ? lookup.absence().make() : unmask(found);
+    @Nullable Object[] found = {null};
+    try {
+      // One question to the feed serves all keys.
+      gate.getAll(
+          keys,
+          unsure -> {
+            K first = unsure.get(0);
+            return load(first, keys.size() > 1, call, found) ? Map.of(first, true) : Map.of();
+          });
+    } catch (Inconclusive e) {
+      return unmask(requireNonNull(found[0]));
+    }
+    return found[0] == null ? lookup.absence().make() : unmask(found[0]);
   }
 
   private boolean acceptsOthers(ProxyMethodInvocation call) {
@@ -141,7 +165,7 @@ public final class GatedLookup<K> {
 
   /** Runs the query whatever the gate says, and counts it as a lookup of one of its keys. */
   private @Nullable Object query(K key, List<K> keys, ProxyMethodInvocation call) throws Throwable {
-    Object found = ask(List.of(key), keys.size() > 1, call);
+    Object found = ask(key, keys.size() > 1, call);
     return found == null ? call.proceed() : unmask(found);
   }
 
@@ -150,21 +174,11 @@ public final class GatedLookup<K> {
    *
    * @param partial whether the query has further keys
    */
-  private @Nullable Object ask(List<K> keys, boolean partial, ProxyMethodInvocation call)
+  private @Nullable Object ask(K key, boolean partial, ProxyMethodInvocation call)
       throws Exception {
     @Nullable Object[] found = {null};
     try {
-      if (keys.size() == 1) {
-        gate.contains(keys.get(0), key -> load(key, partial, call, found));
-      } else {
-        // One question to the feed serves all keys.
-        gate.getAll(
-            keys,
-            unsure -> {
-              load(unsure.get(0), true, call, found);
-              return Map.of();
-            });
-      }
+      gate.contains(key, unused -> load(key, partial, call, found));
     } catch (Inconclusive e) {
       return requireNonNull(found[0]);
     }

@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 /** The argument of a lookup that has its keys, and the gate that knows them. Thread-safe. */
 public final class KeyArgument<K> {
   final ColumnGate<K> column;
-  private final int position;
-  private final boolean several;
+  final int position;
+  final boolean several;
   private final Class<?> keyClass;
   private final boolean ignoresCase;
 

@@ -12,7 +12,6 @@ import org.hibernate.metamodel.mapping.ModelPart;
 import org.hibernate.persister.entity.AbstractEntityPersister;
 import org.hibernate.persister.entity.EntityPersister;
 import org.hibernate.persister.entity.UnionSubclassEntityPersister;
-import org.hibernate.query.sqm.function.NamedSqmFunctionDescriptor;
 import org.hibernate.type.CustomType;
 import org.hibernate.type.SqlTypes;
 import org.hibernate.type.descriptor.jdbc.JdbcType;
@@ -107,13 +106,7 @@ public record MappedColumn(
     if (keyClass != String.class) {
       throw new NotGated("it ignores the case of " + target.column() + ", which is no text");
     }
-    Object upper =
-        entity
-            .getFactory()
-            .getQueryEngine()
-            .getSqmFunctionRegistry()
-            .findFunctionDescriptor("upper");
-    if (upper == null || upper.getClass() != NamedSqmFunctionDescriptor.class) {
+    if (!VersionedApi.isSqlsFunction(entity, "upper")) {
       throw new NotGated("it ignores case, and the application has replaced Hibernate's upper");
     }
   }

@@ -6,8 +6,10 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import org.hibernate.boot.spi.SessionFactoryOptions;
 import org.hibernate.persister.entity.EntityPersister;
+import org.hibernate.query.sqm.function.NamedSqmFunctionDescriptor;
 import org.hibernate.sql.Template;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.data.repository.query.parser.Part;
 import org.springframework.util.ReflectionUtils;
 
@@ -47,6 +49,15 @@ final class VersionedApi {
   static String plainRead(String column) {
     Field placeholder = requireNonNull(ReflectionUtils.findField(Template.class, "TEMPLATE"));
     return ReflectionUtils.getField(placeholder, null) + "." + column;
+  }
+
+  /** Returns whether HQL's function of that name is SQL's, as an application can replace it. */
+  static boolean isSqlsFunction(EntityPersister entity, String name) {
+    Object function =
+        entity.getFactory().getQueryEngine().getSqmFunctionRegistry().findFunctionDescriptor(name);
+    return function != null
+        && function.getClass() == NamedSqmFunctionDescriptor.class
+        && name.equals(new DirectFieldAccessor(function).getPropertyValue("functionName"));
   }
 
   private static @Nullable Object get(Object target, String getter) {
