@@ -223,6 +223,22 @@ class MyBatisTest {
   }
 
   @Test
+  void statementOfUnknownKeysEndsNoFilteringWhetherOrNotItFails() throws Exception {
+    app = new App("mariadb", "&allowMultiQueries=true", config -> {});
+    Gate<Long> gate = app.gate(builder -> builder);
+    Rows rows =
+        gate.wrap(Rows.class, mapper(ExecutorType.SIMPLE))
+            .methodsOf(Rows.class, rules -> rules.reads(".*ById").writesUnknownKeys("insert.*"))
+            .build();
+
+    rows.insert(row("a"));
+    assertThatThrownBy(() -> rows.insertTwice(row("a"))).isInstanceOf(DuplicateKeyException.class);
+
+    assertThat(app.committedIds()).hasSize(12);
+    assertNoneMissedAndFiltering(gate);
+  }
+
+  @Test
   void countsIntKeysAndDefaultMethodsGoThroughTheGate() throws Exception {
     app = new App();
     Gate<Long> gate = app.gate(GateBuilder::autoCommit);

@@ -58,8 +58,8 @@ public final class WritePath<K> {
   public interface BackendCall<T extends @Nullable Object, X extends Throwable> {
     T call() throws X;
 
-    /** Says how far the write has got, now that the call has returned. */
-    default Delivery delivery(T result) {
+    /** Says how far the write has got, given its result, or null if it has failed. */
+    default Delivery delivery(@Nullable Object result) {
       return Delivery.UNKNOWN;
     }
   }
@@ -229,7 +229,7 @@ public final class WritePath<K> {
     try {
       result = call.call();
     } catch (Throwable failure) {
-      failed(write, transaction, lateKeys, failure);
+      failed(write, transaction, lateKeys, call, failure);
       throw failure;
     }
     if (!(result instanceof CompletionStage<?> stage)) {
@@ -242,7 +242,7 @@ public final class WritePath<K> {
             returned(write, transaction, lateKeys, result, value, Delivery.UNKNOWN);
           } else {
             Throwable cause = failure instanceof CompletionException ? failure.getCause() : null;
-            failed(write, transaction, lateKeys, cause != null ? cause : failure);
+            failed(write, transaction, lateKeys, call, cause != null ? cause : failure);
           }
         });
     return result;
@@ -320,6 +320,7 @@ public final class WritePath<K> {
       Write write,
       TransactionMarks.@Nullable Scope transaction,
       @Nullable LateKeys<?, K> lateKeys,
+      BackendCall<?, ?> call,
       Throwable failure) {
     if (provesNothingWritten(failure)) {
       write.release();
@@ -338,7 +339,8 @@ public final class WritePath<K> {
     if (!commitsByItself(transaction)) {
       // A write that was to return its keys runs its statements at once. Any other may put some
       // off.
-      leaveOpen(write, transaction, generates && settings.isBackendsAnswer().test(failure));
+      boolean atOnce = generates || call.delivery(null) == Delivery.RUN;
+      leaveOpen(write, transaction, atOnce && settings.isBackendsAnswer().test(failure));
     } else if ((write.hasUnknownKeys() || write.changesAnyRow())
         && settings.isBackendsAnswer().test(failure)) {
       // The backend is done with it, so a scan finds whatever part of it has landed.
