@@ -660,7 +660,8 @@ abstract class RepositoryContract {
                   "customer.id",
                   "passing through: a write of unknown keys has not ended: SELECT enrol(?)")
               .containsEntry(
-                  "Customers.findByName", "left alone: name has no unique index of its own");
+                  "Customers.findByName",
+                  "left alone: name has no unique index of its own (create one if its values are unique)");
         });
   }
 }
