@@ -14,7 +14,6 @@ import org.springframework.beans.factory.FactoryBean;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
-import org.springframework.core.ResolvableType;
 import org.springframework.core.env.Environment;
 import org.springframework.core.type.AnnotationMetadata;
 import org.springframework.util.ClassUtils;
@@ -54,7 +53,8 @@ final class GateHealth<T> implements FactoryBean<T> {
     public void registerBeanDefinitions(AnnotationMetadata unused, BeanDefinitionRegistry beans) {
       if (INDICATOR != null && isEnabled("bloomgate", isEnabled("defaults", true))) {
         RootBeanDefinition indicator = new RootBeanDefinition(GateHealth.class);
-        indicator.setTargetType(ResolvableType.forClassWithGenerics(GateHealth.class, INDICATOR));
+        // Without this, Spring would make the factory to ask it, and with it the gates, too early.
+        indicator.setAttribute(OBJECT_TYPE_ATTRIBUTE, INDICATOR);
         beans.registerBeanDefinition("bloomgateHealthIndicator", indicator);
       }
     }

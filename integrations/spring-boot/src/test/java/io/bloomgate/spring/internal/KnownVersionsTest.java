@@ -81,6 +81,12 @@ class KnownVersionsTest {
           .getPropertySources()
           .addFirst(new MapPropertySource("test", Map.of("bloomgate.mode", "sole-writer")));
       context.register(BloomgateAutoConfiguration.class, Users.class, PGSimpleDataSource.class);
+      context.addBeanFactoryPostProcessor(
+          beans -> {
+            // Boot's post-processors search by type, which must not make the gates this early.
+            assertThat(beans.getBeanNamesForType(Runnable.class)).isEmpty();
+            assertThat(beans.containsSingleton("repositoryGates")).isFalse();
+          });
       context.refresh();
       try (App app = new App(context).awaitFilters()) {
         assertThat(app.bean(DataSource.class)).isExactlyInstanceOf(PGSimpleDataSource.class);
