@@ -351,11 +351,13 @@ public final class Gate<K> implements AutoCloseable {
    * @throws IllegalStateException if the gate is closed
    */
   public void awaitFilters() {
+    writes.marks().catchUp();
     lifecycle.await();
   }
 
   /** As {@link #awaitFilters()}, but waits through failures. Returns false on a time-out. */
   public boolean awaitFilters(Duration timeout) {
+    writes.marks().catchUp();
     return lifecycle.await(timeout);
   }
 

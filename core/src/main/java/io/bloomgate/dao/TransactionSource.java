@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 @FunctionalInterface
 public interface TransactionSource {
   /**
-   * Called once for each gate. The gate asks the result at each lookup and write, on the caller's
-   * thread, for the transaction that the call is a part of. Null means that there is none.
+   * Called once for each gate. The gate asks the result at each lookup, write and wait, on the
+   * caller's thread, for the transaction that the call is a part of. Null means that there is none.
    */
   Supplier<@Nullable Handle> watch(Tracker gate);
 

@@ -20,6 +20,7 @@ final class BoundResources {
 
   private final List<ConnectionHolder> borrowed = new ArrayList<>(0);
   private @Nullable ConnectionHolder transactional;
+  private @Nullable ResourceHolderSupport session;
   private int transactions;
 
   /** Only a transaction manager may ask a holder whether its transaction is active. */
@@ -56,6 +57,7 @@ final class BoundResources {
           && holder.isSynchronizedWithTransaction()) {
         String kind = holder.getClass().getName();
         if (kind.startsWith("org.springframework.orm.")) {
+          session = holder;
           sessions++;
         } else if (!kind.equals("org.mybatis.spring.SqlSessionHolder")) {
           transactions++;
@@ -73,6 +75,13 @@ final class BoundResources {
   /** Where there is one transaction, returns the holder of its connection, if it shows one. */
   @Nullable ConnectionHolder transactionalConnection() {
     return transactional;
+  }
+
+  /** Returns what the manager of that connection will clear at its end, or null for nothing. */
+  @Nullable ResourceHolderSupport clearedAtEnd() {
+    return transactional == null || transactional.isSynchronizedWithTransaction()
+        ? transactional
+        : session;
   }
 
   /** Returns whether no connection that is held outside a transaction can have a snapshot. */

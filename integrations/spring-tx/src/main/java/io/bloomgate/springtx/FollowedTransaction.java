@@ -9,6 +9,7 @@ import io.bloomgate.dao.TransactionSource.Handle;
 import io.bloomgate.dao.TransactionSource.Outcome;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.datasource.ConnectionHolder;
 import org.springframework.transaction.support.ResourceHolder;
@@ -30,6 +31,7 @@ final class FollowedTransaction implements TransactionSynchronization, ResourceH
   private final long metAt;
   private final ConnectionAges ages;
   private final @Nullable ConnectionHolder holder;
+  private final Executor onceOver;
   private final Object key;
   private final @Nullable Object connectionKey;
   private final Thread thread = Thread.currentThread();
@@ -46,6 +48,7 @@ final class FollowedTransaction implements TransactionSynchronization, ResourceH
    *
    * @param metAt a moment within the transaction
    * @param holder null if it shows no connection
+   * @param onceOver runs an action once a reported end is sure
    * @param key binds it to the thread, unless it is suspended or completing
    * @param connectionKey binds it to the thread until it ends
    */
@@ -54,12 +57,14 @@ final class FollowedTransaction implements TransactionSynchronization, ResourceH
       long metAt,
       ConnectionAges ages,
       @Nullable ConnectionHolder holder,
+      Executor onceOver,
       Object key,
       @Nullable Object connectionKey) {
     this.handle = handle;
     this.metAt = metAt;
     this.ages = ages;
     this.holder = holder;
+    this.onceOver = onceOver;
     this.key = key;
     this.connectionKey = connectionKey;
   }
@@ -113,11 +118,14 @@ final class FollowedTransaction implements TransactionSynchronization, ResourceH
   public void afterCompletion(int status) {
     ended = true;
     Outcome outcome = outcomeOf(status);
-    handle.end(outcome);
     Connection connection = physical;
-    if (outcome == Outcome.ENDED && connection != null) {
-      ages.ended(connection, metAt);
-    }
+    onceOver.execute(
+        () -> {
+          handle.end(outcome);
+          if (outcome == Outcome.ENDED && connection != null) {
+            ages.ended(connection, metAt);
+          }
+        });
     if (Thread.currentThread() == thread) {
       unbindResourceIfPossible(key);
       if (connectionKey != null) {

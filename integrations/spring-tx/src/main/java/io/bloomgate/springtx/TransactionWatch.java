@@ -14,15 +14,16 @@ import java.util.concurrent.ConcurrentHashMap;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.datasource.ConnectionHolder;
+import org.springframework.transaction.support.ResourceHolderSupport;
 
 /**
  * Finds, for one gate, the Spring transaction that a call is a part of.
  *
  * <p>Spring reports an end only to the thread's innermost transaction, through its
  * <i>synchronization</i>. But an outer transaction of another manager goes on meanwhile, and the
- * call may belong to that. So a transaction is followed only if it is the one that is open on the
- * thread, whichever data source it is on. If the DAO does not take part in it, its keys are merely
- * held for longer than they need be. That is why a wrong data source gives no wrong answer.
+ * call may belong to that. So a transaction is followed only if it is the one that shows on the
+ * thread, and is on the DAO's data source or on none. One on another data source could lie within a
+ * JTA transaction, which does not show, and of which the DAO is a part.
  *
  * <p>Any other transaction is <i>unfollowed</i>: its lookups pass through, and its keys are kept.
  */
@@ -39,7 +40,12 @@ final class TransactionWatch {
       "transactions of several managers are open on the thread, and Spring reports the end of only"
           + " the innermost";
 
+  private static final String ELSEWHERE =
+      "it is on another DataSource; if that is the DAO's, give SpringTransactions the one that the"
+          + " transaction manager has";
+
   private final DataSource dataSource;
+  private final ReportedEnds ends = new ReportedEnds();
   private final Tracker gate;
   private final ConnectionAges ages;
   private final Set<String> warnings = ConcurrentHashMap.newKeySet();
@@ -54,6 +60,7 @@ final class TransactionWatch {
   }
 
   @Nullable Handle current() {
+    ends.confirm();
     Map<Object, Object> resources = getResourceMap();
     if (resources.isEmpty() && !isSynchronizationActive()) {
       return null;
@@ -84,9 +91,8 @@ final class TransactionWatch {
       return unfollowed(SEVERAL);
     }
     ConnectionHolder holder = bound.transactionalConnection();
-    Handle known = followedOn(holder);
-    if (known != null) {
-      return known;
+    if (holder != null && !holder.equals(getResource(dataSource))) {
+      return unfollowed(ELSEWHERE);
     }
     // A scope with no transaction, as of SUPPORTS, is followed too. It keeps its connections until
     // it ends, and those may not commit by themselves.
@@ -100,12 +106,14 @@ final class TransactionWatch {
           "Lookups pass through in a Spring transaction whose age is not known, as it shows no JDBC"
               + " connection of its own (JTA, for one), or only one that does not auto-commit");
     }
+    ResourceHolderSupport cleared = bound.clearedAtEnd();
     FollowedTransaction followed =
         new FollowedTransaction(
             gate.follow(notBefore),
             gate.now(),
             ages,
             holder,
+            cleared == null ? Runnable::run : end -> ends.add(cleared, end),
             this,
             holder == null ? null : new ByConnection(this, holder));
     followed.register();

@@ -116,6 +116,7 @@ final class App implements AutoCloseable {
   }
 
   static void rebuild(Gate<Long> gate) {
+    gate.awaitFilters();
     gate.rescan();
     gate.awaitFilters();
   }

@@ -94,7 +94,9 @@ class PropagationModelTest {
         app.committedIds().forEach(id -> assertThat(App.skips(gate, id)).as("id %d", id).isFalse());
       }
     }
-    assertThat(skippedInTransactions).isGreaterThan(absentInTransactions / 3);
+    if (setUp != SetUp.WRONG_DATA_SOURCE) {
+      assertThat(skippedInTransactions).isGreaterThan(absentInTransactions / 3);
+    }
     assertThat(foundAfterShedding).isPositive();
   }
 

@@ -16,6 +16,7 @@ import static org.springframework.transaction.support.TransactionSynchronization
 import io.bloomgate.dao.CachedLookup;
 import io.bloomgate.dao.Gate;
 import io.bloomgate.dao.Transaction;
+import io.bloomgate.testing.Eventually;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -291,12 +292,47 @@ class SpringTransactionsTest {
         });
     assertThat(isFound(50)).isTrue();
 
-    // Here the DAO commits by itself.
-    transaction(other, () -> insert(51));
     app.committed.update("DELETE FROM users WHERE id > 10");
     rebuild(gate);
     assertThat(skips(gate, 50)).isEqualTo(metBefore);
-    assertThat(skips(gate, 51)).isTrue();
+  }
+
+  @Test
+  void endOfAHiddenInnerTransactionEndsNeitherAWriteNorASnapshot() {
+    Hidden inner =
+        new Hidden(new JdbcTemplate(app.newPool(config -> config.setMaximumPoolSize(1))));
+    transaction(
+        manager,
+        () -> {
+          snapshotThenShed(1);
+          transaction(inner, () -> insert(50));
+          rebuild(gate);
+          assertThat(isFound(1)).isTrue();
+        });
+    assertThat(isFound(50)).isTrue();
+    app.committed.update("DELETE FROM users WHERE id = 50");
+    rebuild(gate);
+    assertThat(skips(gate, 50)).isTrue();
+  }
+
+  @Test
+  void endOfATransactionWithinAHiddenOneEndsNoWrite() {
+    sql = new JdbcTemplate(app.newPool(config -> config.setMaximumPoolSize(1)));
+    var other = new DataSourceTransactionManager(app.newPool(config -> {}));
+    transaction(
+        new Hidden(sql),
+        () -> {
+          transaction(other, () -> insert(50));
+          rebuild(gate);
+        });
+    assertThat(isFound(50)).isTrue();
+  }
+
+  @Test
+  void endIsNoticedWithoutAnotherCall() {
+    transaction(manager, () -> gate.writeUnknownKeys(() -> insert(50)));
+    Eventually.await("the filter", () -> gate.whyPassingThrough().isEmpty());
+    assertThat(isFound(50)).isTrue();
   }
 
   private void checkSafeButNotFiltered(PlatformTransactionManager unclear) {
@@ -377,6 +413,7 @@ class SpringTransactionsTest {
   @Test
   void skippedLookupFetchesNoLazyConnection() {
     var lazy = new LazyConnectionDataSourceProxy(app.pool);
+    gate = app.gate(builder -> builder.autoCommit().transactions(SpringTransactions.on(lazy)));
     transaction(
         new DataSourceTransactionManager(lazy),
         () -> {

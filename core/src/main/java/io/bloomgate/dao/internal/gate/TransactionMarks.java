@@ -160,6 +160,11 @@ public final class TransactionMarks implements TransactionSource.Tracker {
     return first;
   }
 
+  /** Lets the source report the ends that it learns of only when it is asked. */
+  public void catchUp() {
+    reported();
+  }
+
   private @Nullable Scope marked() {
     return scopes.get(Thread.currentThread());
   }
