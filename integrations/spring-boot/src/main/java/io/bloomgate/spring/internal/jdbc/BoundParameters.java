@@ -25,16 +25,14 @@ final class BoundParameters {
 
   /** Records a call of a setter that the driver has accepted, whose first argument is the index. */
   void set(String setter, @Nullable Object[] arguments, int index) {
-    Object value = setter.equals("setNull") ? null : arguments[1];
-    setAsIs(index, value == null || isSentAsIs(setter, value, arguments) ? value : UNREADABLE);
-  }
-
-  /** Records a value that the driver sends unchanged, or SQL's null. */
-  void setAsIs(int index, @Nullable Object value) {
     if (index > values.length) {
       values = Arrays.copyOf(values, 2 * index);
     }
-    values[index - 1] = value == null ? NULL : value;
+    Object value = arguments[1];
+    values[index - 1] =
+        value == null || setter.equals("setNull")
+            ? NULL
+            : isSentAsIs(setter, value, arguments) ? value : UNREADABLE;
   }
 
   private static boolean isSentAsIs(String setter, Object value, @Nullable Object[] arguments) {

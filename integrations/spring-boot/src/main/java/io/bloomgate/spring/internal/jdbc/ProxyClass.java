@@ -14,8 +14,7 @@ import org.springframework.objenesis.instantiator.ObjectInstantiator;
 
 /**
  * A generated class for one JDBC interface. The chosen methods go to a {@link ProxyHandler}, and
- * all others straight to its target, so that reading a row costs no reflection. The few that every
- * query calls can be written out in a subclass of {@link Base}, which spares them reflection too.
+ * all others straight to its target, so that reading a row costs no reflection.
  */
 final class ProxyClass<T> {
   private static final int HANDLE = 0;
@@ -26,10 +25,7 @@ final class ProxyClass<T> {
   private final ObjectInstantiator<?> instantiator;
 
   /** Gives the generated classes a package in which they may be defined. */
-  public static class Base {
-    @SuppressWarnings("NullAway.Init") // Set by ProxyClass.of, as no constructor runs.
-    ProxyHandler<?> handler;
-  }
+  public static class Base {}
 
   ProxyClass(Class<T> type, Predicate<Method> handled) {
     this(type, Base.class, handled);
@@ -43,9 +39,6 @@ final class ProxyClass<T> {
         new Class<?>[] {InvocationHandler.class, Dispatcher.class, NoOp.class});
     enhancer.setCallbackFilter(
         method -> {
-          if (method.getDeclaringClass() == base) {
-            return INHERIT;
-          }
           if (method.getDeclaringClass() == Object.class) {
             return method.getName().equals("toString") ? DELEGATE : INHERIT;
           }
@@ -65,7 +58,10 @@ final class ProxyClass<T> {
 
   /** Returns the object that a proxy stands for, and any other object itself. */
   static Object targetOf(Object object) {
-    return object instanceof Base proxy ? proxy.handler.target : object;
+    return object instanceof Base
+            && ((Factory) object).getCallback(HANDLE) instanceof ProxyHandler<?> handler
+        ? handler.target
+        : object;
   }
 
   @SuppressWarnings("unchecked") // The generated class implements T.
@@ -73,9 +69,6 @@ final class ProxyClass<T> {
     Factory proxy = (Factory) instantiator.newInstance();
     proxy.setCallback(HANDLE, handler);
     proxy.setCallback(DELEGATE, handler);
-    if (proxy instanceof Base base) {
-      base.handler = handler;
-    }
     return (T) proxy;
   }
 }

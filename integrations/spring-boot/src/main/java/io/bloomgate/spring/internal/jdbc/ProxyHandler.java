@@ -12,11 +12,6 @@ import org.springframework.cglib.proxy.InvocationHandler;
 abstract class ProxyHandler<T> implements InvocationHandler, Dispatcher {
   final T target;
 
-  /** A call of the target. */
-  interface Call<X extends Throwable> {
-    @Nullable Object run() throws X;
-  }
-
   ProxyHandler(T target) {
     this.target = target;
   }

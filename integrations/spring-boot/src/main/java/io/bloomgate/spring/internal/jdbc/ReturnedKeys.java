@@ -1,6 +1,7 @@
 package io.bloomgate.spring.internal.jdbc;
 
 import io.bloomgate.spring.internal.gate.ColumnWrite;
+import java.lang.reflect.Method;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
@@ -19,7 +20,8 @@ final class ReturnedKeys {
   private static final Log LOG = LogFactory.getLog("io.bloomgate.spring");
 
   private static final ProxyClass<ResultSet> PROXIES =
-      new ProxyClass<>(ResultSet.class, Direct.class, WatchedObject::mayExposeDriver);
+      new ProxyClass<>(
+          ResultSet.class, ProxyClass.named("next", "close").or(WatchedObject::mayExposeDriver));
 
   private final WatchedConnection owner;
   private final List<ColumnWrite<?>> columns;
@@ -93,19 +95,6 @@ final class ReturnedKeys {
     }
   }
 
-  /** The methods that move through the result. */
-  public abstract static class Direct extends ProxyClass.Base implements ResultSet {
-    @Override
-    public boolean next() throws SQLException {
-      return ((Rows) handler).next();
-    }
-
-    @Override
-    public void close() throws SQLException {
-      ((Rows) handler).close();
-    }
-  }
-
   private final class Rows extends WatchedResultSet {
 
     /** Zero for a column that the result lacks. */
@@ -116,9 +105,17 @@ final class ReturnedKeys {
       this.positions = positions;
     }
 
-    void close() throws SQLException {
-      ReturnedKeys.this.close();
-      target.close();
+    @Override
+    @Nullable Object handle(Object proxy, Method method, Object[] arguments) throws Throwable {
+      return switch (method.getName()) {
+        case "next" -> next();
+
+        case "close" -> {
+          close();
+          yield forward(method, arguments);
+        }
+        default -> super.handle(proxy, method, arguments);
+      };
     }
 
     boolean next() throws SQLException {

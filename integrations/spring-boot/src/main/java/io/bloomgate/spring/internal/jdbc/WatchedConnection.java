@@ -8,7 +8,6 @@ import io.bloomgate.spring.internal.sql.SqlEffects.Trait;
 import io.bloomgate.spring.internal.sql.SqlSummary;
 import java.lang.reflect.Method;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -38,20 +37,21 @@ final class WatchedConnection extends ProxyHandler<Connection> {
           "createStatement",
           "prepareStatement",
           "prepareCall",
+          "commit",
+          "setAutoCommit",
           "rollback",
           "getMetaData",
           "createArrayOf",
+          "close",
           "abort",
           "setSchema",
           "setTransactionIsolation");
 
-  private static final ProxyClass<Connection> PROXIES =
-      new ProxyClass<>(Connection.class, Direct.class, HANDLED);
+  private static final ProxyClass<Connection> PROXIES = new ProxyClass<>(Connection.class, HANDLED);
 
   /** Without a pool, applications cast their connections to the driver's interfaces. */
   private static final ProxyClass<BaseConnection> DRIVERS_PROXIES =
-      new ProxyClass<>(
-          BaseConnection.class, Direct.class, HANDLED.or(WatchedConnection::isDriversOwn));
+      new ProxyClass<>(BaseConnection.class, HANDLED.or(WatchedConnection::isDriversOwn));
 
   /** What the application holds. */
   final Connection proxy = (target instanceof BaseConnection ? DRIVERS_PROXIES : PROXIES).of(this);
@@ -95,48 +95,6 @@ final class WatchedConnection extends ProxyHandler<Connection> {
     }
   }
 
-  /** The methods that every transaction calls. */
-  public abstract static class Direct extends ProxyClass.Base implements Connection {
-    private WatchedConnection watched() {
-      return (WatchedConnection) handler;
-    }
-
-    @Override
-    public PreparedStatement prepareStatement(String sql) throws SQLException {
-      Statement statement = watched().target.prepareStatement(sql);
-      return (PreparedStatement)
-          new WatchedStatement(watched(), statement, sql).as(PreparedStatement.class);
-    }
-
-    @Override
-    public void setAutoCommit(boolean on) throws SQLException {
-      watched()
-          .mayEndTransaction(
-              () -> {
-                watched().target.setAutoCommit(on);
-                return null;
-              },
-              false);
-    }
-
-    @Override
-    public void commit() throws SQLException {
-      watched()
-          .mayEndTransaction(
-              () -> {
-                watched().target.commit();
-                return null;
-              },
-              false);
-    }
-
-    @Override
-    public void close() throws SQLException {
-      watched().close();
-      watched().target.close();
-    }
-  }
-
   private WatchedConnection(WriteInterceptor interceptor, DataSource source, Connection target)
       throws SQLException {
     super(target);
@@ -166,13 +124,16 @@ final class WatchedConnection extends ProxyHandler<Connection> {
       case "createStatement", "prepareStatement", "prepareCall" -> {
         return newStatement(method, arguments);
       }
+      case "commit", "setAutoCommit" -> {
+        return forwardPossibleEnd(method, arguments, false);
+      }
       case "rollback" -> {
-        return mayEndTransaction(() -> forward(method, arguments), arguments.length == 0);
+        return forwardPossibleEnd(method, arguments, arguments.length == 0);
       }
       case "getMetaData", "createArrayOf" -> {
         return WatchedObject.watched(this, forward(method, arguments));
       }
-      case "abort" -> close();
+      case "close", "abort" -> close();
       case "setSchema" -> {
         if (!String.valueOf(arguments[0]).equals(target.getSchema())) {
           announce("SET SCHEMA ''", "Connection.setSchema");
@@ -201,12 +162,12 @@ final class WatchedConnection extends ProxyHandler<Connection> {
     return new WatchedStatement(this, statement, sql).as(method.getReturnType());
   }
 
-  private <X extends Throwable> @Nullable Object mayEndTransaction(Call<X> call, boolean rollback)
-      throws X {
+  private @Nullable Object forwardPossibleEnd(Method method, Object[] arguments, boolean rollback)
+      throws Throwable {
     giveUpOnReturnedKeys();
     boolean rolledBack = false;
     try {
-      Object result = call.run();
+      Object result = forward(method, arguments);
       rolledBack = rollback;
       return result;
     } finally {

@@ -1,27 +1,21 @@
 package io.bloomgate.spring.internal.jdbc;
 
-import static java.util.Objects.requireNonNull;
-
 import io.bloomgate.spring.internal.jdbc.WatchedConnection.Command;
 import java.lang.reflect.Method;
-import java.sql.CallableStatement;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.util.PSQLException;
 
 /** Tells its connection of each command before the driver sends it. Not thread-safe. */
 final class WatchedStatement extends WatchedObject<Statement> {
-  private static final ProxyClass<?> PLAIN =
-      new ProxyClass<>(Statement.class, WatchedStatement::handles);
-  private static final ProxyClass<?> PREPARED =
-      new ProxyClass<>(PreparedStatement.class, Direct.class, WatchedStatement::handles);
-  private static final ProxyClass<?> CALLABLE =
-      new ProxyClass<>(CallableStatement.class, Direct.class, WatchedStatement::handles);
+  private static final Map<Class<?>, ProxyClass<?>> PROXIES = new ConcurrentHashMap<>();
 
   private final @Nullable String prepared;
   private final BoundParameters parameters = new BoundParameters();
@@ -33,53 +27,9 @@ final class WatchedStatement extends WatchedObject<Statement> {
     this.prepared = prepared;
   }
 
-  /** The methods that most lookups and inserts call. */
-  public abstract static class Direct extends ProxyClass.Base implements PreparedStatement {
-    private WatchedStatement watched() {
-      return (WatchedStatement) handler;
-    }
-
-    private PreparedStatement target() {
-      return (PreparedStatement) handler.target;
-    }
-
-    @Override
-    public void setLong(int index, long value) throws SQLException {
-      target().setLong(index, value);
-      watched().parameters.setAsIs(index, value);
-    }
-
-    @Override
-    public void setString(int index, @Nullable String value) throws SQLException {
-      target().setString(index, value);
-      watched().parameters.setAsIs(index, value);
-    }
-
-    @Override
-    public ResultSet executeQuery() throws SQLException {
-      return (ResultSet) execute(target()::executeQuery);
-    }
-
-    @Override
-    public int executeUpdate() throws SQLException {
-      return (Integer) execute(target()::executeUpdate);
-    }
-
-    private Object execute(Call<SQLException> call) throws SQLException {
-      Command command = new Command(requireNonNull(watched().prepared), watched().parameters);
-      return requireNonNull(watched().execute(this, call, List.of(command), false));
-    }
-
-    @Override
-    public void close() throws SQLException {
-      watched().beforeClose();
-      target().close();
-    }
-  }
-
-  /** Returns a proxy of one of JDBC's three interfaces for statements. */
   Object as(Class<?> type) {
-    return (type == PreparedStatement.class ? PREPARED : type == Statement.class ? PLAIN : CALLABLE)
+    return PROXIES
+        .computeIfAbsent(type, kind -> new ProxyClass<>(kind, WatchedStatement::handles))
         .of(this);
   }
 
@@ -94,21 +44,21 @@ final class WatchedStatement extends WatchedObject<Statement> {
     String name = method.getName();
     switch (name) {
       case "execute", "executeQuery", "executeUpdate", "executeLargeUpdate" -> {
-        return execute(
-            proxy,
-            () -> forward(method, arguments),
-            List.of(command(arguments, parameters)),
-            false);
+        return execute(proxy, method, arguments, List.of(command(arguments, parameters)), false);
       }
       case "executeBatch", "executeLargeBatch" -> {
         List<Command> commands = List.copyOf(batch);
         batch.clear();
-        return execute(proxy, () -> forward(method, arguments), commands, true);
+        return execute(proxy, method, arguments, commands, true);
       }
       case "getConnection" -> {
         return owner.proxy;
       }
-      case "close" -> beforeClose();
+      case "close" -> {
+        if (keys != null) {
+          keys.close();
+        }
+      }
       default -> {}
     }
     Object result = forward(method, arguments);
@@ -126,24 +76,19 @@ final class WatchedStatement extends WatchedObject<Statement> {
         : watched(owner, result);
   }
 
-  private void beforeClose() {
-    if (keys != null) {
-      keys.close();
-    }
-  }
-
   private Command command(Object[] arguments, BoundParameters bound) {
     return arguments.length == 0 && prepared != null
         ? new Command(prepared, bound)
         : new Command(String.valueOf(arguments[0]), BoundParameters.NONE);
   }
 
-  private <X extends Throwable> @Nullable Object execute(
-      Object proxy, Call<X> call, List<Command> commands, boolean isBatch) throws X, SQLException {
+  private @Nullable Object execute(
+      Object proxy, Method method, Object[] arguments, List<Command> commands, boolean isBatch)
+      throws Throwable {
     ReturnedKeys awaited = owner.beforeExecute(commands);
     keys = awaited;
     try {
-      Object result = call.run();
+      Object result = forward(method, arguments);
       if (awaited != null) {
         awaited.rowsExist();
         // A limit cuts the result or its keys short, and a batch of strings may return only some
