@@ -65,9 +65,11 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- The application brings its own. Gradle would take the higher of two versions. -->
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-data-jpa</artifactId>
+      <scope>provided</scope>
     </dependency>
     <!-- Meters appear where the application brings this. -->
     <dependency>
