@@ -126,7 +126,7 @@ public final class Segments implements AutoCloseable {
   /**
    * Spares the writer of a burst of new keys the scans of growth. A segment that fills fast then
    * takes another filter, and is rebuilt later. Meanwhile it has up to twice the false positives
-   * and four times the memory. Not for segments that are saved. Before the start.
+   * and five times the memory. Not for segments that are saved. Before the start.
    */
   public void allowExtensions() {
     upkeep.allowExtensions();

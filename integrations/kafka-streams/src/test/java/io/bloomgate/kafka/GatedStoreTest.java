@@ -122,6 +122,9 @@ class GatedStoreTest {
         assertThat(open.missing(0, 1000 * run)).isEmpty();
         if (run > 0 && KafkaVersion.isAtLeast(4, 3)) {
           assertThat(open.store().committedOffset(CHANGELOG)).isEqualTo(run - 1);
+        }
+        // Older stores save their position in a callback, which only a task calls.
+        if (run > 0 && KafkaVersion.isAtLeast(4, 4)) {
           assertThat(open.store().getPosition()).isEqualTo(position(run - 1));
         }
         processAt(open, run);
