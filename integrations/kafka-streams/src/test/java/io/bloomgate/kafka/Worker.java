@@ -132,7 +132,7 @@ final class Worker {
     config.put(StreamsConfig.TRANSACTIONAL_STATE_STORES_CONFIG, name.equals("transactional"));
     config.put(StreamsConfig.NUM_STANDBY_REPLICAS_CONFIG, 1);
     config.put(StreamsConfig.ACCEPTABLE_RECOVERY_LAG_CONFIG, 1_000_000);
-    config.put(StreamsConfig.consumerPrefix("session.timeout.ms"), 2500);
+    config.put(StreamsConfig.consumerPrefix("session.timeout.ms"), 6000);
     config.put(StreamsConfig.consumerPrefix("heartbeat.interval.ms"), 100);
     config.put(StreamsConfig.producerPrefix("retry.backoff.ms"), 20);
     config.put(StreamsConfig.POLL_MS_CONFIG, 30);
