@@ -270,7 +270,15 @@ class MariaDbKeysTest {
           "CREATE TABLE users (id INT)",
           "GRANT SELECT ON users TO reader IDENTIFIED BY '" + MariaDb.PASSWORD + "'");
       source = MariaDb.source(url, "reader");
-      ready(numbers()).close();
+      try (Session status = new Session(admin)) {
+        String denials =
+            "SELECT variable_value FROM information_schema.global_status WHERE variable_name = 'ACCESS_DENIED_ERRORS'";
+        Object before = status.run(denials);
+        ready(numbers()).close();
+        assertThat(status.run(denials))
+            .as("a pool may drop a connection that is denied")
+            .isEqualTo(before);
+      }
       execute(
           admin,
           "CHANGE MASTER TO master_host = '127.0.0.1', master_port = " + MariaDb.shared().port);

@@ -92,6 +92,11 @@ class MyBatisTest {
     @Options(useGeneratedKeys = true, keyProperty = "id")
     int insertAll(List<Row> rows);
 
+    @Insert(
+        "<script>INSERT INTO users (name) VALUES <foreach collection='list' item='r' separator=','>(#{r.name})</foreach></script>")
+    @Options(useGeneratedKeys = true, keyProperty = "id")
+    int insertCopies(List<Row> rows);
+
     @Insert("<script>INSERT IGNORE" + VALUES + "</script>")
     @Options(useGeneratedKeys = true, keyProperty = "id")
     int insertOrIgnore(List<Row> rows);
@@ -192,6 +197,7 @@ class MyBatisTest {
 
     List<Runnable> writes =
         List.of(
+            () -> rows.insertCopies(List.of(Row.of(1, "x"), Row.of(2, "y"), Row.of(3, "z"))),
             () -> rows.insertAll(List.of(row("a"), Row.of(1000, "b"), row("c"))),
             () -> rows.insertOrIgnore(List.of(row("user1"), row("d"), row("user2"), row("e"))),
             () -> rows.insertOrUpdate(List.of(row("user1"), row("f"), row("user2"), row("g"))));
@@ -199,7 +205,7 @@ class MyBatisTest {
       write.run();
       assertNoneMissedAndFiltering(gate);
     }
-    assertThat(app.committedIds()).hasSize(17).contains(1001L);
+    assertThat(app.committedIds()).hasSize(20).contains(1001L);
   }
 
   @Test
@@ -371,7 +377,7 @@ class MyBatisTest {
                 rules ->
                     rules
                         .looksUp("selectById")
-                        .looksUpAll("selectByIds", rowType, idOf)
+                        .looksUpAll("selectByIds|selectBatchIds", rowType, idOf)
                         .writes("insert.*", rowType, idOf)
                         .addsNoKeys("update.*|delete.*")
                         .reads("select.*|exists"))

@@ -49,7 +49,7 @@ public final class WritePath<K> {
       "a write of unknown keys was made in a transaction whose end the gate cannot see; an earlier"
           + " warning says why";
   private static final String MAY_LAND =
-      "a write of unknown or generated keys has failed without an answer, as in a time-out, and may"
+      "a write of unknown or generated keys has failed with an error that does not show its end, such as a time-out, and may"
           + " land at any time; say for how long with failedWritesEndWithin(...), or name the"
           + " failure in nothingWrittenOn(...)";
 

@@ -38,6 +38,13 @@ final class MariaDbDialect implements Dialect {
         AND variable_value NOT IN ('0', '0.000')
       """;
 
+  /** A role's privileges are not listed, so any role may have the one that is needed. */
+  private static final String MAY_MONITOR =
+      """
+      SELECT 1 FROM information_schema.user_privileges
+      WHERE privilege_type IN ('SUPER', 'SLAVE MONITOR', 'REPLICA MONITOR') OR CURRENT_ROLE() IS NOT NULL
+      """;
+
   private static final String GALERA =
       """
       SELECT COUNT(*) FROM information_schema.global_variables
@@ -199,16 +206,28 @@ final class MariaDbDialect implements Dialect {
           "the server is a Galera node, which may lag behind another; give keys(...) a scan of your"
               + " own that sets wsrep_sync_wait");
     }
+    if (!isShownToBePrimary(sql, column) && !sql.string(SIGNS_OF_A_REPLICA).equals("0")) {
+      throw column.refusal(
+          "the server is or was a replica, which may lag; scan the primary, or if this is the"
+              + " primary by now, GRANT SLAVE MONITOR so that the scan can see that");
+    }
+  }
+
+  /**
+   * Returns false if the user may not ask, and refuses a replica. It does not ask in vain, as Druid
+   * takes the denial for a broken connection.
+   */
+  private static boolean isShownToBePrimary(SqlConnection sql, Column column) throws SQLException {
+    if (!sql.hasRow(MAY_MONITOR + NO_LIMIT)) {
+      return false;
+    }
     try {
       if (sql.hasRow("SHOW ALL SLAVES STATUS")) {
         throw column.onReplica();
       }
+      return true;
     } catch (SQLException forbidden) {
-      if (!sql.string(SIGNS_OF_A_REPLICA).equals("0")) {
-        throw column.refusal(
-            "the server is or was a replica, which may lag; scan the primary, or if this is the"
-                + " primary by now, GRANT SLAVE MONITOR so that the scan can see that");
-      }
+      return false;
     }
   }
 

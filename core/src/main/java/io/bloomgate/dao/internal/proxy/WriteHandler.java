@@ -112,8 +112,10 @@ public final class WriteHandler<K> implements MethodHandler {
     if (after.size() >= before.size() && !new HashSet<>(after).containsAll(real)) {
       seenToReplaceKeys = true;
       // Drivers count on from a statement's first generated key. But a row that brings its own
-      // makes the database skip ahead, so with both kinds of row the count may be wrong.
-      if (real.size() < before.size()) {
+      // makes the database skip ahead, so with both kinds of row the count may be wrong. And
+      // some report only the first key, so a row that still has its old one may be stored under
+      // another.
+      if (real.size() < before.size() || !Collections.disjoint(new HashSet<>(real), after)) {
         after.add(null);
       }
     }

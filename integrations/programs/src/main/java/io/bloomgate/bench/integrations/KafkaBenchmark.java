@@ -1,4 +1,5 @@
 package io.bloomgate.bench.integrations;
+import java.util.Properties;
 
 import io.bloomgate.bench.data.Answers;
 import io.bloomgate.bench.harness.Comparison;
@@ -231,5 +232,10 @@ public record KafkaBenchmark(KafkaTuning tuning, boolean windows, int keys)
           metrics.sum("segments") + metrics.sum("skipped-total") > 0, "there is no gate");
     }
     return store;
+  }
+
+
+  Properties config(String application, Path stateDirectory) {
+    return tuning.config(application, stateDirectory, windows);
   }
 }

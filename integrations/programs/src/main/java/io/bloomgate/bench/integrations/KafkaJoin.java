@@ -204,7 +204,7 @@ final class KafkaJoin {
     KStream<String, String> joins = data.windows() ? joinStreams(builder) : joinTable(builder);
     joins.peek((key, value) -> joined.incrementAndGet()).to("joined");
 
-    Properties config = data.tuning().config("join", state);
+    Properties config = data.config("join", state);
     config.put(StreamsConfig.BOOTSTRAP_SERVERS_CONFIG, broker.address());
     config.put(StreamsConfig.TOPOLOGY_OPTIMIZATION_CONFIG, StreamsConfig.OPTIMIZE);
     config.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 5000);

@@ -77,7 +77,7 @@ record KafkaStore(
             .addSource("source", "in")
             .addProcessor("work", () -> new IdleProcessor(), "source")
             .addStateStore(builder.withLoggingDisabled(), "work");
-    var driver = new TopologyTestDriver(topology, data.tuning().config("bench", state));
+    var driver = new TopologyTestDriver(topology, data.config("bench", state));
     ObjLongConsumer<String> put;
     Lookup lookup;
     if (data.windows()) {
@@ -131,7 +131,7 @@ record KafkaStore(
     }
     var context =
         new InternalMockProcessorContext<>(
-            state.toFile(), new StreamsConfig(data.tuning().config("bench", state)));
+            state.toFile(), new StreamsConfig(data.config("bench", state)));
     store.init(context, store);
     byte[] value = VALUE.getBytes(UTF_8);
     Writes writes =
