@@ -60,7 +60,9 @@ class PgBouncerTest {
   void feedNeedsAUrlOfItsOwn(String pooling, String mode) throws Exception {
     try (PgBouncer pooler = new PgBouncer(database, "pool_mode = " + pooling)) {
       assertThatThrownBy(() -> start(pooler, mode))
-          .hasMessageContainingAll("PgBouncer", "bloomgate.feed.url");
+          .hasMessageContaining("bloomgate.feed.url")
+          .message()
+          .containsOnlyOnce("PgBouncer");
       // The feed's settings would have stayed with the pooler's sessions, which take turns.
       JdbcTemplate pooled = new JdbcTemplate(pooler.source);
       assertThat(

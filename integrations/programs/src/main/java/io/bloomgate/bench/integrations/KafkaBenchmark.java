@@ -1,5 +1,4 @@
 package io.bloomgate.bench.integrations;
-import java.util.Properties;
 
 import io.bloomgate.bench.data.Answers;
 import io.bloomgate.bench.harness.Comparison;
@@ -17,6 +16,7 @@ import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
+import java.util.Properties;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
@@ -233,7 +233,6 @@ public record KafkaBenchmark(KafkaTuning tuning, boolean windows, int keys)
     }
     return store;
   }
-
 
   Properties config(String application, Path stateDirectory) {
     return tuning.config(application, stateDirectory, windows);

@@ -23,7 +23,9 @@ public enum KafkaTuning {
     config.put(StreamsConfig.DEFAULT_KEY_SERDE_CLASS_CONFIG, Serdes.StringSerde.class);
     config.put(StreamsConfig.DEFAULT_VALUE_SERDE_CLASS_CONFIG, Serdes.StringSerde.class);
     if (this == TUNED) {
-      config.put(StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG, windows ? ForFetches.class : ForMisses.class);
+      config.put(
+          StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG,
+          windows ? ForFetches.class : ForMisses.class);
     }
     return config;
   }
@@ -49,7 +51,6 @@ public enum KafkaTuning {
       filter.close();
     }
   }
-
 
   /**
    * A fetch is a range scan, which only a filter of prefixes can spare a file. That needs record

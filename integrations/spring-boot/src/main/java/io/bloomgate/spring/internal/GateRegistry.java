@@ -22,6 +22,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.BiConsumer;
@@ -241,15 +242,11 @@ public final class GateRegistry {
     Map<Method, GatedLookup<?>> lookups = binder.bind(repository, unit, reasons);
     boolean excluded =
         reasons.values().stream().anyMatch(why -> why.contains(LookupBinder.EXCLUDED));
-    if (lookups.isEmpty() && !excluded) {
-      throw refusal(
-          repository,
-          reasons.isEmpty()
-              ? "it has no lookup by id or by a unique column"
-              : reasons.values().stream().distinct().sorted().collect(joining("; ")));
-    }
     Map<String, String> byName = new TreeMap<>();
     reasons.forEach((method, reason) -> byName.put(repository.nameOf(method), reason));
+    if (lookups.isEmpty() && !excluded) {
+      throw refusal(repository, whyNothingIsGated(byName, binder));
+    }
     byName.forEach((name, reason) -> leaveAlone(repository.name() + "." + name, reason));
     if (!lookups.isEmpty()) {
       Stream<String> names = lookups.keySet().stream().map(repository::nameOf);
@@ -257,6 +254,26 @@ public final class GateRegistry {
           repository.name() + " is gated: " + names.distinct().sorted().collect(joining(", ")));
     }
     return lookups;
+  }
+
+  /** A gate that could not be built is the cause to fix, whatever else is left alone. */
+  private static String whyNothingIsGated(Map<String, String> reasons, LookupBinder binder) {
+    String refusals =
+        binder.refusals().stream()
+            .filter(refusal -> reasons.values().stream().anyMatch(why -> why.contains(refusal)))
+            .distinct()
+            .sorted()
+            .collect(joining("; "));
+    if (!refusals.isEmpty()) {
+      return refusals;
+    }
+    if (Set.copyOf(reasons.values()).size() == 1) {
+      return reasons.values().iterator().next();
+    }
+    return reasons.entrySet().stream()
+        .map(each -> "\n  " + each.getKey() + ": " + each.getValue())
+        .collect(
+            joining("", "it has no lookup by id or by a unique column that a gate can answer", ""));
   }
 
   private void leaveAlone(String name, String reason) {

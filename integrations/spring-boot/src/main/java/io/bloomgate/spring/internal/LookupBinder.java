@@ -15,6 +15,7 @@ import io.bloomgate.spring.internal.repository.PersistenceUnit;
 import io.bloomgate.spring.internal.sql.Catalog;
 import java.lang.reflect.Method;
 import java.sql.SQLException;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -68,6 +69,11 @@ final class LookupBinder {
       }
     }
     return gatedLookups;
+  }
+
+  /** Returns the reason for each column whose gate could not be built. */
+  Collection<String> refusals() {
+    return refused.values();
   }
 
   /** Uses the first of its conditions that can be gated, as each gate costs memory and a scan. */

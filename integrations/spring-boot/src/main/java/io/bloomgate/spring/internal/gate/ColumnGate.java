@@ -85,8 +85,9 @@ public final class ColumnGate<K> {
   /** Prepares for lookups that ignore case. */
   public void readCases(DatabaseQueries database) throws SQLException {
     synchronized (caseLock) {
-      cases = database.caseCoverageOf(schema, target);
-      loggedUncoveredKey = false;
+      CaseCoverage coverage = database.caseCoverageOf(schema, target);
+      loggedUncoveredKey &= coverage.whyNone() == null;
+      cases = coverage;
     }
   }
 
@@ -108,8 +109,8 @@ public final class ColumnGate<K> {
       String which =
           coverage.whyNone() != null
               ? ", as " + coverage.whyNone()
-              : " if their key has a Greek iota, or another character whose case the server treats"
-                  + " in another way than the gate";
+              : " for the few keys that have a Greek iota, or a letter that is newer than this JDK."
+                  + " Their answers are right, and nothing needs to be done";
       LOG.info(
           "Lookups of "
               + target.table()
