@@ -10,6 +10,7 @@ import io.bloomgate.dao.GateException;
 import io.bloomgate.dao.JdbcKeys;
 import io.bloomgate.dao.KeyScan;
 import io.bloomgate.dao.TextKeys;
+import io.bloomgate.dao.TransactionSource;
 import io.bloomgate.internal.background.DaemonThreads;
 import io.bloomgate.internal.upkeep.Upkeep;
 import io.bloomgate.internal.upkeep.UpkeepEnvironment;
@@ -24,7 +25,12 @@ class CoreArchitectureTest {
   @Test
   void packagesDependOneWay() {
     Packages.assertOneWay(
-        ChangeFeed.class, Checks.class, GateException.class, KeyScan.class, TextKeys.class);
+        ChangeFeed.class,
+        Checks.class,
+        GateException.class,
+        KeyScan.class,
+        TextKeys.class,
+        TransactionSource.class);
   }
 
   @Test
