@@ -25,6 +25,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
@@ -300,16 +301,11 @@ public final class Segments implements AutoCloseable {
     return live.beginWrite();
   }
 
-  /** As {@link #beginWrite()} and {@link #add} together, which takes the lock only once. */
+  /** As {@link #beginWrite()} and {@link #add} together, which takes only one lock. */
   public WriteEpoch beginWrite(byte[] key, long hash, int valueBytes) {
-    boolean due;
-    WriteEpoch epoch;
-    synchronized (live) {
-      due = live.add(key, hash, valueBytes);
-      epoch = live.beginWrite();
-    }
+    WriteEpoch epoch = Objects.requireNonNull(live.add(key, hash, valueBytes, true));
     try {
-      upkeep.noteActivity(due);
+      upkeep.noteActivity(live.takeFilled());
     } catch (RuntimeException | Error e) {
       epoch.end();
       throw e;
@@ -327,12 +323,14 @@ public final class Segments implements AutoCloseable {
 
   /** As the other, for a backend whose scans read the values too. */
   public void add(byte[] key, long hash, int valueBytes) {
-    upkeep.noteActivity(live.add(key, hash, valueBytes));
+    live.add(key, hash, valueBytes, false);
+    upkeep.noteActivity(live.takeFilled());
   }
 
   /** As {@link #add} for the first {@code count} keys, with the mean length of their values. */
   public void addAll(byte[][] keys, long[] hashes, int count, int valueBytes) {
-    upkeep.noteActivity(live.addAll(keys, hashes, count, valueBytes));
+    live.addAll(keys, hashes, count, valueBytes);
+    upkeep.noteActivity(live.takeFilled());
   }
 
   /** Returns the keys that outlast every rebuild. Only where segments never split. */

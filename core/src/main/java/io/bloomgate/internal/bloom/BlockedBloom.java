@@ -120,7 +120,12 @@ public final class BlockedBloom {
     return all != 0;
   }
 
-  /** Adds a key while no other thread does. Returns whether that set a new bit. */
+  /** Returns the number of the one block that an add of the hash changes. */
+  public int blockOf(long hash) {
+    return block(hash, blocks);
+  }
+
+  /** Adds a key while no other thread adds to its block. Returns whether that set a new bit. */
   public boolean addExclusively(long hash) {
     int at = PAD + probes * block(hash, blocks);
     long fresh = 0;

@@ -1,38 +1,38 @@
 package io.bloomgate.internal.segment;
 
+import io.bloomgate.internal.segment.WriteLocks.Stripe;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The current table of segments, and the lock under which writes and rebuilds change it. The
+ * The current table of segments, and the locks under which writes and rebuilds change it. The
  * documentation of this package says why no lookup then gives a false negative.
+ *
+ * <p>An add takes only one of the {@link WriteLocks}. All else takes this object's monitor, and
+ * then, if it must be ordered against the adds, all of those.
  */
 public final class LiveTable {
 
   /** The table whose epochs and version this one shares, or this one itself. It is locked last. */
   private final LiveTable leader;
 
-  private final List<WriteEpoch> closedEpochs = new ArrayList<>();
+  private final WriteLocks locks = new WriteLocks();
   private final List<PassThroughReason> passThroughReasons = new ArrayList<>();
-  private final LongAdder deletedBytes = new LongAdder();
+
+  /** The bytes of all writes but the adds. */
+  private final LongAdder otherBytes = new LongAdder();
+
   private final DeletedRanges deletedRanges = new DeletedRanges();
   private final SegmentTable withoutFilters = SegmentTable.unscanned();
-  private WriteEpoch epoch = new WriteEpoch();
-  private long adds;
-  private long bytesWritten;
+  private final AtomicBoolean filled = new AtomicBoolean();
   private boolean closed;
   private @Nullable String whyStopped;
   private volatile SegmentTable table;
   private volatile long version;
-
-  /**
-   * Padding. Writers lock this object, which changes its header. The JVM lays longs out before
-   * references, so these put the field that every lookup reads on another cache line.
-   */
-  @SuppressWarnings({"UnusedVariable", "MultiVariableDeclaration"})
-  private long pad1, pad2, pad3, pad4, pad5, pad6, pad7;
 
   private volatile SegmentTable forLookups;
 
@@ -70,17 +70,17 @@ public final class LiveTable {
   }
 
   /** Returns how many keys have been added, overwrites included. */
-  public synchronized long adds() {
-    return adds;
+  public long adds() {
+    return locks.sum(stripe -> stripe.adds);
   }
 
   /** Returns the bytes of all writes, deletes included. Every write raises it. */
-  public synchronized long bytesWritten() {
-    return bytesWritten + deletedBytes.sum();
+  public long bytesWritten() {
+    return locks.sum(stripe -> stripe.bytes) + otherBytes.sum();
   }
 
-  public synchronized void countWritten(long bytes) {
-    bytesWritten += bytes;
+  public void countWritten(long bytes) {
+    otherBytes.add(bytes);
   }
 
   public DeletedRanges deletedRanges() {
@@ -88,52 +88,70 @@ public final class LiveTable {
   }
 
   /** Begins a write that later rebuilds wait for. */
-  public synchronized WriteEpoch beginWrite() {
-    epoch.begun++;
-    return epoch;
+  public WriteEpoch beginWrite() {
+    Stripe stripe = locks.stripe((int) Thread.currentThread().getId());
+    synchronized (stripe) {
+      return stripe.epoch.begin();
+    }
   }
 
   /**
-   * Adds a key before the backend can show it. Returns true if that has just filled the filter, or
-   * nearly, so that upkeep should not wait for its next look.
+   * Adds a key before the backend can show it. With {@code begins}, it also begins a write, and
+   * returns its epoch.
    */
-  public synchronized boolean add(byte[] key, long hash, int valueBytes) {
-    return addLocked(key, hash, valueBytes);
+  public @Nullable WriteEpoch add(byte[] key, long hash, int valueBytes, boolean begins) {
+    while (true) {
+      SegmentTable current = table;
+      Segment segment = current.route(key);
+      Stripe stripe = locks.stripe(segment.bits == null ? (int) hash : segment.bits.blockOf(hash));
+      synchronized (stripe) {
+        // Another table may have another filter, and so need another stripe.
+        if (current == table) {
+          addLocked(stripe, segment, key, hash, valueBytes);
+          return begins ? stripe.epoch.begin() : null;
+        }
+      }
+    }
   }
 
   /** As {@link #add} for the first {@code count} keys, whose cache misses overlap. */
-  public synchronized boolean addAll(byte[][] keys, long[] hashes, int count, int valueBytes) {
-    SegmentTable current = table;
-    for (int i = 0; i < count; i++) {
-      current.prefetch(current.indexOf(keys[i]), hashes[i]);
-    }
-    boolean due = false;
-    for (int i = 0; i < count; i++) {
-      due |= addLocked(keys[i], hashes[i], valueBytes);
-    }
-    return due;
+  public void addAll(byte[][] keys, long[] hashes, int count, int valueBytes) {
+    locks.withAll(
+        () -> {
+          SegmentTable current = table;
+          for (int i = 0; i < count; i++) {
+            current.prefetch(current.indexOf(keys[i]), hashes[i]);
+          }
+          for (int i = 0; i < count; i++) {
+            addLocked(locks.stripe(0), current.route(keys[i]), keys[i], hashes[i], valueBytes);
+          }
+          return true;
+        });
   }
 
-  private boolean addLocked(byte[] key, long hash, int valueBytes) {
-    Segment segment = table.route(key);
+  private void addLocked(Stripe stripe, Segment segment, byte[] key, long hash, int valueBytes) {
     if (segment.log != null) {
       segment.log.record(key, hash);
     }
     long bytes = (long) key.length + valueBytes + ScanCost.ENTRY_BYTES;
-    adds++;
-    bytesWritten += bytes;
+    stripe.adds++;
+    stripe.bytes += bytes;
     // A key that sets no new bit is most likely an overwrite, and is not counted. That does not
     // hold in an overfull filter, where many new keys set none, so there every key counts.
-    if (segment.bits != null
-        && !segment.bits.addExclusively(hash)
-        && segment.keys() <= segment.capacity) {
-      return false;
+    if ((segment.bits == null
+            || segment.bits.addExclusively(hash)
+            || segment.keys() > segment.capacity)
+        && segment.countAdd(key, bytes)) {
+      filled.set(true);
     }
-    segment.addedBytes += bytes;
-    if (++segment.adds % AscendingKeys.SAMPLE == 0) {
-      segment.order.sample(key);
-    }
-    return segment.keys() - 1 == segment.capacity || segment.keys() == segment.nearlyFull();
+  }
+
+  /**
+   * Returns whether an add has filled a filter, or nearly, since this last said so. Upkeep should
+   * then not wait for its next look.
+   */
+  public boolean takeFilled() {
+    return filled.get() && filled.getAndSet(false);
   }
 
   /** Counts a key that has left the backend. The count is only a hint, so this takes no lock. */
@@ -142,13 +160,13 @@ public final class LiveTable {
     int index = current.indexOf(key);
     if (current.mightContain(index, hash)) {
       current.segment(index).deleted.increment();
-      deletedBytes.add((long) key.length + ScanCost.ENTRY_BYTES);
+      otherBytes.add((long) key.length + ScanCost.ENTRY_BYTES);
     }
   }
 
   /** As {@link #deleted}, for a range. Returns true if upkeep should not wait for its next look. */
   public synchronized boolean rangeDeleted(byte[] from, byte[] to) {
-    bytesWritten += (long) from.length + to.length + ScanCost.ENTRY_BYTES;
+    otherBytes.add((long) from.length + to.length + ScanCost.ENTRY_BYTES);
     for (Segment segment : table.overlapping(from, to)) {
       segment.rangeDeletes++;
       segment.awaitsEstimate = true;
@@ -156,16 +174,14 @@ public final class LiveTable {
     return deletedRanges.add(from, to);
   }
 
-  /** Closes the current epoch. Returns every closed one that still has writes going on. */
-  List<WriteEpoch> closeEpoch() {
-    return leader.closeOwnEpoch();
+  /** Runs the action while no add is in progress, and the table cannot change. */
+  synchronized <T> T exclusively(Supplier<T> action) {
+    return locks.withAll(action);
   }
 
-  private synchronized List<WriteEpoch> closeOwnEpoch() {
-    closedEpochs.add(epoch);
-    epoch = new WriteEpoch();
-    closedEpochs.removeIf(WriteEpoch::allEnded);
-    return List.copyOf(closedEpochs);
+  /** Closes the current epochs. Returns every closed one that still has writes going on. */
+  List<WriteEpoch> closeEpochs() {
+    return leader.locks.closeEpochs();
   }
 
   /** Replaces the table, unless it is no longer {@code expected} or the gate is closed. */
@@ -179,12 +195,12 @@ public final class LiveTable {
 
   /** Drops every filter. A rebuild that has begun then finds its table gone, and gives up. */
   public synchronized void invalidate() {
-    bytesWritten += ScanCost.ENTRY_BYTES;
+    otherBytes.add(ScanCost.ENTRY_BYTES);
     install(SegmentTable.unscanned());
   }
 
   private synchronized void install(SegmentTable next) {
-    table = next;
+    exclusively(() -> table = next);
     updateLookups();
     leader.raiseVersion();
   }

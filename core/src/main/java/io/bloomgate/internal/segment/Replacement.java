@@ -75,7 +75,7 @@ public final class Replacement {
 
   /** Returns about how many different keys the log has taken. */
   public long loggedKeys() {
-    synchronized (live) {
+    synchronized (log) {
       return Math.round(log.keys.getDistinctCountEstimate());
     }
   }
@@ -99,10 +99,12 @@ public final class Replacement {
 
   /** Step 1. Even if this throws, call {@link #stopLog} in the end. */
   public void startLog() {
-    synchronized (live) {
-      run.forEach(segment -> segment.log = log);
-      earlierEpochs = live.closeEpoch();
-    }
+    earlierEpochs =
+        live.exclusively(
+            () -> {
+              run.forEach(segment -> segment.log = log);
+              return live.closeEpochs();
+            });
   }
 
   /** Step 2 is to wait until this says true. */
@@ -127,7 +129,7 @@ public final class Replacement {
     built.cost = cost;
     SegmentTable next = tableWith(built);
     List<WriteLog.Entry> loggedSoFar;
-    synchronized (live) {
+    synchronized (log) {
       loggedSoFar = log.takeEntries();
       log.newInTarget = Math.max(0, log.newInTarget - loggedAndScanned);
     }
@@ -137,20 +139,24 @@ public final class Replacement {
 
   /** Step 4. Returns false, and publishes nothing, if the replacement can no longer succeed. */
   public boolean publish(Segment built, SegmentTable next) {
-    synchronized (live) {
+    return live.exclusively(() -> publishExclusively(built, next));
+  }
+
+  private boolean publishExclusively(Segment built, SegmentTable next) {
+    synchronized (log) {
       replay(log.takeEntries(), built);
-      built.adds += log.newInTarget;
-      built.adds +=
-          built.bits == null ? log.hashes.size() : log.hashes.addTo(built.bits, log.hashes.size());
-      built.addedBytes =
-          built.adds * (sum(segment -> segment.addedBytes) / Math.max(1, sum(Segment::adds)));
-      if (!seals()) {
-        // The scan may have seen keys that were deleted while it ran.
-        built.deleted.add(Math.min(built.keys(), sum(Segment::deletes) - deletesBefore));
-        built.rangeDeletes = sum(Segment::rangeDeletes) - rangeDeletesBefore;
-      }
-      return !log.hasOverflowed() && live.replace(table, next);
+      built.adds.addAndGet(log.newInTarget);
+      built.adds.addAndGet(
+          built.bits == null ? log.hashes.size() : log.hashes.addTo(built.bits, log.hashes.size()));
     }
+    built.addedBytes =
+        built.adds() * (sum(segment -> segment.addedBytes) / Math.max(1, sum(Segment::adds)));
+    if (!seals()) {
+      // The scan may have seen keys that were deleted while it ran.
+      built.deleted.add(Math.min(built.keys(), sum(Segment::deletes) - deletesBefore));
+      built.rangeDeletes = sum(Segment::rangeDeletes) - rangeDeletesBefore;
+    }
+    return !log.hasOverflowed() && live.replace(table, next);
   }
 
   /** In place of step 4: frees the run's filters, and leaves its range to be scanned anew. */
@@ -160,10 +166,12 @@ public final class Replacement {
   }
 
   public void stopLog() {
-    synchronized (live) {
-      run.forEach(segment -> segment.log = null);
-      log.release();
-    }
+    live.exclusively(
+        () -> {
+          run.forEach(segment -> segment.log = null);
+          log.release();
+          return true;
+        });
   }
 
   private static void replay(List<WriteLog.Entry> entries, Segment built) {
@@ -171,7 +179,7 @@ public final class Replacement {
       if (Arrays.compareUnsigned(entry.key(), built.from) >= 0
           && !built.endsAtOrBefore(entry.key())
           && (built.bits == null || built.bits.addExclusively(entry.hash()))) {
-        built.adds++;
+        built.adds.incrementAndGet();
       }
     }
   }

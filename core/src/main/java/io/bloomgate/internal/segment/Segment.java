@@ -7,6 +7,7 @@ import io.bloomgate.internal.bloom.Sizing;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
@@ -62,9 +63,12 @@ public final class Segment {
   /** Whether its filter was sized for keys that were yet to come. Set before it is published. */
   private boolean presized;
 
-  // Written under the lock of LiveTable. Upkeep reads them without it, as hints.
-  long adds;
+  final AtomicLong adds = new AtomicLong();
+
+  /** A hint, which racing adds may miscount. */
   long addedBytes;
+
+  // Written under the locks of LiveTable. Upkeep reads them without those, as hints.
   long rangeDeletes;
   @Nullable WriteLog log;
 
@@ -222,14 +226,24 @@ public final class Segment {
     return cost.plus(added).times((someKeys + 1.0) / (keys() + 1.0));
   }
 
+  /** Counts a new key. Returns true if that has just filled the filter, or nearly. */
+  boolean countAdd(byte[] key, long bytes) {
+    addedBytes += bytes;
+    long added = adds.incrementAndGet();
+    if (added % AscendingKeys.SAMPLE == 0) {
+      order.sample(key);
+    }
+    return scannedKeys + added - 1 == capacity || scannedKeys + added == nearlyFull();
+  }
+
   /** Returns the new keys since the scan. */
   public long adds() {
-    return adds;
+    return adds.get();
   }
 
   /** Returns the keys in the filter, deleted ones included. */
   public long keys() {
-    return scannedKeys + adds;
+    return scannedKeys + adds();
   }
 
   public long liveKeys() {
@@ -267,7 +281,7 @@ public final class Segment {
 
   /** Returns whether keys arrive fast enough that the next filter should have room for more. */
   public boolean isGrowing() {
-    return wasGrowing || (!isUnscanned() && adds > Math.min(scannedKeys, liveKeys()) / 16);
+    return wasGrowing || (!isUnscanned() && adds() > Math.min(scannedKeys, liveKeys()) / 16);
   }
 
   boolean endsAtOrBefore(byte[] key) {

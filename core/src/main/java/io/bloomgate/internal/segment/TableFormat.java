@@ -33,7 +33,7 @@ public final class TableFormat {
       out.writeByte(ORIGINS.indexOf(owed ? Origin.PROVISIONAL : segment.origin));
       out.writeLong(segment.scannedKeys);
       out.writeLong(segment.capacity);
-      out.writeLong(segment.adds);
+      out.writeLong(segment.adds());
       out.writeLong(segment.deleted.sum());
       out.writeDouble(segment.stats.demand());
       BlockedBloom bits = segment.bits;
@@ -94,7 +94,7 @@ public final class TableFormat {
       }
     }
     Segment segment = new Segment(from, to, bits, origin, scannedKeys, capacity);
-    segment.adds = adds;
+    segment.adds.set(adds);
     segment.deleted.add(deletes);
     segment.stats.restoreDemand(demand);
     return segment;

@@ -9,7 +9,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The writes that arrive during one rebuild. Guarded by the lock of {@link LiveTable}.
+ * The writes that arrive during one rebuild. Guarded by its own monitor, which is locked last.
  *
  * <p>A key is kept whole while there is room, because a split must know on which side it falls.
  * After that only its hash is kept, which counts for both sides. When even that does not fit, the
@@ -50,7 +50,7 @@ final class WriteLog {
     target = filter;
   }
 
-  void record(byte[] key, long hash) {
+  synchronized void record(byte[] key, long hash) {
     keys.add(hash);
     if (direct) {
       newInTarget += target == null || target.addAtomically(hash) ? 1 : 0;
@@ -83,7 +83,7 @@ final class WriteLog {
     return overflowed;
   }
 
-  void release() {
+  synchronized void release() {
     entries.clear();
     keyMemory.release();
     hashes.clear();

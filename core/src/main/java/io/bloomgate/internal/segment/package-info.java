@@ -3,21 +3,21 @@
  *
  * <h2>Why no lookup gives a false negative</h2>
  *
- * <p>A write adds its key to the current filter under the lock of the {@link
- * io.bloomgate.internal.segment.LiveTable}, and only then goes to the backend. A lookup that could
- * see the key there therefore starts after the add, and finds the bits set, unless the filter was
- * replaced. A rebuild replaces a filter in four steps, which are the methods of {@link
- * io.bloomgate.internal.segment.Replacement}:
+ * <p>The {@link io.bloomgate.internal.segment.LiveTable} has several locks, of which a write takes
+ * one and a rebuild all. A write adds its key to the current filter under its lock, and only then
+ * goes to the backend. A lookup that could see the key there therefore starts after the add, and
+ * finds the bits set, unless the filter was replaced. A rebuild replaces a filter in four steps,
+ * which are the methods of {@link io.bloomgate.internal.segment.Replacement}:
  *
  * <ol>
- *   <li>Under the lock, it starts a log of writes, and closes the current {@link
+ *   <li>Under the locks, it starts a log of writes, and closes the current {@link
  *       io.bloomgate.internal.segment.WriteEpoch}.
  *   <li>It waits until the writes of every closed epoch have ended.
  *   <li>It scans the backend.
- *   <li>Under the lock, it adds the log to the new filter and publishes the new table.
+ *   <li>Under the locks, it adds the log to the new filter and publishes the new table.
  * </ol>
  *
- * <p>The lock orders each add against steps 1 and 4. The key of an add before step 1 comes from the
+ * <p>The locks order each add against steps 1 and 4. The key of an add before step 1 comes from the
  * scan, by the contract below. An add between the two steps is in the log. An add after step 4 goes
  * to the new filter. A lookup that still holds the old table read it before step 4, so it began
  * before any write that the old filter lacks, and may rightly answer as if it had run first.
