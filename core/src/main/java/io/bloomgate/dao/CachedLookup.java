@@ -8,6 +8,7 @@ import io.bloomgate.dao.internal.gate.Lookup;
 import io.bloomgate.dao.internal.gate.LookupPath;
 import io.bloomgate.dao.internal.gate.ValueCache;
 import io.bloomgate.dao.internal.gate.ValueCache.Answer;
+import io.bloomgate.internal.cache.CacheEntry;
 import io.bloomgate.internal.cache.ReadCache;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -163,7 +164,7 @@ public final class CachedLookup<K, V, X extends Exception> {
   }
 
   private @Nullable Answer cached(K key, Lookup lookup) {
-    ReadCache.Entry<Answer> entry = answers.get(encoder.encode(key), lookup.hash());
+    CacheEntry<Answer> entry = answers.get(encoder.encode(key), lookup.hash());
     Answer answer = entry == null ? null : entry.value();
     return answer != null
             && answer.owner() == this

@@ -17,6 +17,10 @@ class SmallHeapTest extends StoreFixture {
   private static final long KEYS = 7_000_000;
   private static final byte[] EMPTY = {};
 
+  private static LongStream loaded() {
+    return LongStream.range(0, 100_000).map(n -> 2 * n + 1);
+  }
+
   static final class Child {
     public static void main(String[] arguments) {
       try (KeyValueStore<Long, byte[]> store =
@@ -38,6 +42,10 @@ class SmallHeapTest extends StoreFixture {
         GateStats stats = store.stats().minus(before);
         assertThat(stats.skipped()).isGreaterThan(27_000);
         assertThat(stats.filterBytes()).isLessThanOrEqualTo(Runtime.getRuntime().maxMemory() / 4);
+
+        // Too many keys to keep on this heap, so the load reads them back from its files.
+        store.bulkLoad(loaded().mapToObj(key -> Map.entry(key, EMPTY)).iterator());
+        assertThat(loaded().allMatch(store::contains)).isTrue();
       }
     }
   }

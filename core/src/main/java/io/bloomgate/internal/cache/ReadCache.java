@@ -1,7 +1,7 @@
 package io.bloomgate.internal.cache;
 
 import com.github.benmanes.caffeine.cache.Cache;
-import io.bloomgate.internal.cache.CacheMemory.OwnedKey;
+import io.bloomgate.internal.cache.CacheEntry.Origin;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicLongArray;
@@ -47,7 +47,7 @@ public final class ReadCache<V> {
   private final AtomicBoolean closed = new AtomicBoolean();
 
   // Copies from the memory, which save a lookup one load.
-  private final Cache<OwnedKey, Entry<?>> entries;
+  private final Cache<CacheEntry<?>, CacheEntry<?>> entries;
   private final Doorkeeper doorkeeper;
   private final AtomicLongArray stripes = new AtomicLongArray(STRIPES);
   private final AtomicLong everything = new AtomicLong();
@@ -55,24 +55,11 @@ public final class ReadCache<V> {
   /** Spares a write-only workload the removals. Set before the first insert. */
   private volatile boolean used;
 
-  /** A cached answer. */
-  public static final class Entry<V> {
-    private final @Nullable V value;
-    final int bytes;
-    private final long everything;
-    private volatile boolean confirmed;
+  /** No state of the cache is ever that of this origin, so lookups ignore its entries. */
+  private final Origin<V> unconfirmed = new Origin<>(this, NO_TICKET);
 
-    private Entry(@Nullable V value, int bytes, long everything) {
-      this.value = value;
-      this.bytes = bytes;
-      this.everything = everything;
-    }
-
-    /** Returns the value, which all readers share, or null for "absent". */
-    public @Nullable V value() {
-      return value;
-    }
-  }
+  /** The last origin that was made. A race on this field only makes another. */
+  private Origin<V> latest = unconfirmed;
 
   /** Creates a cache of about {@code maxBytes}, where {@code weigher} gives a value's bytes. */
   public ReadCache(long maxBytes, ToIntFunction<? super V> weigher) {
@@ -111,10 +98,21 @@ public final class ReadCache<V> {
   }
 
   /** Returns the current answer for the key, or null if there is none. */
-  public @Nullable Entry<V> get(byte[] key, long hash) {
+  public @Nullable CacheEntry<V> get(byte[] key, long hash) {
+    if (!used) {
+      return null;
+    }
     @SuppressWarnings("unchecked") // Only this cache puts entries under its keys.
-    Entry<V> entry = used ? (Entry<V>) entries.getIfPresent(new OwnedKey(this, key, hash)) : null;
-    return entry != null && entry.confirmed && entry.everything == everything.get() ? entry : null;
+    CacheEntry<V> entry = (CacheEntry<V>) entries.getIfPresent(toFind(key, hash));
+    return entry != null && entry.origin.state() == everything.get() ? entry : null;
+  }
+
+  private CacheEntry<V> toFind(byte[] key, long hash) {
+    return CacheEntry.toFind(unconfirmed, key, hash);
+  }
+
+  int weigh(V value) {
+    return weigher.applyAsInt(value);
   }
 
   /** Call after a miss, before asking the backend. Gives a ticket only for a key that recurs. */
@@ -136,7 +134,10 @@ public final class ReadCache<V> {
     return ((stripe | all) & IN_PROGRESS) != 0 ? NO_TICKET : stripe + all;
   }
 
-  /** Caches what the backend answered, null for "absent", unless a write has begun since. */
+  /**
+   * Caches what the backend answered, null for "absent", unless a write has begun since. The caller
+   * may go on to change its arrays.
+   */
   public void put(byte[] key, long hash, long ticket, @Nullable V value) {
     long all = everything.get();
     if (ticket == NO_TICKET || state(hash, all) != ticket) {
@@ -145,14 +146,21 @@ public final class ReadCache<V> {
     if (!used) {
       used = true;
     }
-    OwnedKey owned = new OwnedKey(this, key.clone(), hash);
-    Entry<V> entry = new Entry<>(value, value == null ? 0 : weigher.applyAsInt(value), all);
-    entries.put(owned, entry);
+    CacheEntry<V> entry = CacheEntry.of(unconfirmed, key, hash, value);
+    // A put would keep the old entry alive as the key of the new one.
+    while (entries.asMap().putIfAbsent(entry, entry) != null) {
+      entries.invalidate(entry);
+    }
     // As with a write, either this sees the close, or the close finds the entry.
     if (state(hash) == ticket && !first.closed.get()) {
-      entry.confirmed = true;
+      Origin<V> origin = latest;
+      if (origin.state() != all) {
+        origin = new Origin<>(this, all);
+        latest = origin;
+      }
+      entry.origin = origin;
     } else {
-      entries.asMap().remove(owned, entry);
+      entries.invalidate(entry);
     }
   }
 
@@ -160,8 +168,8 @@ public final class ReadCache<V> {
   public void beginWrite(byte[] key, long hash) {
     stripes.getAndAdd(stripe(hash), BEGIN);
     // Looking first is much cheaper than a removal that finds nothing.
-    if (used && entries.asMap().containsKey(new OwnedKey(this, key, hash))) {
-      entries.invalidate(new OwnedKey(this, key, hash));
+    if (used && entries.asMap().containsKey(toFind(key, hash))) {
+      entries.invalidate(toFind(key, hash));
     }
   }
 
@@ -186,7 +194,7 @@ public final class ReadCache<V> {
   /** Gives back the memory of this one cache, whose backend is gone. */
   public void clear() {
     if (used) {
-      entries.asMap().keySet().removeIf(key -> key.owner == this);
+      entries.asMap().keySet().removeIf(entry -> entry.origin.cache() == this);
     }
   }
 
@@ -196,7 +204,7 @@ public final class ReadCache<V> {
       return;
     }
     try {
-      entries.asMap().keySet().removeIf(key -> key.owner.first == first);
+      entries.asMap().keySet().removeIf(entry -> entry.origin.cache().first == first);
     } finally {
       if (isShared) {
         SharedCacheMemory.leave();

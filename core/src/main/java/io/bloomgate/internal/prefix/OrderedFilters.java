@@ -3,6 +3,7 @@ package io.bloomgate.internal.prefix;
 import io.bloomgate.GateStats;
 import io.bloomgate.PrefixShape;
 import io.bloomgate.SegmentInfo;
+import io.bloomgate.internal.BulkAdds;
 import io.bloomgate.internal.Segments;
 import io.bloomgate.internal.segment.WriteEpoch;
 import io.bloomgate.internal.upkeep.GateConfig;
@@ -14,6 +15,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
+import java.util.function.Consumer;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -149,6 +151,17 @@ public final class OrderedFilters implements AutoCloseable {
   /** As the other, for a key whose value is not at hand. */
   public void add(byte[] key) {
     add(key, keys.hash(key), 0);
+  }
+
+  /** As {@link #add(byte[])} for each key that the source gives, and does not change afterwards. */
+  public void addAll(Consumer<Consumer<byte[]>> source) {
+    BulkAdds adds = new BulkAdds();
+    source.accept(
+        key -> {
+          adds.add(keys, key, keys.hash(key), 0);
+          addPrefixes(key, 0);
+        });
+    adds.flush();
   }
 
   private void addPrefixes(byte[] key, int valueBytes) {

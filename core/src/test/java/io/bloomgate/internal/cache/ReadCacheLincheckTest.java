@@ -26,7 +26,7 @@ public class ReadCacheLincheckTest {
 
     @Operation
     public Integer get() {
-      ReadCache.Entry<Integer> hit = cache.get(KEY, HASH);
+      CacheEntry<Integer> hit = cache.get(KEY, HASH);
       if (hit != null) {
         return hit.value();
       }

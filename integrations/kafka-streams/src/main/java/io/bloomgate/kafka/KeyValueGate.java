@@ -3,6 +3,7 @@ package io.bloomgate.kafka;
 import static java.util.Objects.requireNonNull;
 
 import io.bloomgate.GateStats;
+import io.bloomgate.internal.BulkAdds;
 import io.bloomgate.internal.Segments;
 import io.bloomgate.internal.segment.Probe;
 import io.bloomgate.kafka.StoreInternals.UngatedException;
@@ -142,11 +143,11 @@ final class KeyValueGate extends StoreGate {
     synchronized (writeLock) {
       Segments current = segments;
       if (current != null) {
-        RestoredKeys restored = new RestoredKeys();
+        BulkAdds restored = new BulkAdds();
         for (ConsumerRecord<byte[], byte[]> record : records) {
           byte[] key = record.key();
           if (record.value() != null) {
-            restored.add(current, key, current.hash(key), record.value());
+            restored.add(current, key, current.hash(key), record.value().length);
           } else {
             current.deleted(key, current.hash(key));
           }

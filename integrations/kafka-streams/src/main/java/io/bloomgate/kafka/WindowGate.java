@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.bloomgate.GateStats;
 import io.bloomgate.ScanStats;
+import io.bloomgate.internal.BulkAdds;
 import io.bloomgate.internal.Segments;
 import io.bloomgate.internal.segment.Probe;
 import io.bloomgate.kafka.StoreInternals.UngatedException;
@@ -169,13 +170,13 @@ final class WindowGate extends StoreGate {
 
   private static void announce(
       TimeSegments current, Collection<ConsumerRecord<byte[], byte[]>> records) {
-    RestoredKeys restored = new RestoredKeys();
+    BulkAdds restored = new BulkAdds();
     for (ConsumerRecord<byte[], byte[]> record : records) {
       byte[] stored = record.key();
       TimeSegment part = current.beforeWrite(WindowKeys.time(stored));
       if (part != null && record.value() != null) {
         long hash = part.hashOfStored(stored, stored.length);
-        restored.add(part.segments(), stored, hash, record.value());
+        restored.add(part.segments(), stored, hash, record.value().length);
       }
     }
     restored.flush();

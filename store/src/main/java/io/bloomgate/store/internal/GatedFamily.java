@@ -5,6 +5,7 @@ import io.bloomgate.PrefixShape;
 import io.bloomgate.SegmentInfo;
 import io.bloomgate.internal.Segments;
 import io.bloomgate.internal.Segments.Candidate;
+import io.bloomgate.internal.cache.CacheEntry;
 import io.bloomgate.internal.cache.ReadCache;
 import io.bloomgate.internal.prefix.OrderedFilters;
 import io.bloomgate.internal.segment.Probe;
@@ -123,7 +124,7 @@ public final class GatedFamily extends StoreFamily {
 
   /** The rest of a lookup that the filter has let through: ask the cache, ask RocksDB, count. */
   public byte @Nullable [] read(byte[] key, long hash, Probe probe, ReadView view, Need need) {
-    ReadCache.Entry<byte[]> hit = cached(key, hash, view, need);
+    CacheEntry<byte[]> hit = cached(key, hash, view, need);
     byte[] value = hit != null ? fromCache(hit, need) : load(key, hash, view, need);
     segments.answered(probe, value != null, hit != null);
     return value;
@@ -131,14 +132,16 @@ public final class GatedFamily extends StoreFamily {
 
   /** As the other, but reads by the rules of {@link Buffers}, and returns -1 for an absent key. */
   public int read(byte[] key, long hash, Probe probe, ReadView view, ByteBuffer into) {
-    ReadCache.Entry<byte[]> hit = cached(key, hash, view, Need.VALUE);
+    CacheEntry<byte[]> hit = cached(key, hash, view, Need.VALUE);
     long ticket = hit != null ? ReadCache.NO_TICKET : ticket(hash, view);
     int length;
-    if (hit == null && ticket == ReadCache.NO_TICKET) {
+    if (hit != null) {
+      length = hit.isPresent() ? Buffers.copy(hit.valueBuffer(), hit.valueLength(), into) : -1;
+    } else if (ticket == ReadCache.NO_TICKET) {
       length = backend.get(view, key, into);
     } else {
       // The cache needs the value in an array.
-      byte[] value = hit != null ? hit.value() : backend.get(view, key);
+      byte[] value = backend.get(view, key);
       offer(key, hash, ticket, value);
       length = value == null ? -1 : Buffers.copy(value, value.length, into);
     }
@@ -146,17 +149,16 @@ public final class GatedFamily extends StoreFamily {
     return length;
   }
 
-  /** Returns the cached value, as a copy if it may reach the user. */
-  private static byte @Nullable [] fromCache(ReadCache.Entry<byte[]> hit, Need need) {
-    return need == Need.PRESENCE ? hit.value() : copy(hit.value());
+  /** Copies the cached value only if it is needed. */
+  private static byte @Nullable [] fromCache(CacheEntry<byte[]> hit, Need need) {
+    return need == Need.PRESENCE && hit.isPresent() ? PRESENT : hit.value();
   }
 
   /** Returns what the cache knows of the key, which may be that it is absent, or else null. */
-  private ReadCache.@Nullable Entry<byte[]> cached(
-      byte[] key, long hash, ReadView view, Need need) {
+  private @Nullable CacheEntry<byte[]> cached(byte[] key, long hash, ReadView view, Need need) {
     backend.checkOpen();
-    ReadCache.Entry<byte[]> hit = cache == null || !view.isLatest() ? null : cache.get(key, hash);
-    return hit != null && hit.value() == PRESENT && need != Need.PRESENCE ? null : hit;
+    CacheEntry<byte[]> hit = cache == null || !view.isLatest() ? null : cache.get(key, hash);
+    return hit != null && hit.is(PRESENT) && need != Need.PRESENCE ? null : hit;
   }
 
   /** Asks RocksDB, offers the answer to the cache, and returns an array that the caller owns. */
@@ -180,18 +182,11 @@ public final class GatedFamily extends StoreFamily {
   }
 
   private void offer(byte[] key, long hash, long ticket, byte @Nullable [] value) {
-    if (cache == null || ticket == ReadCache.NO_TICKET) {
-      return;
-    }
-    if (value == null || value == PRESENT) {
+    if (cache != null
+        && ticket != ReadCache.NO_TICKET
+        && (value == null || cache.isWorthCopying(value.length))) {
       cache.put(key, hash, ticket, value);
-    } else if (cache.isWorthCopying(value.length)) {
-      cache.put(key, hash, ticket, value.clone());
     }
-  }
-
-  private static byte @Nullable [] copy(byte @Nullable [] value) {
-    return value == null ? null : value.clone();
   }
 
   /** Gives {@code found} each value that is there, with the index of its key. */
@@ -199,11 +194,11 @@ public final class GatedFamily extends StoreFamily {
     backend.checkOpen();
     List<Miss> misses = new ArrayList<>();
     for (Candidate lookup : segments.probeAll(keys, view.version())) {
-      ReadCache.Entry<byte[]> hit = cached(keys[lookup.index()], lookup.hash(), view, Need.VALUE);
+      CacheEntry<byte[]> hit = cached(keys[lookup.index()], lookup.hash(), view, Need.VALUE);
       if (hit == null) {
         misses.add(new Miss(lookup, ticket(lookup.hash(), view)));
       } else {
-        answer(lookup, copy(hit.value()), true, found);
+        answer(lookup, hit.value(), true, found);
       }
     }
     if (!misses.isEmpty()) {
@@ -316,14 +311,14 @@ public final class GatedFamily extends StoreFamily {
       Iterator<? extends Map.Entry<? extends K, ? extends V>> entries,
       Function<K, byte[]> keys,
       Function<V, byte[]> values) {
-    return new BulkLoad<>(rocks, backend, entries, keys, values).run(files -> ingest(files, true));
+    return new BulkLoad<>(rocks, backend, entries, keys, values).run(this::ingestFiles);
   }
 
   @Override
   public void ingest(List<Path> files) {
     backend.requireWritable();
     if (!files.isEmpty()) {
-      ingest(files, false);
+      ingestFiles(backend.filesToIngest(files));
     }
   }
 
@@ -331,10 +326,9 @@ public final class GatedFamily extends StoreFamily {
    * Adds the files' keys to the filters first, as any write does. If they far outnumber the stored
    * keys, the filters would have to be rebuilt anyway, so lookups pass through until they are.
    */
-  private void ingest(List<Path> paths, boolean move) {
-    SstFiles files = backend.filesToIngest(paths, move);
+  private void ingestFiles(SstFiles files) {
     long entries = files.entries();
-    filters.countWritten(paths.stream().mapToLong(path -> path.toFile().length()).sum());
+    filters.countWritten(files.bytes());
     boolean scansLater =
         !filtered || (entries > LARGE_INGEST_KEYS && entries / 4 > estimatedKeys());
     WriteEpoch epoch = segments.beginWrite();
@@ -342,7 +336,7 @@ public final class GatedFamily extends StoreFamily {
       if (scansLater) {
         ingestUnseen(files);
       } else {
-        files.forEachKey(filters::add);
+        filters.addAll(files::forEachKey);
         writeToAll(files::ingest);
       }
     } finally {

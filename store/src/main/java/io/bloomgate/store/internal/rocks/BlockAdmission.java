@@ -54,14 +54,21 @@ final class BlockAdmission {
 
   /** Runs a read of the latest state, with the options that are best now. Call under the guard. */
   <T extends @Nullable Object> T run(Read<T> read) throws RocksDBException {
+    return run(read, filling, notFilling);
+  }
+
+  /** As the other, with one of these two options. */
+  <T extends @Nullable Object> T run(Read<T> read, ReadOptions filling, ReadOptions notFilling)
+      throws RocksDBException {
     int random = ThreadLocalRandom.current().nextInt(SAMPLE_ONE_IN);
     if (random == 0) {
-      return sample(read);
+      return sample(read, filling);
     }
     return read.run(sparing && random % FILL_ONE_IN != 0 ? notFilling : filling);
   }
 
-  private <T extends @Nullable Object> T sample(Read<T> read) throws RocksDBException {
+  private <T extends @Nullable Object> T sample(Read<T> read, ReadOptions filling)
+      throws RocksDBException {
     // RocksDB's counters and their level belong to this thread, and the application may use them
     // too. So the level is put back afterwards, and the counters are never reset.
     PerfLevel level = db.getPerfLevel();

@@ -30,7 +30,7 @@ public final class BulkLoad<K, V> {
   private final Function<K, byte[]> keys;
   private final Function<V, byte[]> values;
   private byte @Nullable [] previous;
-  private long count;
+  private final WrittenKeys written = new WrittenKeys();
 
   /** Takes the entries, and the functions that encode their keys and values. */
   public BulkLoad(
@@ -57,10 +57,11 @@ public final class BulkLoad<K, V> {
    * Writes the files, gives them to {@code ingest}, and returns the number of entries. No guard is
    * held while the caller's iterator runs, so that may even close the store.
    */
-  public long run(Consumer<List<Path>> ingest) {
+  public long run(Consumer<SstFiles> ingest) {
     family.requireWritable();
     family.requireBlockBased("bulk loads");
-    try (Options options = family.fileOptions();
+    try (written;
+        Options options = family.fileOptions();
         EnvOptions env = new EnvOptions()) {
       Path scratch = Files.createTempDirectory(rocks.directory(), PREFIX);
       try {
@@ -75,9 +76,9 @@ public final class BulkLoad<K, V> {
           }
         }
         if (!files.isEmpty()) {
-          ingest.accept(files);
+          ingest.accept(new SstFiles(rocks, family, files, written));
         }
-        return count;
+        return written.count();
       } finally {
         DatabaseFiles.delete(scratch);
       }
@@ -94,24 +95,25 @@ public final class BulkLoad<K, V> {
       byte[] key = keys.apply(entry.getKey());
       byte[] value = values.apply(entry.getValue());
       family.requireFindable(key);
-      requireNext(key);
+      takeNext(key);
       writer.put(key, value);
       bytes += key.length + value.length;
-      count++;
     } while (bytes < FILE_BYTES && entries.hasNext());
   }
 
-  private void requireNext(byte[] key) {
+  /** Notes the key, unless it is out of order. */
+  private void takeNext(byte[] key) {
     Order order = family.traits().order();
     if (previous != null && order != Order.CUSTOM) {
       int step = Arrays.compareUnsigned(key, previous);
       if (order == Order.ASCENDING ? step <= 0 : step >= 0) {
         throw new IllegalArgumentException(
             "Entry "
-                + (count + 1)
+                + (written.count() + 1)
                 + " of the bulk load repeats a key or is out of scan order; nothing was loaded");
       }
     }
     previous = key.clone();
+    written.add(previous);
   }
 }

@@ -238,7 +238,8 @@ public final class RocksFamily {
     RocksSnapshot snapshot = view.snapshot();
     return snapshot == null
         ? call("read from", () -> blocks.run(read))
-        : snapshot.read(pinned -> call("read from", () -> read.run(pinned)));
+        : snapshot.read(
+            pinned -> call("read from", () -> blocks.run(read, pinned, snapshot.notFilling())));
   }
 
   /** Allocates small values in Java, which is much quicker than through JNI. */
@@ -358,12 +359,9 @@ public final class RocksFamily {
     rocks.write(guard, durability, write -> db.delete(handle, write, key));
   }
 
-  /**
-   * Returns files to ingest. Unless they may be moved, as the store has just written them itself,
-   * they will be checked and copied.
-   */
-  public SstFiles filesToIngest(List<Path> paths, boolean move) {
-    return new SstFiles(rocks, this, paths, move);
+  /** Returns a user's files to ingest, which will be checked and copied. */
+  public SstFiles filesToIngest(List<Path> paths) {
+    return new SstFiles(rocks, this, paths, null);
   }
 
   void ingest(List<String> files, boolean move) {

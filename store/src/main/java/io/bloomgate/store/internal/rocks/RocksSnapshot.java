@@ -15,6 +15,7 @@ public final class RocksSnapshot implements RocksHandle.Dependent {
   private final Map<RocksFamily, Long> versions;
   private final org.rocksdb.Snapshot snapshot;
   private final ReadOptions options;
+  private final ReadOptions notFilling;
 
   /** Call under the database's guard. */
   RocksSnapshot(RocksHandle rocks, Map<RocksFamily, Long> versions) {
@@ -25,6 +26,7 @@ public final class RocksSnapshot implements RocksHandle.Dependent {
       throw StoreErrors.refused("A database with inplace_update_support has no snapshots");
     }
     this.options = new ReadOptions().setSnapshot(snapshot);
+    this.notFilling = new ReadOptions(options).setFillCache(false);
   }
 
   /** A family that was created after the snapshot gets a version that is older than any filter. */
@@ -46,11 +48,17 @@ public final class RocksSnapshot implements RocksHandle.Dependent {
     }
   }
 
+  /** Returns the options that leave the block cache as it is. Call within {@link #read}. */
+  ReadOptions notFilling() {
+    return notFilling;
+  }
+
   @Override
   public synchronized void release() {
     if (!guard.isClosed()) {
       guard.close();
       options.close();
+      notFilling.close();
       rocks.db().releaseSnapshot(snapshot);
       // This comes last, so that a database that is closing meanwhile waits for the release.
       rocks.forget(this);

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.rocksdb.IndexType;
 import org.rocksdb.Options;
 import org.rocksdb.ReadOptions;
@@ -20,14 +21,16 @@ public final class SstFiles {
   private final RocksFamily family;
   private final List<Path> paths;
 
-  /** Whether the store has just written the files itself, so that RocksDB may take them. */
-  private final boolean move;
+  /**
+   * Set if the store has just written the files itself, so that RocksDB may take them unchecked.
+   */
+  private final @Nullable WrittenKeys written;
 
-  SstFiles(RocksHandle rocks, RocksFamily family, List<Path> paths, boolean move) {
+  SstFiles(RocksHandle rocks, RocksFamily family, List<Path> paths, @Nullable WrittenKeys written) {
     this.rocks = rocks;
     this.family = family;
     this.paths = paths;
-    this.move = move;
+    this.written = written;
   }
 
   private interface Visitor {
@@ -36,6 +39,9 @@ public final class SstFiles {
 
   /** Returns the number of entries, and refuses files that would make stored keys unreadable. */
   public long entries() {
+    if (written != null) {
+      return written.count();
+    }
     return sum(
         (path, file) -> {
           TableProperties properties = file.getTableProperties();
@@ -45,14 +51,13 @@ public final class SstFiles {
                     + family.name()
                     + "\" has no merge operator");
           }
-          // RocksDB would take a corrupt file. Those that may be moved were written just now.
-          if (!move) {
-            file.verifyChecksum();
-            rocks.requireKeptFormat(path);
-            int shortest = Math.max(family.traits().shortestKey(), hashedPrefix(properties));
-            if (shortest > 0) {
-              forEachKey(file, key -> family.requireFindable(key, shortest));
-            }
+          // RocksDB would take a corrupt file.
+
+          file.verifyChecksum();
+          rocks.requireKeptFormat(path);
+          int shortest = Math.max(family.traits().shortestKey(), hashedPrefix(properties));
+          if (shortest > 0) {
+            forEachKey(file, key -> family.requireFindable(key, shortest));
           }
           return properties.getNumEntries();
         });
@@ -67,8 +72,17 @@ public final class SstFiles {
         : 0;
   }
 
+  public long bytes() {
+    return paths.stream().mapToLong(path -> path.toFile().length()).sum();
+  }
+
   public void forEachKey(Consumer<byte[]> action) {
-    sum((path, file) -> forEachKey(file, action));
+    List<byte[]> kept = written == null ? null : written.all();
+    if (kept != null) {
+      kept.forEach(action);
+    } else {
+      sum((path, file) -> forEachKey(file, action));
+    }
   }
 
   private static long forEachKey(SstFileReader file, Consumer<byte[]> action)
@@ -103,6 +117,6 @@ public final class SstFiles {
   }
 
   public void ingest() {
-    family.ingest(paths.stream().map(DatabaseFiles::nativeName).toList(), move);
+    family.ingest(paths.stream().map(DatabaseFiles::nativeName).toList(), written != null);
   }
 }

@@ -1,13 +1,12 @@
-package io.bloomgate.kafka;
+package io.bloomgate.internal;
 
-import io.bloomgate.internal.Segments;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Adds the keys of one batch of changelog records to their filters, many at a time. RocksDB takes a
- * batch so quickly that a lock and a cache miss for each key would show. Not thread-safe.
+ * Adds keys to their filters many at a time, for a restore or a bulk load. RocksDB takes those so
+ * quickly that a lock and a cache miss for each key would show. Not thread-safe.
  */
-final class RestoredKeys {
+public final class BulkAdds {
   private static final int AT_ONCE = 64;
 
   private final byte[][] keys = new byte[AT_ONCE][];
@@ -16,18 +15,18 @@ final class RestoredKeys {
   private long valueBytes;
   private @Nullable Segments target;
 
-  /** The key is in the filter only after {@link #flush}. */
-  void add(Segments segments, byte[] key, long hash, byte[] value) {
+  /** The key is in the filter only after {@link #flush}, and must not change until then. */
+  public void add(Segments segments, byte[] key, long hash, int valueLength) {
     if (count == AT_ONCE || segments != target) {
       flush();
       target = segments;
     }
     keys[count] = key;
     hashes[count++] = hash;
-    valueBytes += value.length;
+    valueBytes += valueLength;
   }
 
-  void flush() {
+  public void flush() {
     if (target != null && count > 0) {
       target.addAll(keys, hashes, count, (int) (valueBytes / count));
     }
