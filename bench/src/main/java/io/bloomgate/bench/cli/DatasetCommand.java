@@ -143,6 +143,6 @@ abstract class DatasetCommand implements Callable<Integer> {
   }
 
   final EngineOptions options() {
-    return new EngineOptions(0, false, null, segmentKeys, null, 0);
+    return new EngineOptions(0, false, null, segmentKeys, null, 0, 0, false);
   }
 }

@@ -29,7 +29,6 @@ import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -153,11 +152,8 @@ final class LookupsCommand extends OwnDataCommand {
       throws Exception {
     List<EngineKind> kinds =
         database == null ? List.copyOf(EnumSet.copyOf(contenders)) : ExistingDatabase.KINDS;
-    EngineKind peer =
-        Stream.of(EngineKind.BLOOM, EngineKind.SAME_MEMORY)
-            .filter(kinds::contains)
-            .findFirst()
-            .orElse(kinds.get(0));
+    List<String> labels = kinds.stream().map(EngineKind::label).toList();
+    List<String> peers = EngineKind.PEER_LABELS.stream().filter(labels::contains).toList();
     boolean direct = data.supportsDirectReads();
     Map<String, ReadCounts> counts = new HashMap<>();
     Map<String, Long> filterBytes = new HashMap<>();
@@ -177,7 +173,7 @@ final class LookupsCommand extends OwnDataCommand {
       printHeading(harness, "Lookups: " + name, mode, counts, direct);
       harness.println(
           timings.table(
-              peer.label(),
+              peers.isEmpty() ? labels.subList(0, 1) : peers,
               (timed, row) -> {
                 ReadCounts counted = counts.get(timed.label());
                 if (counted != null) {
@@ -189,9 +185,6 @@ final class LookupsCommand extends OwnDataCommand {
                               ? "-"
                               : Units.count(counted.segments().size()))
                       .bytes("filter\nmemory", requireNonNull(filterBytes.get(timed.label())));
-                } else if (peer == EngineKind.BLOOM && kinds.contains(EngineKind.SAME_MEMORY)) {
-                  Timing sameMemory = timings.of(EngineKind.SAME_MEMORY.label(), timed.threads());
-                  row.speed("speed vs\nsame memory", timed.speedOver(sameMemory));
                 }
               }));
     }

@@ -4,6 +4,7 @@ import com.google.common.collect.Iterables;
 import io.bloomgate.bench.contender.EngineKind;
 import io.bloomgate.bench.contender.EngineOptions;
 import io.bloomgate.bench.contender.LoadedData;
+import io.bloomgate.bench.contender.TreeLayout;
 import io.bloomgate.bench.data.Dataset;
 import io.bloomgate.bench.data.KeyFile;
 import io.bloomgate.bench.data.KeyOrder;
@@ -15,6 +16,7 @@ import io.bloomgate.bench.data.YcsbKeys;
 import io.bloomgate.bench.harness.Harness;
 import io.bloomgate.bench.harness.PerRound;
 import io.bloomgate.bench.harness.Printable;
+import io.bloomgate.bench.harness.Schedule;
 import io.bloomgate.bench.harness.TextTable;
 import io.bloomgate.bench.harness.Timing;
 import io.bloomgate.bench.harness.Timings;
@@ -44,15 +46,12 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 
-/** The presets that time Bloomgate against one peer. Each only chooses cases for the harness. */
+/** The presets that time Bloomgate against its peers. Each only chooses cases for the harness. */
 final class SpeedPresets {
   private SpeedPresets() {}
 
-  /** A preset whose cases are each a row against RocksDB with the same memory. */
-  abstract static class AgainstSameMemory extends DatasetCommand.OnTree {
-    private static final List<EngineKind> KINDS =
-        List.of(EngineKind.SAME_MEMORY, EngineKind.BLOOMGATE);
-
+  /** A preset whose cases are each a row against both peers. */
+  abstract static class AgainstPeers extends DatasetCommand.OnTree {
     @Mixin TimingOptions timing = new TimingOptions(9, 250);
 
     /**
@@ -65,10 +64,15 @@ final class SpeedPresets {
       LoadedData loaded = load(harness, data);
       TextTable table = new TextTable();
       for (Scenario scenario : cases) {
-        Timings timings = scenario.time(harness, timing.schedule(), loaded, KINDS, false);
+        Timings timings =
+            scenario.time(harness, timing.schedule(), loaded, EngineKind.COMPARED, false);
         for (Timing gated : timings.allOf(EngineKind.BLOOMGATE.label())) {
           table.row().label("case", scenario.name()).count("threads", gated.threads());
-          table.pair(timings.of(EngineKind.SAME_MEMORY.label(), gated.threads()), gated);
+          for (EngineKind kind : EngineKind.COMPARED) {
+            Timing timed = timings.of(kind.label(), gated.threads());
+            table.time(kind.label().replace(", ", ",\n"), timed.nanos().median());
+          }
+          timings.addSpeeds(table, gated, EngineKind.PEER_LABELS);
           table.time("upkeep\nwait", gated.upkeepNanos()).label("operations", scenario.detail());
         }
       }
@@ -76,8 +80,8 @@ final class SpeedPresets {
     }
   }
 
-  @Command(name = "calls", description = "Each public call, against RocksDB with the same memory.")
-  static final class Calls extends AgainstSameMemory {
+  @Command(name = "calls", description = "Each public call, against plain RocksDB.")
+  static final class Calls extends AgainstPeers {
     private static final List<String> DAO_CALLS =
         Stream.of("gate-", "proxy-")
             .flatMap(way -> Stream.of(way + "absent", way + "present", way + "write"))
@@ -192,7 +196,7 @@ final class SpeedPresets {
       name = "ycsb",
       description = "YCSB A to F. --value-bytes is the size of a record.",
       modelTransformer = Ycsb.WithoutShape.class)
-  static final class Ycsb extends AgainstSameMemory {
+  static final class Ycsb extends AgainstPeers {
 
     /** YCSB chooses the keys. */
     static final class WithoutShape implements IModelTransformer {
@@ -226,7 +230,7 @@ final class SpeedPresets {
   @Command(
       name = "workloads",
       description = "Deduplication, churn, reads while writing, and a spell check.")
-  static final class Applications extends AgainstSameMemory {
+  static final class Applications extends AgainstPeers {
     enum Name {
       DEDUP,
       CHURN,
@@ -301,17 +305,18 @@ final class SpeedPresets {
     @Override
     void measure(Harness harness, Dataset data) throws Exception {
       LoadedData loaded = load(harness, data);
-      List<EngineKind> kinds = List.of(EngineKind.BLOOM, EngineKind.BLOOMGATE);
       for (Reads.Popularity popularity : popularities) {
         Timings timings =
-            Reads.cached(data, popularity).time(harness, timing.schedule(), loaded, kinds, false);
+            Reads.cached(data, popularity)
+                .time(harness, timing.schedule(), loaded, EngineKind.COMPARED, false);
         harness.println("Reads: " + popularity);
         harness.println(
             timings.table(
-                EngineKind.BLOOM.label(),
+                EngineKind.PEER_LABELS,
                 (timed, row) ->
                     row.percent(
-                        "value cache\nhits", new PerRound(timed.details(Double.class)).median())));
+                            "value cache\nhits", new PerRound(timed.details(Double.class)).median())
+                        .time("upkeep\nwait", timed.upkeepNanos())));
       }
     }
   }
@@ -331,16 +336,24 @@ final class SpeedPresets {
     @Option(names = "--no-cache", description = "Turn Bloomgate's value cache off.")
     boolean noCache;
 
+    @Option(names = "--one-jvm", description = TimingOptions.ONE_JVM)
+    boolean oneJvm;
+
     Puts() {
       super(100, 2_000_000);
     }
 
     @Override
     void measure(Harness harness, Dataset data) throws Exception {
+      double gateBits =
+          new LoadedData(data, TreeLayout.COMPACTED, options(), harness).gateBitsPerKey();
       EngineOptions options =
-          options().withCacheBytes(noCache ? 0 : EngineOptions.USUAL_CACHE_BYTES);
+          options()
+              .withCacheBytes(noCache ? 0 : EngineOptions.USUAL_CACHE_BYTES)
+              .withExtraBloomBits(gateBits);
+      Schedule schedule = Schedule.whole(rounds, data.size()).withOneJvm(oneJvm);
       for (KeyOrder order : orders) {
-        TextTable table = EmptyStoreLoad.measure(harness, data, order, options, rounds);
+        TextTable table = EmptyStoreLoad.measure(harness, data, order, options, schedule);
         harness.println("Puts: in " + order + " order\n" + table);
       }
     }

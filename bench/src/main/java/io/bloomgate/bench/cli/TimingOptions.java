@@ -9,6 +9,8 @@ import picocli.CommandLine.TypeConversionException;
 
 /** The options of the commands that time contenders in short turns. */
 final class TimingOptions {
+  static final String ONE_JVM = "Start no other JVM: for debugging, not for figures.";
+
   private static final int MAX_THREADS = 1_000;
 
   /** Refuses more threads than can be meant. */
@@ -37,7 +39,7 @@ final class TimingOptions {
   @Option(names = "--turn-millis", paramLabel = "N", description = "A contender's time in a round.")
   int turnMillis;
 
-  @Option(names = "--one-jvm", description = "Start no other JVM: for debugging, not for figures.")
+  @Option(names = "--one-jvm", description = ONE_JVM)
   boolean oneJvm;
 
   TimingOptions(int rounds, int turnMillis) {

@@ -13,6 +13,8 @@ import org.rocksdb.Statistics;
  * @param filterBudgetBytes the memory for segments' filters; null for the store's default
  * @param prefixBytes the length of a peer's prefix extractor, or 0 for none; Bloomgate adopts the
  *     one that is stored
+ * @param extraBloomBits what {@link EngineKind#SAME_MEMORY} adds to the bits a key of its filters
+ * @param counters whether there is a merge operator, which adds up counters
  */
 public record EngineOptions(
     long cacheBytes,
@@ -20,7 +22,9 @@ public record EngineOptions(
     @Nullable Statistics statistics,
     @Nullable Integer segmentKeys,
     @Nullable Long filterBudgetBytes,
-    int prefixBytes)
+    int prefixBytes,
+    double extraBloomBits,
+    boolean counters)
     implements Serializable {
 
   public static final long BLOCK_CACHE_BYTES = 32L << 20;
@@ -29,30 +33,90 @@ public record EngineOptions(
   public static final long USUAL_CACHE_BYTES = 64L << 20;
 
   /** No value cache, so that every lookup that a filter lets through shows. */
-  public static final EngineOptions UNCACHED = new EngineOptions(0, false, null, null, null, 0);
+  public static final EngineOptions UNCACHED =
+      new EngineOptions(0, false, null, null, null, 0, 0, false);
 
   public EngineOptions withCacheBytes(long cacheBytes) {
     return new EngineOptions(
-        cacheBytes, directReads, statistics, segmentKeys, filterBudgetBytes, prefixBytes);
+        cacheBytes,
+        directReads,
+        statistics,
+        segmentKeys,
+        filterBudgetBytes,
+        prefixBytes,
+        extraBloomBits,
+        counters);
   }
 
   public EngineOptions withDirectReads(boolean directReads) {
     return new EngineOptions(
-        cacheBytes, directReads, statistics, segmentKeys, filterBudgetBytes, prefixBytes);
+        cacheBytes,
+        directReads,
+        statistics,
+        segmentKeys,
+        filterBudgetBytes,
+        prefixBytes,
+        extraBloomBits,
+        counters);
   }
 
   public EngineOptions withStatistics(Statistics statistics) {
     return new EngineOptions(
-        cacheBytes, directReads, statistics, segmentKeys, filterBudgetBytes, prefixBytes);
+        cacheBytes,
+        directReads,
+        statistics,
+        segmentKeys,
+        filterBudgetBytes,
+        prefixBytes,
+        extraBloomBits,
+        counters);
   }
 
   public EngineOptions withFilterBudgetBytes(long filterBudgetBytes) {
     return new EngineOptions(
-        cacheBytes, directReads, statistics, segmentKeys, filterBudgetBytes, prefixBytes);
+        cacheBytes,
+        directReads,
+        statistics,
+        segmentKeys,
+        filterBudgetBytes,
+        prefixBytes,
+        extraBloomBits,
+        counters);
   }
 
   EngineOptions withPrefixBytes(int prefixBytes) {
     return new EngineOptions(
-        cacheBytes, directReads, statistics, segmentKeys, filterBudgetBytes, prefixBytes);
+        cacheBytes,
+        directReads,
+        statistics,
+        segmentKeys,
+        filterBudgetBytes,
+        prefixBytes,
+        extraBloomBits,
+        counters);
+  }
+
+  public EngineOptions withExtraBloomBits(double extraBloomBits) {
+    return new EngineOptions(
+        cacheBytes,
+        directReads,
+        statistics,
+        segmentKeys,
+        filterBudgetBytes,
+        prefixBytes,
+        extraBloomBits,
+        counters);
+  }
+
+  public EngineOptions withCounters(boolean counters) {
+    return new EngineOptions(
+        cacheBytes,
+        directReads,
+        statistics,
+        segmentKeys,
+        filterBudgetBytes,
+        prefixBytes,
+        extraBloomBits,
+        counters);
   }
 }

@@ -164,7 +164,12 @@ public final class ExistingDatabase implements StoredData {
   }
 
   @Override
-  public void fillPageCache(List<EngineKind> kinds) throws IOException {
+  public long gateBytes() {
+    return gateBytes;
+  }
+
+  @Override
+  public void fillPageCache(EngineKind kind) throws IOException {
     Tree.fillPageCache(directory.toString());
   }
 

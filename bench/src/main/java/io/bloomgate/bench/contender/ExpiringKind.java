@@ -2,16 +2,11 @@ package io.bloomgate.bench.contender;
 
 import io.bloomgate.bench.harness.BenchException;
 import io.bloomgate.bench.harness.Printable;
-import io.bloomgate.bench.harness.Workspace;
 import io.bloomgate.store.KeyValueStore;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
-import java.util.ArrayList;
-import java.util.List;
-import org.rocksdb.ColumnFamilyOptions;
-import org.rocksdb.DBOptions;
 import org.rocksdb.Options;
 import org.rocksdb.RocksDBException;
 
@@ -37,7 +32,7 @@ public enum ExpiringKind {
     Options options =
         this == TTL_BLOOM
             ? RocksEngine.peerOptions(natives, 10, PEER)
-            : generationOptions(natives, directory.resolveSibling("options"));
+            : generationOptions(natives, directory);
     return RocksEngine.openTtl(
         natives,
         options,
@@ -46,24 +41,14 @@ public enum ExpiringKind {
         () -> open(directory, duration, clock));
   }
 
-  /** Borrows them from a store that is made for the purpose, so that they cannot fall behind. */
-  private static Options generationOptions(NativeObjects natives, Path scratch) throws IOException {
-    List<DBOptions> database = new ArrayList<>();
-    List<ColumnFamilyOptions> families = new ArrayList<>();
-    KeyValueStore.builder(scratch)
-        .expireAfterWrite(Duration.ofHours(1))
-        .blockCacheBytes(EngineOptions.BLOCK_CACHE_BYTES + PEER.cacheBytes())
-        .dbOptions(options -> database.add(natives.own(new DBOptions(options))))
-        .familyOptions(
-            (name, options) -> families.add(natives.own(new ColumnFamilyOptions(options))))
-        .open()
-        .close();
-    Workspace.deleteTree(scratch);
-    Options options = natives.own(new Options(database.get(0), families.get(families.size() - 1)));
+  private static Options generationOptions(NativeObjects natives, Path beside) throws IOException {
+    Options options =
+        NewStoreOptions.borrow(
+            natives, beside, PEER, builder -> builder.expireAfterWrite(Duration.ofHours(1)));
     if (!options.memTableFactoryName().startsWith("Hash")) {
       throw new BenchException("a generation's memtable is %s", options.memTableFactoryName());
     }
-    return options.setCreateIfMissing(true);
+    return options;
   }
 
   @Override

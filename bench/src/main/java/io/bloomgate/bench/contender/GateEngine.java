@@ -36,6 +36,9 @@ public final class GateEngine implements Engine {
     if (statistics != null) {
       builder.dbOptions(db -> db.setStatistics(statistics));
     }
+    if (options.counters()) {
+      builder.familyOptions((name, family) -> family.setMergeOperatorName("uint64add"));
+    }
     if (options.segmentKeys() != null) {
       builder.segmentKeys(options.segmentKeys());
     }

@@ -26,7 +26,7 @@ public final class LoadedData implements StoredData {
   private final Harness harness;
   private final TreeLoader.Loaded plain;
   private TreeLoader.@Nullable Loaded sameMemory;
-  private @Nullable Tree gated;
+  private TreeLoader.@Nullable Loaded gated;
   private long gateBytes;
   private @Nullable BloomFilter<byte[]> guava;
 
@@ -36,7 +36,7 @@ public final class LoadedData implements StoredData {
     this.layout = layout;
     this.options = options;
     this.harness = harness;
-    this.plain = new TreeLoader(data, layout, options, harness).load(EngineKind.USUAL_BLOOM_BITS);
+    this.plain = new TreeLoader(data, layout, options, harness).load(EngineKind.BLOOM);
   }
 
   public Dataset data() {
@@ -64,7 +64,7 @@ public final class LoadedData implements StoredData {
    * are made after it has been closed start with the filters that it has saved.
    */
   public GateEngine openGatedTree() throws Exception {
-    return new GateEngine(Path.of(gated().directory()), options);
+    return new GateEngine(Path.of(gated().tree().directory()), options);
   }
 
   /** Returns the data as plain RocksDB would have left it after a flush, in the page cache. */
@@ -107,8 +107,9 @@ public final class LoadedData implements StoredData {
   public Opener opener(EngineKind kind) throws Exception {
     Tree tree = tree(kind);
     BloomFilter<byte[]> front = kind == EngineKind.GUAVA ? guava() : null;
+    double extraBits = kind == EngineKind.SAME_MEMORY ? gateBitsPerKey() : 0;
     return (scratch, chosen) -> {
-      Engine engine = tree.open(kind, scratch, chosen);
+      Engine engine = tree.open(kind, scratch, chosen.withExtraBloomBits(extraBits));
       if (engine instanceof RocksEngine rocks) {
         rocks.guava = front;
       }
@@ -118,23 +119,29 @@ public final class LoadedData implements StoredData {
 
   @Override
   public long filterBytes(EngineKind kind) throws Exception {
-    tree(kind);
     return switch (kind) {
       case DEFAULT -> 0;
       case BLOOM -> shape().filterBytes();
       case SAME_MEMORY -> sameMemory().shape().filterBytes();
       case GUAVA -> shape().filterBytes() + guava().serializedSize();
-      case BLOOMGATE -> shape().filterBytes() + gateBytes;
+      case BLOOMGATE -> gated().shape().filterBytes() + gateBytes();
     };
   }
 
   @Override
-  public void fillPageCache(List<EngineKind> kinds) throws Exception {
-    // All but one of the engines read the files of the plain tree.
-    Tree.fillPageCache(plain.tree().directory());
-    if (kinds.contains(EngineKind.SAME_MEMORY)) {
-      Tree.fillPageCache(sameMemory().tree().directory());
-    }
+  public long gateBytes() throws Exception {
+    gated();
+    return gateBytes;
+  }
+
+  /** Returns the memory of Bloomgate's filters, spread over the keys in the files. */
+  public double gateBitsPerKey() throws Exception {
+    return 8.0 * (double) gateBytes() / (data.size() - shape().memtableKeys());
+  }
+
+  @Override
+  public void fillPageCache(EngineKind kind) throws Exception {
+    Tree.fillPageCache(tree(kind).directory());
   }
 
   @Override
@@ -151,23 +158,29 @@ public final class LoadedData implements StoredData {
     return switch (kind) {
       case DEFAULT, BLOOM, GUAVA -> plain.tree();
       case SAME_MEMORY -> sameMemory().tree();
-      case BLOOMGATE -> gated();
+      case BLOOMGATE -> gated().tree();
     };
   }
 
-  /** Returns the plain tree with Bloomgate's filters saved in it, so that copies need no scan. */
-  private Tree gated() throws Exception {
+  /**
+   * Returns a tree with Bloomgate's filters saved in it, so that copies need no scan. Its files
+   * have the options of a new store. A store has no prefix extractor of its own, so it adopts such
+   * files.
+   */
+  private TreeLoader.Loaded gated() throws Exception {
     if (gated == null) {
+      TreeLoader.Loaded files = options.prefixBytes() > 0 ? plain : loadAsStore(0);
       try (Progress.Stage unused = harness.progress().start("Building Bloomgate's filters", 1)) {
-        Path copy = plain.tree().copy(scratch());
+        Path copy = files.tree().copy(scratch());
         Tree.fillPageCache(copy.toString());
         try (Engine gate = new GateEngine(copy, options)) {
           gate.awaitFilters();
         }
-        gated = new Tree(copy.toString(), data, plain.tree().memtableShare());
-        try (GateEngine gate = gated.fill(new GateEngine(gated.copy(scratch()), options))) {
+        Tree tree = new Tree(copy.toString(), data, files.tree().memtableShare());
+        try (GateEngine gate = tree.fill(new GateEngine(tree.copy(scratch()), options))) {
           gateBytes = gate.store().stats().filterBytes();
         }
+        gated = new TreeLoader.Loaded(tree, files.shape());
       }
     }
     return gated;
@@ -175,13 +188,14 @@ public final class LoadedData implements StoredData {
 
   private TreeLoader.Loaded sameMemory() throws Exception {
     if (sameMemory == null) {
-      gated();
-      double extraBits = 8.0 * (double) gateBytes / (data.size() - shape().memtableKeys());
-      sameMemory =
-          new TreeLoader(data, layout, options, harness)
-              .load(EngineKind.USUAL_BLOOM_BITS + extraBits);
+      sameMemory = loadAsStore(gateBitsPerKey());
     }
     return sameMemory;
+  }
+
+  private TreeLoader.Loaded loadAsStore(double extraBloomBits) throws Exception {
+    return new TreeLoader(data, layout, options.withExtraBloomBits(extraBloomBits), harness)
+        .load(EngineKind.SAME_MEMORY);
   }
 
   private BloomFilter<byte[]> guava() throws Exception {

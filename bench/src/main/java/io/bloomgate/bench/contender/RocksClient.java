@@ -11,11 +11,10 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.rocksdb.ColumnFamilyHandle;
-import org.rocksdb.ReadOptions;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
+import org.rocksdb.TtlDB;
 import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteOptions;
 
@@ -24,8 +23,7 @@ class RocksClient<K> implements Client<K> {
   private static final byte[] NO_VALUE = {};
 
   private final RocksDB db;
-  private final ColumnFamilyHandle family;
-  private final ReadOptions reads;
+  private final PointReads reads;
   private final WriteOptions writes;
   final Function<K, byte[]> encoder;
   private final byte[] keyBuffer = new byte[RandomKeys.MAX_BYTES];
@@ -35,7 +33,6 @@ class RocksClient<K> implements Client<K> {
 
   RocksClient(RocksEngine engine, Codec<K> keys, int valueBytes) {
     this.db = engine.db;
-    this.family = engine.family;
     this.reads = engine.reads;
     this.writes = engine.writes;
     this.engine = engine;
@@ -46,27 +43,27 @@ class RocksClient<K> implements Client<K> {
 
   @Override
   public byte @Nullable [] get(K key) throws RocksDBException {
-    int length = db.get(reads, encoder.apply(key), valueBuffer);
+    int length = reads.get(encoder.apply(key), valueBuffer);
     return length == RocksDB.NOT_FOUND ? null : value(length);
   }
 
   @Override
   public long answer(K key) throws RocksDBException {
-    int length = db.get(family, reads, encoder.apply(key), valueBuffer);
+    int length = reads.get(encoder.apply(key), valueBuffer);
     return length == RocksDB.NOT_FOUND ? Answers.ABSENT : Answers.of(valueBuffer, length);
   }
 
   /** Copies no value. {@code keyExists} would look a stored key up twice. */
   @Override
   public boolean contains(K key) throws RocksDBException {
-    return db.get(reads, encoder.apply(key), NO_VALUE) != RocksDB.NOT_FOUND;
+    return reads.get(encoder.apply(key), NO_VALUE) != RocksDB.NOT_FOUND;
   }
 
   @Override
   public List<byte @Nullable []> getAll(List<K> keys) throws RocksDBException {
     List<byte[]> encoded = new ArrayList<>(keys.size());
     keys.forEach(key -> encoded.add(encoder.apply(key)));
-    return db.multiGetAsList(reads, encoded);
+    return reads.getAll(encoded);
   }
 
   @Override
@@ -91,17 +88,26 @@ class RocksClient<K> implements Client<K> {
 
   @Override
   public int scan(K from, int limit, Consumer<byte[]> values) throws RocksDBException {
-    int count = 0;
-    try (RocksIterator iterator = db.newIterator(reads)) {
-      for (iterator.seek(encoder.apply(from)); iterator.isValid(); iterator.next()) {
-        iterator.key(keyBuffer);
-        values.accept(value(iterator.value(valueBuffer)));
-        if (++count == limit) {
-          break;
-        }
+    if (db instanceof TtlDB) {
+      // Its iterators cannot be refreshed.
+      try (RocksIterator iterator = db.newIterator(reads.filling)) {
+        return scan(iterator, from, limit, values);
       }
-      iterator.status();
     }
+    return scan(engine.rangeIterator(), from, limit, values);
+  }
+
+  private int scan(RocksIterator iterator, K from, int limit, Consumer<byte[]> values)
+      throws RocksDBException {
+    int count = 0;
+    for (iterator.seek(encoder.apply(from)); iterator.isValid(); iterator.next()) {
+      iterator.key(keyBuffer);
+      values.accept(value(iterator.value(valueBuffer)));
+      if (++count == limit) {
+        return count;
+      }
+    }
+    iterator.status();
     return count;
   }
 

@@ -7,6 +7,8 @@ import com.google.common.hash.BloomFilter;
 import io.bloomgate.Codec;
 import io.bloomgate.bench.harness.BenchException;
 import io.bloomgate.bench.harness.Printable;
+import java.io.IOException;
+import java.lang.ref.Cleaner;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -17,6 +19,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.BlockBasedTableConfig;
+import org.rocksdb.Cache;
 import org.rocksdb.ColumnFamilyDescriptor;
 import org.rocksdb.ColumnFamilyHandle;
 import org.rocksdb.ColumnFamilyOptions;
@@ -30,15 +33,20 @@ import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
 import org.rocksdb.TtlDB;
+import org.rocksdb.UInt64AddOperator;
 import org.rocksdb.WriteOptions;
 
 /** Plain RocksJava, with its options made once. */
 public final class RocksEngine implements Engine {
-  private final NativeObjects natives;
+  private static final Cleaner CLEANER = Cleaner.create();
+
+  final NativeObjects natives;
   private final Callable<Engine> again;
   final RocksDB db;
   final ColumnFamilyHandle family;
-  final ReadOptions reads;
+  final Options options;
+  final boolean fillsAsStore;
+  final PointReads reads;
   final WriteOptions writes;
   final ThreadLocal<PrefixIterator> iterators;
   private final ThreadLocal<RocksIterator> rangeIterators;
@@ -51,13 +59,17 @@ public final class RocksEngine implements Engine {
       NativeObjects natives,
       RocksDB db,
       ColumnFamilyHandle family,
+      Options options,
       boolean hasExtractor,
+      boolean fillsAsStore,
       Callable<Engine> again) {
     this.natives = natives;
     this.again = again;
     this.db = natives.own(db);
     this.family = family;
-    this.reads = natives.own(new ReadOptions());
+    this.options = options;
+    this.fillsAsStore = fillsAsStore;
+    this.reads = new PointReads(this, new ReadOptions());
     this.writes = natives.own(new WriteOptions());
     this.iterators = ThreadLocal.withInitial(() -> new PrefixIterator(this, natives, hasExtractor));
     ReadOptions inOrder = natives.own(new ReadOptions().setTotalOrderSeek(true));
@@ -70,17 +82,40 @@ public final class RocksEngine implements Engine {
       throws RocksDBException {
     NativeObjects natives = new NativeObjects();
     try {
-      RocksDB db = RocksDB.open(peerOptions(natives, bloomBits, options), directory.toString());
+      Options plain = peerOptions(natives, bloomBits, options);
+      RocksDB db = RocksDB.open(plain, directory.toString());
       return new RocksEngine(
           natives,
           db,
           db.getDefaultColumnFamily(),
+          plain,
           options.prefixBytes() > 0,
+          false,
           () -> open(directory, bloomBits, options));
     } catch (RocksDBException e) {
       natives.close();
       throw e;
     }
+  }
+
+  /** Opens or creates a database with the options of a new store, and its way to fill the cache. */
+  static RocksEngine openAsStore(Path directory, EngineOptions settings)
+      throws IOException, RocksDBException {
+    NativeObjects borrowed = new NativeObjects();
+    Options options = NewStoreOptions.borrow(borrowed, directory, settings, builder -> builder);
+    var opener =
+        new Callable<Engine>() {
+          @Override
+          public RocksEngine call() throws RocksDBException {
+            RocksDB db = RocksDB.open(options, directory.toString());
+            return new RocksEngine(
+                new NativeObjects(), db, db.getDefaultColumnFamily(), options, false, true, this);
+          }
+        };
+    // To borrow again would take longer than a reopening, which is timed. So the options outlive
+    // an engine, until none is left that could be reopened.
+    CLEANER.register(opener, borrowed::close);
+    return opener.call();
   }
 
   /** Opens or creates a TtlDB, and takes over {@code natives}. */
@@ -89,7 +124,8 @@ public final class RocksEngine implements Engine {
       throws RocksDBException {
     try {
       RocksDB db = TtlDB.open(options, directory.toString(), seconds, false);
-      return new RocksEngine(natives, db, db.getDefaultColumnFamily(), false, again);
+      return new RocksEngine(
+          natives, db, db.getDefaultColumnFamily(), options, false, false, again);
     } catch (RocksDBException e) {
       natives.close();
       throw e;
@@ -101,11 +137,8 @@ public final class RocksEngine implements Engine {
    * Without a filter policy RocksDB ignores the filters in its files, so one tree serves both ways.
    */
   static Options peerOptions(NativeObjects natives, double bloomBits, EngineOptions settings) {
-    RocksDB.loadLibrary();
+    Cache cache = blockCache(natives, settings);
     Options options = natives.own(new Options());
-    long cacheBytes = EngineOptions.BLOCK_CACHE_BYTES + settings.cacheBytes();
-    // RocksDB's recommended cache, sizing itself. It is a little faster than LRUCache on hot reads.
-    HyperClockCache cache = natives.own(new HyperClockCache(cacheBytes, 0, -1, false));
     BlockBasedTableConfig table = new BlockBasedTableConfig().setBlockCache(cache);
     if (bloomBits > 0) {
       table.setFilterPolicy(natives.own(new org.rocksdb.BloomFilter(bloomBits)));
@@ -118,14 +151,28 @@ public final class RocksEngine implements Engine {
           .useFixedLengthPrefixExtractor(settings.prefixBytes())
           .setMemtableWholeKeyFiltering(false);
     }
+    options.setCompressionType(CompressionType.LZ4_COMPRESSION).setTableFormatConfig(table);
+    return adjusted(natives, options, settings);
+  }
+
+  /**
+   * RocksDB's recommended cache, sizing itself. It is a little faster than LRUCache on hot reads.
+   */
+  static Cache blockCache(NativeObjects natives, EngineOptions settings) {
+    RocksDB.loadLibrary();
+    long bytes = EngineOptions.BLOCK_CACHE_BYTES + settings.cacheBytes();
+    return natives.own(new HyperClockCache(bytes, 0, -1, false));
+  }
+
+  /** Applies the settings that every peer takes in the same way. */
+  static Options adjusted(NativeObjects natives, Options options, EngineOptions settings) {
     if (settings.statistics() != null) {
       options.setStatistics(settings.statistics());
     }
-    return options
-        .setCreateIfMissing(true)
-        .setCompressionType(CompressionType.LZ4_COMPRESSION)
-        .setTableFormatConfig(table)
-        .setUseDirectReads(settings.directReads());
+    if (settings.counters()) {
+      options.setMergeOperator(natives.own(new UInt64AddOperator()));
+    }
+    return options.setCreateIfMissing(true).setUseDirectReads(settings.directReads());
   }
 
   /** Opens one column family of a user's database, read-only and with its stored options. */
@@ -162,6 +209,8 @@ public final class RocksEngine implements Engine {
               natives,
               db,
               handles.get(handles.size() - 1),
+              natives.own(new Options(options.get(0), families.get(name))),
+              false,
               false,
               () -> openReadOnly(directory, name, settings));
       engine.readOnly = true;

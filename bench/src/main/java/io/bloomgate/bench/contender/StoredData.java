@@ -34,8 +34,11 @@ public interface StoredData {
   /** Returns the memory of an engine's filters: RocksDB's own, and those in front of it. */
   long filterBytes(EngineKind kind) throws Exception;
 
-  /** Reads the engines' table files once. */
-  void fillPageCache(List<EngineKind> kinds) throws Exception;
+  /** Returns the memory of the filters that Bloomgate puts in front of RocksDB. */
+  long gateBytes() throws Exception;
+
+  /** Reads an engine's table files once. */
+  void fillPageCache(EngineKind kind) throws Exception;
 
   /** Returns whether RocksDB can bypass the page cache here. */
   boolean supportsDirectReads() throws Exception;

@@ -62,19 +62,18 @@ final class TreeLoader {
             : Math.min(MAX_MEMTABLE_SHARE, entriesInHalfAMemtable / data.size());
   }
 
-  /** Writes a new tree, and returns once RocksDB has nothing left to compact. */
-  Loaded load(double bloomBits) throws Exception {
+  /** Writes a new tree as that peer would, and returns once RocksDB has nothing left to compact. */
+  Loaded load(EngineKind peer) throws Exception {
     harness.workspace().requireSpace((long) data.size() * data.entryBytes());
     Path directory = harness.workspace().newDirectory("tree");
     Tree tree = new Tree(directory.toString(), data, memtableShare);
     int memtableKeys = (int) tree.memtable().count();
     try (Progress.Stage stage = harness.progress().start("Loading", data.size() - memtableKeys);
-        NativeObjects natives = new NativeObjects();
-        RocksEngine engine = RocksEngine.open(directory, bloomBits, options)) {
+        RocksEngine engine = (RocksEngine) peer.open(directory, options)) {
       if (layout == TreeLayout.WRITTEN) {
         write(engine, stage);
       } else {
-        ingest(engine.db, RocksEngine.peerOptions(natives, bloomBits, options), stage);
+        ingest(engine.db, engine.options, stage);
       }
       while (engine.db.getLongProperty("rocksdb.compaction-pending") > 0
           || engine.db.getLongProperty("rocksdb.num-running-compactions") > 0) {

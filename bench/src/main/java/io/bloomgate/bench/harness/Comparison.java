@@ -149,7 +149,7 @@ public final class Comparison {
     }
     Timings timings =
         new Timings(
-            listed.stream().map(p -> new Timing(p.label, p.threads, p.turns)).toList(),
+            listed.stream().map(p -> new Timing(p.label, p.threads, p.turns).withUpkeep()).toList(),
             roundsFromDisk);
     if (roundsFromDisk > 0) {
       harness.println(

@@ -5,7 +5,9 @@ import java.util.List;
 /** The timed turns of one contender on one number of threads. */
 public record Timing(String label, int threads, List<Turn> turns) {
 
-  /** Returns the time between two operations of any of the threads. */
+  /**
+   * Returns the time between two operations of any of the threads, the wait for upkeep included.
+   */
   public PerRound nanos() {
     return new PerRound(turns.stream().map(Turn::nanos).toList());
   }
@@ -20,8 +22,8 @@ public record Timing(String label, int threads, List<Turn> turns) {
     return turns.stream().mapToDouble(Turn::upkeepNanos).average().orElseThrow();
   }
 
-  /** Returns this timing with the mean wait for upkeep added to each turn. */
-  public Timing withUpkeep() {
+  /** Returns this timing with the mean wait for upkeep added to each turn. Call it only once. */
+  Timing withUpkeep() {
     double wait = upkeepNanos();
     return new Timing(label, threads, turns.stream().map(turn -> turn.longerBy(wait)).toList());
   }

@@ -26,6 +26,11 @@ public record Timings(List<Timing> all, int roundsFromDisk) {
 
   /** Returns a row for each timing, against {@code peer}, which {@code more} may add columns to. */
   public TextTable table(String peer, BiConsumer<Timing, TextTable> more) {
+    return table(List.of(peer), more);
+  }
+
+  /** As the other, against each of {@code peers}. */
+  public TextTable table(List<String> peers, BiConsumer<Timing, TextTable> more) {
     TextTable table = new TextTable();
     int fewest = all.get(0).threads();
     int most = all.get(all.size() - 1).threads();
@@ -35,7 +40,7 @@ public record Timings(List<Timing> all, int roundsFromDisk) {
         table.count("threads", timing.threads());
       }
       table.time("time", timing.nanos().median());
-      table.speed("speed vs\n" + peer, timing.speedOver(of(peer, timing.threads())));
+      addSpeeds(table, timing, peers);
       if (most > fewest) {
         String heading = "speed vs\n" + fewest + (fewest == 1 ? " thread" : " threads");
         table.ratio(heading, timing.speedOver(of(timing.label())).median());
@@ -43,5 +48,12 @@ public record Timings(List<Timing> all, int roundsFromDisk) {
       more.accept(timing, table);
     }
     return table;
+  }
+
+  /** Adds to the last row the speed of {@code timing} against each of {@code peers}. */
+  public void addSpeeds(TextTable table, Timing timing, List<String> peers) {
+    for (String peer : peers) {
+      table.speed("speed vs\n" + peer, timing.speedOver(of(peer, timing.threads())));
+    }
   }
 }

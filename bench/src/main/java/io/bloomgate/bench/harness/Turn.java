@@ -22,6 +22,6 @@ record Turn(
 
   /** Returns this turn with a wait for upkeep as part of its time. */
   Turn longerBy(double wait) {
-    return new Turn(nanos + wait, wallNanos, 0, jitMillis, readDisk, details);
+    return new Turn(nanos + wait, wallNanos, upkeepNanos, jitMillis, readDisk, details);
   }
 }

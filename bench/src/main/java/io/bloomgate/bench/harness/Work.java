@@ -52,7 +52,7 @@ public final class Work implements AutoCloseable {
     return this;
   }
 
-  /** Sets the wait that keeps background work out of the next contender's turn. */
+  /** Sets the wait that keeps background work out of the next contender's turn. It is timed. */
   public Work awaitUpkeep(Step wait) {
     awaitUpkeep = wait;
     return this;

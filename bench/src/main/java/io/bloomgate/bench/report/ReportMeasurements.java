@@ -129,8 +129,7 @@ public final class ReportMeasurements {
         parts.add(part(operation.toString(), Mix.of(Map.of(operation, 1.0)), own, seed));
       }
     }
-    long filterBytes = data.filterBytes(EngineKind.BLOOMGATE) - data.shape().filterBytes();
-    return new Verdict(part(mix.toString(), mix, own, seed), parts, filterBytes);
+    return new Verdict(part(mix.toString(), mix, own, seed), parts, data.gateBytes());
   }
 
   private Verdict.Part part(String name, Mix mix, @Nullable LookupStream own, long seed)
@@ -304,7 +303,9 @@ public final class ReportMeasurements {
         Units.bytes((double) EngineOptions.BLOCK_CACHE_BYTES)
             + " of block cache; Bloomgate's value cache is off, except in the mix");
     String more =
-        data instanceof ExistingDatabase ? "block cache" : "bits in its own Bloom filters";
+        data instanceof ExistingDatabase
+            ? "block cache"
+            : "bits in its own Bloom filters, and a new store's options and way to fill the block cache";
     about.put("Same memory", "RocksDB gets Bloomgate's filter memory as more " + more);
     about.put(
         "Timing",

@@ -29,12 +29,11 @@ public record Verdict(Part mix, List<Part> parts, long filterBytes) {
       Difference difference) {
 
     static Part of(String operations, Timing rocksDb, Timing bloomgate) {
-      Timing whole = bloomgate.withUpkeep();
-      PerRound speed = whole.speedOver(rocksDb);
+      PerRound speed = bloomgate.speedOver(rocksDb);
       return new Part(
           operations,
           rocksDb.nanos().median(),
-          whole.nanos().median(),
+          bloomgate.nanos().median(),
           speed.median(),
           speed.spread(),
           Difference.of(speed.median(), speed.spread()));

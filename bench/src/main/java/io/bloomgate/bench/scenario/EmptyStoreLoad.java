@@ -12,9 +12,7 @@ import io.bloomgate.bench.harness.PerRound;
 import io.bloomgate.bench.harness.Schedule;
 import io.bloomgate.bench.harness.TextTable;
 import io.bloomgate.bench.harness.Work;
-import io.bloomgate.bench.harness.Workspace;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.function.IntSupplier;
 import java.util.stream.IntStream;
 
@@ -27,18 +25,19 @@ public final class EmptyStoreLoad {
   private EmptyStoreLoad() {}
 
   public static TextTable measure(
-      Harness harness, Dataset data, KeyOrder order, EngineOptions options, int rounds)
+      Harness harness, Dataset data, KeyOrder order, EngineOptions options, Schedule schedule)
       throws Exception {
     harness.workspace().requireSpace(2L * data.size() * data.entryBytes());
-    Comparison comparison = harness.compare("puts", Schedule.whole(rounds, data.size()));
-    for (EngineKind kind : List.of(EngineKind.BLOOM, EngineKind.BLOOMGATE)) {
+    Comparison comparison = harness.compare("puts", schedule);
+    for (EngineKind kind : EngineKind.COMPARED) {
       comparison.add(
-          kind.label(), scratch -> Work.eachTurn(() -> load(kind, scratch, data, order, options)));
+          kind.label(),
+          Scenario.freshEachTurn(scratch -> load(kind, scratch, data, order, options)));
     }
     return comparison
         .run()
         .table(
-            EngineKind.BLOOM.label(),
+            EngineKind.PEER_LABELS,
             (timing, row) -> {
               double cpu = new PerRound(timing.details(Double.class)).median();
               row.time("upkeep\nCPU", cpu).time("upkeep CPU\na put", cpu / data.size());
@@ -52,9 +51,7 @@ public final class EmptyStoreLoad {
   private static Work load(
       EngineKind kind, Path scratch, Dataset data, KeyOrder order, EngineOptions options)
       throws Exception {
-    Path directory = scratch.resolve("store");
-    Workspace.deleteTree(directory);
-    Engine engine = kind.open(directory, options);
+    Engine engine = kind.open(scratch.resolve("store"), options);
     IntSupplier indexes =
         IntStream.range(0, data.size()).map(order.over(data.size(), data.seed())).iterator()
             ::nextInt;

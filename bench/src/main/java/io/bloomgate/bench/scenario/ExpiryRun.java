@@ -115,10 +115,11 @@ final class ExpiryRun {
         .awaitUpkeep(
             () -> {
               elapsed[0] = System.nanoTime() - start;
-              awaitBackgroundWork();
+              engine.awaitFilters();
             })
         .afterTurn(
             () -> {
+              awaitBackgroundWork();
               double cpu = (double) (Machine.cpuNanos() - cpuBefore);
               double windows = (double) events / (double) EventIds.eventsOf(window);
               // The last stretch is too short for a percentile of its own.

@@ -118,12 +118,20 @@ public final class Reads {
   }
 
   /**
-   * Reads enough scattered keys to fill the peer's block cache a few times. Until it is full, each
-   * read takes new memory from the system, which would make the peer look slower than it is.
+   * Reads scattered keys until the block cache takes no more, whatever the size of a block. Until
+   * it is full, each read takes new memory from the system, which would make the peer look slower
+   * than it is.
    */
   static void fillBlockCache(Engine engine, Dataset data) throws Exception {
-    IntSupplier scattered = Draws.among(data.size(), data.size(), data.seed() + 1);
-    fillCaches(gets(engine, data, 0, scattered), data, 100_000);
+    Work reads = gets(engine, data, 0, Draws.among(data.size(), data.size(), data.seed() + 1));
+    long capacity = engine.property("rocksdb.block-cache-capacity");
+    long used = 0;
+    long before;
+    do {
+      before = used;
+      fillCaches(reads, data, 100_000);
+      used = engine.property("rocksdb.block-cache-usage");
+    } while (used < 0.95 * capacity && used - before > 0.01 * capacity);
   }
 
   private static Work gets(Engine engine, Dataset data, double absentShare, IntSupplier stored) {

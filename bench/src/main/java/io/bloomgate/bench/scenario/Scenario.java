@@ -5,6 +5,7 @@ import io.bloomgate.bench.contender.Engine;
 import io.bloomgate.bench.contender.EngineKind;
 import io.bloomgate.bench.contender.EngineOptions;
 import io.bloomgate.bench.contender.StoredData;
+import io.bloomgate.bench.data.Dataset;
 import io.bloomgate.bench.data.LookupSource;
 import io.bloomgate.bench.harness.Comparison;
 import io.bloomgate.bench.harness.Contender;
@@ -12,7 +13,10 @@ import io.bloomgate.bench.harness.Harness;
 import io.bloomgate.bench.harness.Schedule;
 import io.bloomgate.bench.harness.Timings;
 import io.bloomgate.bench.harness.Work;
+import io.bloomgate.bench.harness.Workspace;
 import java.io.Serializable;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 
 /**
@@ -21,6 +25,10 @@ import java.util.List;
  * @param detail says in a few words what the operations are
  */
 public record Scenario(String name, String detail, Mode mode, Script script) {
+  private static final int LONG_RUN_OPERATIONS = 2_000_000;
+
+  /** Enough to replace the keys of a small store several times. */
+  private static final int LONG_RUN_OPERATIONS_A_KEY = 10;
 
   /** What the operations leave behind, which decides how they are compared fairly. */
   public enum Mode {
@@ -35,7 +43,12 @@ public record Scenario(String name, String detail, Mode mode, Script script) {
      */
     STATEFUL,
     /** As {@link #STATEFUL}, and they cannot be shared among threads. */
-    SERIAL
+    SERIAL,
+    /**
+     * As {@link #SERIAL}, and a turn is one long run on a fresh copy. After each short turn, the
+     * wait for upkeep would force rebuilds that an application never causes.
+     */
+    LONG_RUN
   }
 
   /** Makes one engine's work, in the JVM that the engine has to itself. */
@@ -56,6 +69,19 @@ public record Scenario(String name, String detail, Mode mode, Script script) {
                 LookupLoop.Call.GET,
                 Codec.bytes(),
                 source.make(absentShare, Integer.MAX_VALUE)));
+  }
+
+  /** Returns this case with the block cache filled before it starts. */
+  Scenario onFullCache(Dataset data) {
+    Script script = this.script;
+    return new Scenario(
+        name,
+        detail,
+        mode,
+        engine -> {
+          Reads.fillBlockCache(engine, data);
+          return script.work(engine);
+        });
   }
 
   /** Times each of {@code kinds}, on a fresh copy of the data. */
@@ -79,7 +105,7 @@ public record Scenario(String name, String detail, Mode mode, Script script) {
     boolean stateful = mode != Mode.REPEATING;
     Comparison comparison =
         harness
-            .compare(name, mode == Mode.SERIAL ? schedule.withThreads(List.of(1)) : schedule)
+            .compare(name, fitted(schedule, entrants.get(0).data().keys()))
             .equalOperations(stateful);
     if (!directReads) {
       comparison.fromPageCache(() -> fillPageCache(entrants));
@@ -91,16 +117,38 @@ public record Scenario(String name, String detail, Mode mode, Script script) {
               .options()
               .withDirectReads(directReads)
               .withCacheBytes(stateful ? EngineOptions.USUAL_CACHE_BYTES : 0);
-      comparison.add(
-          entrant.label(), contender(entrant.data().opener(entrant.kind()), options, script));
+      Contender once = contender(entrant.data().opener(entrant.kind()), options, script);
+      comparison.add(entrant.label(), mode == Mode.LONG_RUN ? freshEachTurn(once) : once);
     }
     return comparison.run();
   }
 
+  private Schedule fitted(Schedule schedule, long keys) {
+    return switch (mode) {
+      case REPEATING, STATEFUL -> schedule;
+      case SERIAL -> schedule.withThreads(List.of(1));
+      case LONG_RUN ->
+          Schedule.whole(
+                  schedule.rounds(),
+                  (int) Math.min(LONG_RUN_OPERATIONS, LONG_RUN_OPERATIONS_A_KEY * keys))
+              .withOneJvm(schedule.oneJvm());
+    };
+  }
+
+  /** Returns a contender that starts anew before each turn, in an empty directory. */
+  static Contender freshEachTurn(Contender once) {
+    return scratch ->
+        Work.eachTurn(
+            () -> {
+              Path directory = scratch.resolve("turn");
+              Workspace.deleteTree(directory);
+              return once.start(Files.createDirectory(directory));
+            });
+  }
+
   private static void fillPageCache(List<Entrant> entrants) throws Exception {
-    List<EngineKind> kinds = entrants.stream().map(Entrant::kind).toList();
-    for (StoredData data : entrants.stream().map(Entrant::data).distinct().toList()) {
-      data.fillPageCache(kinds);
+    for (Entrant entrant : entrants) {
+      entrant.data().fillPageCache(entrant.kind());
     }
   }
 

@@ -99,13 +99,7 @@ public final class StoreCalls {
   }
 
   private void add(String name, String detail, Scenario.Script script) {
-    Dataset data = this.data;
-    Scenario.Script onFullCache =
-        engine -> {
-          Reads.fillBlockCache(engine, data);
-          return script.work(engine);
-        };
-    calls.add(new Scenario(name, detail, Mode.STATEFUL, onFullCache));
+    calls.add(new Scenario(name, detail, Mode.STATEFUL, script).onFullCache(data));
   }
 
   /** Each of the two must be undone by the other before it can run again, so steps are of one. */

@@ -29,24 +29,26 @@ public final class Workloads {
 
   public static Scenario deduplication(Dataset data) {
     return new Scenario(
-        "dedup",
-        "putIfAbsent, 90% new",
-        Mode.STATEFUL,
-        engine -> {
-          SplittableRandom random = new SplittableRandom(data.seed());
-          Supplier<Writes.Put> fresh = Writes.fresh(data, 0);
-          Supplier<Writes.Put> stored = Writes.stored(data);
-          Supplier<Writes.Put> mixed = () -> (random.nextDouble() < 0.9 ? fresh : stored).get();
-          return Writes.each(engine, data, Writes.Call.PUT_IF_ABSENT, mixed);
-        });
+            "dedup",
+            "putIfAbsent, 90% new",
+            Mode.STATEFUL,
+            engine -> {
+              SplittableRandom random = new SplittableRandom(data.seed());
+              Supplier<Writes.Put> fresh = Writes.fresh(data, 0);
+              Supplier<Writes.Put> stored = Writes.stored(data);
+              Supplier<Writes.Put> mixed = () -> (random.nextDouble() < 0.9 ? fresh : stored).get();
+              return Writes.each(engine, data, Writes.Call.PUT_IF_ABSENT, mixed);
+            })
+        .onFullCache(data);
   }
 
   public static Scenario churn(Dataset data) {
     return new Scenario(
-        "churn",
-        "40% delete, 40% put, 20% get",
-        Mode.SERIAL,
-        engine -> new Work(new Churn(engine, data)));
+            "churn",
+            "40% delete, 40% put, 20% get",
+            Mode.LONG_RUN,
+            engine -> new Work(new Churn(engine, data)))
+        .onFullCache(data);
   }
 
   /** {@code contains} of each word, shuffled since a text is not sorted as a word list is. */
@@ -62,17 +64,19 @@ public final class Workloads {
                 Units.count(dictionary.size()),
                 Units.percent(text.absentShare()));
     return new Scenario(
-        "spell",
-        detail,
-        Mode.REPEATING,
-        engine -> Reads.repeating(engine, LookupLoop.Call.CONTAINS, Codec.utf8(), text));
+            "spell",
+            detail,
+            Mode.REPEATING,
+            engine -> Reads.repeating(engine, LookupLoop.Call.CONTAINS, Codec.utf8(), text))
+        .onFullCache(dictionary);
   }
 
   /** Times the gets of {@code get-mix}, while another thread puts new keys at a fixed rate. */
   public static Scenario readsWhileWriting(Dataset data) {
     String detail = "get, 90% absent, beside " + Units.count(PUTS_A_SECOND) + " puts/s";
     return new Scenario(
-        "reads-while-writing", detail, Mode.SERIAL, engine -> besideWriter(engine, data));
+            "reads-while-writing", detail, Mode.SERIAL, engine -> besideWriter(engine, data))
+        .onFullCache(data);
   }
 
   private static Work besideWriter(Engine engine, Dataset data) throws Exception {

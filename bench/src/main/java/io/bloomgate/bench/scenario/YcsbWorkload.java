@@ -39,7 +39,8 @@ public enum YcsbWorkload {
   public Scenario on(Dataset data) {
     String writes = readPercent == 100 ? "" : ", " + (100 - readPercent) + "% " + write;
     String detail = readPercent + "% " + read() + writes + "; " + distribution;
-    return new Scenario(name(), detail, Scenario.Mode.STATEFUL, engine -> work(engine, data));
+    return new Scenario(name(), detail, Scenario.Mode.STATEFUL, engine -> work(engine, data))
+        .onFullCache(data);
   }
 
   private String read() {

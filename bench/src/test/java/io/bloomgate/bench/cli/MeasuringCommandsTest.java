@@ -30,10 +30,10 @@ class MeasuringCommandsTest {
   @Test
   void filtersKeepAbsentLookupsFromRocksDbAndFromItsFiles() {
     CommandRun run = run("--keys 20k" + QUICK);
-    int reached = 5;
-    int blocks = 6;
-    int falsePositives = 9;
-    int memory = 11;
+    int reached = 7;
+    int blocks = 8;
+    int falsePositives = 11;
+    int memory = 13;
     List<String> plain = row(run, EngineKind.DEFAULT);
     List<String> bloom = row(run, EngineKind.BLOOM);
     List<String> gate = row(run, EngineKind.BLOOMGATE);
@@ -68,15 +68,16 @@ class MeasuringCommandsTest {
     List<List<String>> rows = run("cache --keys 500 --one-jvm" + QUICK).rows("Bloomgate");
 
     assertThat(rows).hasSize(3);
-    assertThat(number(rows.get(0).get(4))).isPositive();
+    assertThat(number(rows.get(0).get(6))).isPositive();
   }
 
   @Test
   void putsAreTimedInEachOrder() {
-    CommandRun run = run("puts --keys 2500 --rounds 1");
+    CommandRun run = run("puts --keys 2500 --rounds 1 --one-jvm");
 
     assertThat(run.out()).contains("random order", "ascending order");
-    assertThat(run.rows("Bloomgate")).hasSize(2).allSatisfy(row -> assertThat(row).hasSize(7));
+    assertThat(run.rows("Bloomgate")).hasSize(2).allSatisfy(row -> assertThat(row).hasSize(9));
+    assertThat(run.rows(EngineKind.SAME_MEMORY.label())).hasSize(2);
   }
 
   @Test

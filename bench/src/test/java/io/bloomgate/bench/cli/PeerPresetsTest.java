@@ -12,7 +12,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Runs each preset with one peer at a tiny size. Times are never asserted. */
+/** Runs each preset with peers at a tiny size. Times are never asserted. */
 class PeerPresetsTest {
   @TempDir Path parent;
   @TempDir Path files;
@@ -38,6 +38,7 @@ class PeerPresetsTest {
             "long-absent,uuid,proxy-absent");
 
     assertThat(run.rows("long-absent")).hasSize(2);
+    assertThat(run.out()).containsPattern("RocksDB, Bloom\\(10\\) +spread +RocksDB, same memory");
     assertThat(run.rows("proxy-absent")).hasSize(2);
     assertThat(run.rows("get-absent")).isEmpty();
     assertThat(run.out()).contains("about 8 bytes", "uuid-present, use --key-bytes 16");
@@ -45,7 +46,7 @@ class PeerPresetsTest {
 
   @Test
   void ycsbRunsOnTheLoadedTree() {
-    assertThat(run("ycsb", "--keys", 200, "--workloads", "d").rows("D").get(0))
+    assertThat(run("ycsb", "--keys", 200, "--workloads", "d", "--one-jvm").rows("D").get(0))
         .endsWith("95% read, 5% insert; latest");
   }
 
@@ -56,9 +57,25 @@ class PeerPresetsTest {
     Path words = Files.write(files.resolve("b"), List.of("wört1", "x", "y", "z"));
 
     CommandRun run =
-        run("workloads", "--workloads", "spell", "--dictionary", stored, "--words", words);
+        run(
+            "workloads",
+            "--workloads",
+            "spell",
+            "--one-jvm",
+            "--dictionary",
+            stored,
+            "--words",
+            words);
 
     assertThat(run.rows("spell").get(0)).endsWith("4 words among 100, 75.0% absent");
+  }
+
+  @Test
+  void churnHasOneRowWhateverTheThreads() {
+    CommandRun run =
+        run("workloads", "--workloads", "churn", "--keys", 200, "--threads", "1,2", "--one-jvm");
+
+    assertThat(run.rows("churn")).hasSize(1);
   }
 
   private CommandRun run(Object... words) {

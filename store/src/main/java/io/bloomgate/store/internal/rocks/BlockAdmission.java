@@ -22,13 +22,14 @@ import org.rocksdb.RocksDBException;
  * That is still enough for reads of nearby keys to show up as hits, and then all reads fill it
  * again. The choice affects speed only, never an answer.
  */
-final class BlockAdmission {
+public final class BlockAdmission {
   private static final int SAMPLE_ONE_IN = 32;
   private static final int FILL_ONE_IN = 8;
   private static final int WINDOW_BLOCKS = 48;
   private static final double USEFUL_HIT_RATE = 0.2;
 
-  interface Read<T extends @Nullable Object> {
+  /** A point read. */
+  public interface Read<T extends @Nullable Object> {
     T run(ReadOptions options) throws RocksDBException;
   }
 
@@ -44,7 +45,7 @@ final class BlockAdmission {
   private long hits;
   private long misses;
 
-  BlockAdmission(
+  public BlockAdmission(
       RocksDB db, ColumnFamilyHandle handle, ReadOptions filling, ReadOptions notFilling) {
     this.db = db;
     this.filling = filling;
@@ -53,7 +54,7 @@ final class BlockAdmission {
   }
 
   /** Runs a read of the latest state, with the options that are best now. Call under the guard. */
-  <T extends @Nullable Object> T run(Read<T> read) throws RocksDBException {
+  public <T extends @Nullable Object> T run(Read<T> read) throws RocksDBException {
     return run(read, filling, notFilling);
   }
 
