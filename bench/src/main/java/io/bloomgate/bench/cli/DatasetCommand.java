@@ -6,6 +6,7 @@ import io.bloomgate.bench.contender.TreeLayout;
 import io.bloomgate.bench.data.Dataset;
 import io.bloomgate.bench.data.KeyShape;
 import io.bloomgate.bench.data.KeySpace;
+import io.bloomgate.bench.harness.CountConverter;
 import io.bloomgate.bench.harness.Harness;
 import io.bloomgate.bench.harness.Machine;
 import io.bloomgate.bench.harness.Progress;
@@ -17,6 +18,7 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
@@ -42,7 +44,11 @@ abstract class DatasetCommand implements Callable<Integer> {
       description = "Kinds of key: ${COMPLETION-CANDIDATES}.")
   List<KeyShape> shapes = List.of(KeyShape.UNIFORM);
 
-  @Option(names = "--value-bytes", paramLabel = "N", description = "Size of a value.")
+  @Option(
+      names = "--value-bytes",
+      paramLabel = "N",
+      converter = CountOrZero.class,
+      description = "Size of a value.")
   int valueBytes;
 
   @Option(names = "--segment-keys", paramLabel = "N", description = "The most keys in a segment.")
@@ -53,6 +59,14 @@ abstract class DatasetCommand implements Callable<Integer> {
 
   @Option(names = "--dir", paramLabel = "DIR", description = "Where to make a temporary directory.")
   Path parent = Path.of(System.getProperty("java.io.tmpdir"));
+
+  /** A value may be empty, whereas every other count is positive. */
+  static final class CountOrZero implements ITypeConverter<Integer> {
+    @Override
+    public Integer convert(String text) {
+      return text.equals("0") ? 0 : new CountConverter().convert(text);
+    }
+  }
 
   /** A command that starts from a loaded tree. */
   abstract static class OnTree extends DatasetCommand {
@@ -81,6 +95,10 @@ abstract class DatasetCommand implements Callable<Integer> {
   /** Refuses bad options with {@link #require}, before any work is done. */
   void validate() throws IOException {}
 
+  int minValueBytes() {
+    return Dataset.MIN_VALUE_BYTES;
+  }
+
   /** Returns the kinds of key to measure. */
   List<? extends KeySpace> keySpaces() {
     return shapes;
@@ -97,8 +115,8 @@ abstract class DatasetCommand implements Callable<Integer> {
     }
     require(keyCounts.stream().allMatch(n -> n >= MIN_KEYS), "--keys must be at least " + MIN_KEYS);
     require(
-        valueBytes >= Dataset.MIN_VALUE_BYTES && valueBytes <= MAX_VALUE_BYTES,
-        "--value-bytes must be from " + Dataset.MIN_VALUE_BYTES + " to " + MAX_VALUE_BYTES);
+        valueBytes >= minValueBytes() && valueBytes <= MAX_VALUE_BYTES,
+        "--value-bytes must be from " + minValueBytes() + " to " + MAX_VALUE_BYTES);
     validate();
     spec.commandLine().getOut().println("Machine: " + Machine.summary());
     measureAll();

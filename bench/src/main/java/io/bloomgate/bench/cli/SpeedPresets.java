@@ -118,6 +118,11 @@ final class SpeedPresets {
     }
 
     @Override
+    int minValueBytes() {
+      return 0;
+    }
+
+    @Override
     void validate() {
       for (String name : names == null ? List.<String>of() : names) {
         require(

@@ -1,8 +1,10 @@
 package io.bloomgate.bench.contender;
 
 import io.bloomgate.bench.data.Answers;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +22,9 @@ public interface Client<K> {
     return Answers.of(get(key));
   }
 
+  /** As {@link #answer}, in the engine's one snapshot, which the first such call opens. */
+  long answerInSnapshot(K key) throws RocksDBException;
+
   boolean contains(K key) throws RocksDBException;
 
   List<byte @Nullable []> getAll(List<K> keys) throws RocksDBException;
@@ -31,8 +36,23 @@ public interface Client<K> {
 
   void delete(K key) throws RocksDBException;
 
-  /** Reads the keys and values of up to {@code limit} entries, and returns how many there were. */
-  int scan(K from, int limit, Consumer<byte[]> values) throws RocksDBException;
+  /** Deletes the keys with {@code from <= key < to}. */
+  void deleteRange(K from, K to) throws RocksDBException;
+
+  /** Needs an engine with {@link EngineOptions#counters}. */
+  void merge(K key, byte[] operand) throws RocksDBException;
+
+  /** Writes sorted entries as a file, and ingests it. */
+  void bulkLoad(List<Map.Entry<K, byte[]>> entries) throws IOException, RocksDBException;
+
+  /**
+   * Reads the keys and values of up to {@code limit} entries, upwards or downwards from a key, and
+   * returns how many there were.
+   */
+  int scan(K from, boolean ascending, int limit, Consumer<byte[]> values) throws RocksDBException;
+
+  /** Reads the entry with the highest key at or below {@code key}, and returns its answer. */
+  long floor(K key) throws RocksDBException;
 
   /**
    * Reads up to {@code limit} entries of any length, in the store's own order, and returns the

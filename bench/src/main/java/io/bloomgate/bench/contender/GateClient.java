@@ -7,6 +7,7 @@ import io.bloomgate.bench.data.RandomKeys;
 import io.bloomgate.store.Batch;
 import io.bloomgate.store.Cursor;
 import io.bloomgate.store.KeyValueStore;
+import io.bloomgate.store.StoreReader;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
@@ -18,10 +19,13 @@ import org.jspecify.annotations.Nullable;
 final class GateClient<K> implements Client<K> {
   private final KeyValueStore<K, byte[]> store;
   private final Map<K, byte[]> map;
+  private final GateEngine engine;
+  private @Nullable StoreReader<K, byte[]> snapshot;
   private final ByteBuffer keyBuffer = ByteBuffer.allocate(RandomKeys.MAX_BYTES);
   private final ByteBuffer valueBuffer;
 
-  GateClient(KeyValueStore<K, byte[]> store, int valueBytes) {
+  GateClient(GateEngine engine, KeyValueStore<K, byte[]> store, int valueBytes) {
+    this.engine = engine;
     this.store = store;
     this.map = store.asMap();
     this.valueBuffer = ByteBuffer.allocate(valueBytes);
@@ -30,6 +34,14 @@ final class GateClient<K> implements Client<K> {
   @Override
   public byte @Nullable [] get(K key) {
     return store.get(key);
+  }
+
+  @Override
+  public long answerInSnapshot(K key) {
+    if (snapshot == null) {
+      snapshot = engine.snapshot().of(store);
+    }
+    return Answers.of(snapshot.get(key));
   }
 
   @Override
@@ -62,9 +74,31 @@ final class GateClient<K> implements Client<K> {
   }
 
   @Override
-  public int scan(K from, int limit, Consumer<byte[]> values) {
+  public void deleteRange(K from, K to) {
+    store.deleteRange(from, to);
+  }
+
+  @Override
+  public void merge(K key, byte[] operand) {
+    store.merge(key, operand);
+  }
+
+  @Override
+  public void bulkLoad(List<Map.Entry<K, byte[]>> entries) {
+    store.bulkLoad(entries.iterator());
+  }
+
+  @Override
+  public long floor(K key) {
+    Map.Entry<K, byte[]> entry = store.floor(key);
+    return entry == null ? Answers.ABSENT : Answers.of(entry.getValue());
+  }
+
+  @Override
+  public int scan(K from, boolean ascending, int limit, Consumer<byte[]> values) {
     int count = 0;
-    try (Cursor<K, byte[]> cursor = store.scan(from, null)) {
+    try (Cursor<K, byte[]> cursor =
+        ascending ? store.scan(from, null) : store.scan().descending().seek(from)) {
       for (; count < limit && cursor.next(); count++) {
         requireNonNull(cursor.key());
         values.accept(cursor.value());

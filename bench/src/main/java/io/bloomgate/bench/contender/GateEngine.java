@@ -2,8 +2,10 @@ package io.bloomgate.bench.contender;
 
 import io.bloomgate.Codec;
 import io.bloomgate.store.KeyValueStore;
+import io.bloomgate.store.Snapshot;
 import io.bloomgate.store.StoreBuilder;
 import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 import org.rocksdb.Statistics;
 
 /** Bloomgate's store, through its public calls alone. */
@@ -12,6 +14,7 @@ public final class GateEngine implements Engine {
   private final String family;
   private final KeyValueStore<byte[], byte[]> store;
   private final KeyValueStore<byte[], byte[]> owner;
+  private @Nullable Snapshot<byte[], byte[]> snapshot;
   private boolean closed;
 
   /** Opens or creates a store, without waiting for its filters. */
@@ -54,7 +57,15 @@ public final class GateEngine implements Engine {
 
   @Override
   public <K> Client<K> client(Codec<K> keys, int valueBytes) {
-    return new GateClient<>(owner.family(family, keys, Codec.bytes()), valueBytes);
+    return new GateClient<>(this, owner.family(family, keys, Codec.bytes()), valueBytes);
+  }
+
+  /** Returns the one snapshot, which stays open until the store closes. */
+  synchronized Snapshot<byte[], byte[]> snapshot() {
+    if (snapshot == null) {
+      snapshot = store.snapshot();
+    }
+    return snapshot;
   }
 
   /** Waits for every column family, since the scan of any would slow what is timed. */

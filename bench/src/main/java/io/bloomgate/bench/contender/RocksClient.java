@@ -6,14 +6,21 @@ import com.google.common.hash.BloomFilter;
 import io.bloomgate.Codec;
 import io.bloomgate.bench.data.Answers;
 import io.bloomgate.bench.data.RandomKeys;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.rocksdb.EnvOptions;
+import org.rocksdb.IngestExternalFileOptions;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
+import org.rocksdb.SstFileWriter;
 import org.rocksdb.TtlDB;
 import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteOptions;
@@ -30,6 +37,7 @@ class RocksClient<K> implements Client<K> {
   private final byte[] valueBuffer;
   private final RocksEngine engine;
   private @Nullable PrefixIterator prefixes;
+  private @Nullable PointReads snapshot;
 
   RocksClient(RocksEngine engine, Codec<K> keys, int valueBytes) {
     this.db = engine.db;
@@ -49,7 +57,19 @@ class RocksClient<K> implements Client<K> {
 
   @Override
   public long answer(K key) throws RocksDBException {
-    int length = reads.get(encoder.apply(key), valueBuffer);
+    return answer(reads, key);
+  }
+
+  @Override
+  public long answerInSnapshot(K key) throws RocksDBException {
+    if (snapshot == null) {
+      snapshot = engine.inSnapshot();
+    }
+    return answer(snapshot, key);
+  }
+
+  private long answer(PointReads from, K key) throws RocksDBException {
+    int length = from.get(encoder.apply(key), valueBuffer);
     return length == RocksDB.NOT_FOUND ? Answers.ABSENT : Answers.of(valueBuffer, length);
   }
 
@@ -87,24 +107,65 @@ class RocksClient<K> implements Client<K> {
   }
 
   @Override
-  public int scan(K from, int limit, Consumer<byte[]> values) throws RocksDBException {
+  public void deleteRange(K from, K to) throws RocksDBException {
+    db.deleteRange(writes, encoder.apply(from), encoder.apply(to));
+  }
+
+  @Override
+  public void merge(K key, byte[] operand) throws RocksDBException {
+    db.merge(writes, encoder.apply(key), operand);
+  }
+
+  @Override
+  public void bulkLoad(List<Map.Entry<K, byte[]>> entries) throws IOException, RocksDBException {
+    String path = Files.createTempFile(Path.of(db.getName()), "load-", ".tmp").toString();
+    try (EnvOptions env = new EnvOptions();
+        SstFileWriter file = new SstFileWriter(env, engine.options);
+        IngestExternalFileOptions move = new IngestExternalFileOptions().setMoveFiles(true)) {
+      file.open(path);
+      for (Map.Entry<K, byte[]> entry : entries) {
+        file.put(encoder.apply(entry.getKey()), entry.getValue());
+      }
+      file.finish();
+      db.ingestExternalFile(List.of(path), move);
+    }
+  }
+
+  @Override
+  public long floor(K key) throws RocksDBException {
+    return scan(key, false, 1, value -> {}) == 0 ? Answers.ABSENT : Answers.of(valueBuffer);
+  }
+
+  @Override
+  public int scan(K from, boolean ascending, int limit, Consumer<byte[]> values)
+      throws RocksDBException {
     if (db instanceof TtlDB) {
       // Its iterators cannot be refreshed.
       try (RocksIterator iterator = db.newIterator(reads.filling)) {
-        return scan(iterator, from, limit, values);
+        return scan(iterator, from, ascending, limit, values);
       }
     }
-    return scan(engine.rangeIterator(), from, limit, values);
+    return scan(engine.rangeIterator(), from, ascending, limit, values);
   }
 
-  private int scan(RocksIterator iterator, K from, int limit, Consumer<byte[]> values)
+  private int scan(
+      RocksIterator iterator, K from, boolean ascending, int limit, Consumer<byte[]> values)
       throws RocksDBException {
     int count = 0;
-    for (iterator.seek(encoder.apply(from)); iterator.isValid(); iterator.next()) {
+    if (ascending) {
+      iterator.seek(encoder.apply(from));
+    } else {
+      iterator.seekForPrev(encoder.apply(from));
+    }
+    while (iterator.isValid()) {
       iterator.key(keyBuffer);
       values.accept(value(iterator.value(valueBuffer)));
       if (++count == limit) {
         return count;
+      } else if (ascending) {
+        iterator.next();
+      } else {
+        iterator.prev();
       }
     }
     iterator.status();

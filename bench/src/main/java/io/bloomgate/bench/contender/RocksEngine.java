@@ -50,6 +50,7 @@ public final class RocksEngine implements Engine {
   final WriteOptions writes;
   final ThreadLocal<PrefixIterator> iterators;
   private final ThreadLocal<RocksIterator> rangeIterators;
+  private @Nullable PointReads inSnapshot;
   private boolean readOnly;
 
   /** The usual home-made gate: one Guava filter, sized in advance, in front of RocksDB. */
@@ -228,6 +229,14 @@ public final class RocksEngine implements Engine {
         : new RocksClient.BehindGuava<>(this, keys, valueBytes, guava);
   }
 
+  /** Returns the reads of the one snapshot, which stays open until the database closes. */
+  synchronized PointReads inSnapshot() {
+    if (inSnapshot == null) {
+      inSnapshot = new PointReads(this, new ReadOptions().setSnapshot(db.getSnapshot()));
+    }
+    return inSnapshot;
+  }
+
   /** Returns this thread's iterator over all keys, on the database as it is now. */
   RocksIterator rangeIterator() throws RocksDBException {
     RocksIterator iterator = rangeIterators.get();
@@ -274,7 +283,11 @@ public final class RocksEngine implements Engine {
   }
 
   @Override
-  public void close() {
+  public synchronized void close() {
+    if (inSnapshot != null) {
+      db.releaseSnapshot(inSnapshot.filling.snapshot());
+      inSnapshot = null;
+    }
     natives.close();
   }
 }

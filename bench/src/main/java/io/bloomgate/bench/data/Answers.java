@@ -1,7 +1,6 @@
 package io.bloomgate.bench.data;
 
 import io.bloomgate.bench.harness.BenchException;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,11 +19,14 @@ public final class Answers {
 
   /** Returns the answer for a value of {@code length} bytes at the start of {@code buffer}. */
   public static long of(byte[] buffer, int length) {
-    byte[] start =
-        length < Integer.BYTES
-            ? Arrays.copyOf(Arrays.copyOf(buffer, length), Integer.BYTES)
-            : buffer;
-    return of(length, Dataset.indexIn(start));
+    if (length >= Integer.BYTES && buffer.length >= Integer.BYTES) {
+      return of(length, Dataset.indexIn(buffer));
+    }
+    int start = 0;
+    for (int i = 0; i < Math.min(length, buffer.length); i++) {
+      start |= Byte.toUnsignedInt(buffer[i]) << (Byte.SIZE * i);
+    }
+    return of(length, start);
   }
 
   static long of(int length, int start) {
@@ -49,7 +51,7 @@ public final class Answers {
   }
 
   /** Ends the run unless {@code value} belongs to entry {@code index}. */
-  public static void requireEntry(int index, byte @Nullable [] value) {
-    require(value != null && Dataset.indexIn(value) == index, "a key did not give its own value");
+  public static void requireEntry(Dataset data, int index, byte @Nullable [] value) {
+    require(of(value) == data.answer(index), "a key did not give its own value");
   }
 }

@@ -20,7 +20,10 @@ import java.util.stream.IntStream;
 public final class Dataset implements Serializable {
   private static final long serialVersionUID = 1;
 
-  /** A value starts with its index, so that an answer can be checked in one comparison. */
+  /**
+   * A value of at least this size starts with its index, so that an answer can be checked in one
+   * comparison. A shorter one is all zeros, and only its length is checked.
+   */
   public static final int MIN_VALUE_BYTES = Integer.BYTES;
 
   /** With fewer, some of the sorted runs would be empty. */
@@ -39,7 +42,6 @@ public final class Dataset implements Serializable {
 
   public Dataset(KeySpace shape, int size, int valueBytes, long seed) {
     checkArgument(size >= 2, "an absent key needs two stored ones to fall between");
-    checkArgument(valueBytes >= MIN_VALUE_BYTES, "a value must have room for its index");
     this.shape = shape;
     this.size = size;
     this.valueBytes = valueBytes;
@@ -108,11 +110,19 @@ public final class Dataset implements Serializable {
   /** Returns a value whose second half repeats its first, so that it compresses by about half. */
   public byte[] value(int index) {
     byte[] value = new byte[valueBytes];
+    if (valueBytes < MIN_VALUE_BYTES) {
+      return value;
+    }
     int from = (int) SeededBits.below(NOISE_BYTES, seed + 3, index);
     System.arraycopy(noise, from, value, 0, valueBytes / 2);
     System.arraycopy(noise, from, value, valueBytes / 2, valueBytes - valueBytes / 2);
     STAMP.set(value, 0, index);
     return value;
+  }
+
+  /** Returns the {@linkplain Answers answer} for the value of an entry. */
+  long answer(int index) {
+    return Answers.of(valueBytes, valueBytes < MIN_VALUE_BYTES ? 0 : index);
   }
 
   /** Returns a number in {@code [0, 1)} for each entry, by which to deal the entries into parts. */

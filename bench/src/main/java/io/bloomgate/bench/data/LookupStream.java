@@ -78,8 +78,18 @@ public record LookupStream(byte[][] keys, long[] answers) implements Serializabl
     return count -> of(count, next);
   }
 
+  /** Asks for the entries just below absent keys, each of which has the key's own index. */
+  public static LookupStream floors(Dataset data, int count, IntSupplier indexes) {
+    return of(
+        count,
+        step -> {
+          int index = indexes.getAsInt();
+          return new Expected(data.absentKey(index), data.answer(index));
+        });
+  }
+
   private static Expected stored(Dataset data, int index) {
-    return new Expected(data.key(index), Answers.of(data.valueBytes(), index));
+    return new Expected(data.key(index), data.answer(index));
   }
 
   private static Expected absent(Dataset data, int index) {
@@ -96,10 +106,9 @@ public record LookupStream(byte[][] keys, long[] answers) implements Serializabl
     return keys.length;
   }
 
-  /** Returns the size of a buffer that takes any of the values, or enough of an unexpected one. */
+  /** Returns the size of a buffer that takes any of the values. */
   public int valueBytes() {
-    return Math.max(
-        Integer.BYTES, (int) (Arrays.stream(answers).reduce(0, Math::max) >> Integer.SIZE));
+    return (int) (Arrays.stream(answers).reduce(0, Math::max) >> Integer.SIZE);
   }
 
   /** Returns how many of the steps before {@code end} look up an absent key. */

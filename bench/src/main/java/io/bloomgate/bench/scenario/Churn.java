@@ -56,7 +56,7 @@ final class Churn implements Work.Source {
       long live = random.nextLong(oldest, next);
       byte[] key = key(live);
       int index = index(live);
-      return () -> Answers.requireEntry(index, client.get(key));
+      return () -> Answers.requireEntry(data, index, client.get(key));
     }
     if (phase % 2 == 1) {
       byte[] key = key(oldest++);

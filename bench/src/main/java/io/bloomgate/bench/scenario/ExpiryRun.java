@@ -246,6 +246,7 @@ final class ExpiryRun {
         int found =
             client.scan(
                 key,
+                true,
                 SCANNED,
                 value -> Answers.require(value.length == Long.BYTES, "a scan gave a wrong value"));
         Answers.require(found == SCANNED, "a scan ended early");

@@ -32,6 +32,8 @@ public final class LookupLoop<K> {
     GET,
     CONTAINS,
     MAP_GET,
+    SNAPSHOT_GET,
+    FLOOR,
     GET_ALL,
     SCAN_PREFIX
   }
@@ -72,6 +74,8 @@ public final class LookupLoop<K> {
         case GET -> get(client, from, to);
         case CONTAINS -> contains(client, from, to);
         case MAP_GET -> mapGet(client, from, to);
+        case SNAPSHOT_GET -> snapshotGet(client, from, to);
+        case FLOOR -> floor(client, from, to);
         case GET_ALL -> getAll(client, from, to);
         case SCAN_PREFIX -> scanPrefix(client, from, to);
       }
@@ -111,6 +115,22 @@ public final class LookupLoop<K> {
     long[] answers = lookups.answers();
     for (int step = from; step < to; step++) {
       check(step, Answers.of(client.mapGet(keys[step])), answers);
+    }
+  }
+
+  private void snapshotGet(Client<K> client, int from, int to) throws RocksDBException {
+    K[] keys = this.keys;
+    long[] answers = lookups.answers();
+    for (int step = from; step < to; step++) {
+      check(step, client.answerInSnapshot(keys[step]), answers);
+    }
+  }
+
+  private void floor(Client<K> client, int from, int to) throws RocksDBException {
+    K[] keys = this.keys;
+    long[] answers = lookups.answers();
+    for (int step = from; step < to; step++) {
+      check(step, client.floor(keys[step]), answers);
     }
   }
 

@@ -85,6 +85,17 @@ public final class Reads {
     return gets(engine, data, 0.9, popular);
   }
 
+  /** Gets of which half are absent, and the others are spread evenly. */
+  static Work half(Engine engine, Dataset data) {
+    return gets(engine, data, 0.5, Draws.shuffled(data.size(), data.seed()));
+  }
+
+  static Work floors(Engine engine, Dataset data) {
+    IntSupplier indexes = Draws.shuffled(data.size(), data.seed());
+    return endless(
+        engine, Call.FLOOR, Codec.bytes(), count -> LookupStream.floors(data, count, indexes));
+  }
+
   /** Gets of stored keys. A turn's details are the share that Bloomgate's value cache answered. */
   public static Scenario cached(Dataset data, Popularity popularity) {
     return new Scenario(
@@ -169,9 +180,11 @@ public final class Reads {
   }
 
   /** Scans of {@code length} entries, or of all if there are fewer, from random starts. */
-  static Work scan(Engine engine, Dataset data, int length) {
+  static Work scan(Engine engine, Dataset data, boolean ascending, int length) {
     int limit = Math.min(length, data.size());
-    IntSupplier starts = Draws.shuffled(data.size() - limit + 1, data.seed());
+    int step = ascending ? 1 : -1;
+    IntSupplier lowest = Draws.shuffled(data.size() - limit + 1, data.seed());
+    IntSupplier starts = () -> lowest.getAsInt() + (ascending ? 0 : limit - 1);
     return new Work(
         operations -> {
           Client<byte[]> client = engine.client(Codec.bytes(), data.valueBytes());
@@ -179,9 +192,14 @@ public final class Reads {
           List<byte[]> keys = Arrays.stream(firsts).mapToObj(data::key).toList();
           return () -> {
             for (int i = 0; i < operations; i++) {
-              int[] expected = {firsts[i]};
-              client.scan(keys.get(i), limit, value -> Answers.requireEntry(expected[0]++, value));
-              Answers.require(expected[0] == firsts[i] + limit, "a scan ended early");
+              int first = firsts[i];
+              int[] read = {0};
+              client.scan(
+                  keys.get(i),
+                  ascending,
+                  limit,
+                  value -> Answers.requireEntry(data, first + step * read[0]++, value));
+              Answers.require(read[0] == limit, "a scan ended early");
             }
           };
         });

@@ -42,8 +42,15 @@ public record Scenario(String name, String detail, Mode mode, Script script) {
      * and each engine runs equally many operations, so that their states stay alike.
      */
     STATEFUL,
+    /** As {@link #STATEFUL}, and each engine has a merge operator that adds up counters. */
+    MERGING,
     /** As {@link #STATEFUL}, and they cannot be shared among threads. */
     SERIAL,
+    /**
+     * As {@link #SERIAL}, and they read the disk: RocksDB drops a file that it has written for an
+     * ingest from the page cache.
+     */
+    INGESTING,
     /**
      * As {@link #SERIAL}, and a turn is one long run on a fresh copy. After each short turn, the
      * wait for upkeep would force rebuilds that an application never causes.
@@ -107,7 +114,9 @@ public record Scenario(String name, String detail, Mode mode, Script script) {
         harness
             .compare(name, fitted(schedule, entrants.get(0).data().keys()))
             .equalOperations(stateful);
-    if (!directReads) {
+    if (mode == Mode.INGESTING) {
+      fillPageCache(entrants);
+    } else if (!directReads) {
       comparison.fromPageCache(() -> fillPageCache(entrants));
     }
     for (Entrant entrant : entrants) {
@@ -116,6 +125,7 @@ public record Scenario(String name, String detail, Mode mode, Script script) {
               .data()
               .options()
               .withDirectReads(directReads)
+              .withCounters(mode == Mode.MERGING)
               .withCacheBytes(stateful ? EngineOptions.USUAL_CACHE_BYTES : 0);
       Contender once = contender(entrant.data().opener(entrant.kind()), options, script);
       comparison.add(entrant.label(), mode == Mode.LONG_RUN ? freshEachTurn(once) : once);
@@ -125,8 +135,8 @@ public record Scenario(String name, String detail, Mode mode, Script script) {
 
   private Schedule fitted(Schedule schedule, long keys) {
     return switch (mode) {
-      case REPEATING, STATEFUL -> schedule;
-      case SERIAL -> schedule.withThreads(List.of(1));
+      case REPEATING, STATEFUL, MERGING -> schedule;
+      case SERIAL, INGESTING -> schedule.withThreads(List.of(1));
       case LONG_RUN ->
           Schedule.whole(
                   schedule.rounds(),

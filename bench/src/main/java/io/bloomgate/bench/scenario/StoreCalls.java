@@ -7,6 +7,7 @@ import io.bloomgate.bench.data.Draws;
 import io.bloomgate.bench.data.KeyShape;
 import io.bloomgate.bench.data.LookupSource;
 import io.bloomgate.bench.data.LookupStream;
+import io.bloomgate.bench.harness.Units;
 import io.bloomgate.bench.harness.Work;
 import io.bloomgate.bench.scenario.LookupLoop.Call;
 import io.bloomgate.bench.scenario.Scenario.Mode;
@@ -29,6 +30,7 @@ public final class StoreCalls {
   public static List<Scenario> of(Dataset data) {
     StoreCalls all = new StoreCalls(data);
     all.lookups("get", "get", Call.GET, () -> Codec.bytes());
+    all.add("get-half", "get", engine -> Reads.half(engine, data));
     all.add("get-mix", "get", engine -> Reads.mixed(engine, data));
     all.lookups("contains", "get, no value", Call.CONTAINS, () -> Codec.bytes());
     all.lookups(
@@ -37,15 +39,36 @@ public final class StoreCalls {
     all.lookups("long", "encode, get", Call.GET, () -> Codec.int64());
     all.lookups("uuid", "encode, get", Call.GET, () -> Codec.uuid());
     all.lookups("map", "get", Call.MAP_GET, () -> Codec.bytes());
+    all.lookups("snapshot", "get in a snapshot", Call.SNAPSHOT_GET, () -> Codec.bytes());
+    all.add("floor", "seekForPrev", engine -> Reads.floors(engine, data));
     all.writes("map-put", "get, put", Writes.Call.MAP_PUT, true);
     all.writes("put-new", "put", Writes.Call.PUT, true);
     all.writes("put-existing", "put", Writes.Call.PUT, false);
     all.writes("put-if-absent", "get, put", Writes.Call.PUT_IF_ABSENT, true);
-    all.add("put-batch", "batch of " + Writes.BATCH_KEYS, engine -> Writes.batches(engine, data));
+    all.add(
+        "put-batch",
+        "batch of " + Writes.BATCH_KEYS,
+        engine -> Writes.batches(engine, data, false));
+    all.add(
+        "put-all-if-absent",
+        "multiGet, batch of " + Writes.BATCH_KEYS,
+        engine -> Writes.batches(engine, data, true));
+    all.add("merge", "merge", Mode.MERGING, engine -> Writes.merges(engine, data));
     all.writes("compute", "get, put", Writes.Call.COMPUTE, false);
     all.writes("delete", "delete", Writes.Call.DELETE, false);
-    all.add("scan-short", "iterate over 10", engine -> Reads.scan(engine, data, 10));
-    all.add("scan-long", "iterate over 1000", engine -> Reads.scan(engine, data, 1_000));
+    all.add(
+        "delete-range",
+        "deleteRange of " + RangeWrites.DELETED_KEYS,
+        engine -> RangeWrites.deletes(engine, data));
+    all.add(
+        "bulk-load",
+        "write and ingest " + Units.count(RangeWrites.loadedKeys(data)),
+        Mode.INGESTING,
+        engine -> RangeWrites.loads(engine, data));
+    all.add("scan-short", "iterate over 10", engine -> Reads.scan(engine, data, true, 10));
+    all.add("scan-long", "iterate over 1000", engine -> Reads.scan(engine, data, true, 1_000));
+    all.add(
+        "scan-descending", "iterate back over 100", engine -> Reads.scan(engine, data, false, 100));
     all.calls.add(new Scenario("open", "open", Mode.SERIAL, engine -> openOrClose(engine, true)));
     all.calls.add(
         new Scenario("close", "close", Mode.SERIAL, engine -> openOrClose(engine, false)));
@@ -99,7 +122,11 @@ public final class StoreCalls {
   }
 
   private void add(String name, String detail, Scenario.Script script) {
-    calls.add(new Scenario(name, detail, Mode.STATEFUL, script).onFullCache(data));
+    add(name, detail, Mode.STATEFUL, script);
+  }
+
+  private void add(String name, String detail, Mode mode, Scenario.Script script) {
+    calls.add(new Scenario(name, detail, mode, script).onFullCache(data));
   }
 
   /** Each of the two must be undone by the other before it can run again, so steps are of one. */

@@ -11,7 +11,6 @@ import io.bloomgate.bench.harness.Units;
 import io.bloomgate.bench.harness.Work;
 import io.bloomgate.bench.scenario.Scenario.Mode;
 import java.util.List;
-import java.util.SplittableRandom;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -32,13 +31,8 @@ public final class Workloads {
             "dedup",
             "putIfAbsent, 90% new",
             Mode.STATEFUL,
-            engine -> {
-              SplittableRandom random = new SplittableRandom(data.seed());
-              Supplier<Writes.Put> fresh = Writes.fresh(data, 0);
-              Supplier<Writes.Put> stored = Writes.stored(data);
-              Supplier<Writes.Put> mixed = () -> (random.nextDouble() < 0.9 ? fresh : stored).get();
-              return Writes.each(engine, data, Writes.Call.PUT_IF_ABSENT, mixed);
-            })
+            engine ->
+                Writes.each(engine, data, Writes.Call.PUT_IF_ABSENT, Writes.mostlyFresh(data)))
         .onFullCache(data);
   }
 

@@ -8,7 +8,10 @@ import io.bloomgate.bench.data.Answers;
 import io.bloomgate.bench.data.Dataset;
 import io.bloomgate.bench.data.Draws;
 import io.bloomgate.bench.harness.Work;
+import java.util.Arrays;
 import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntSupplier;
 import java.util.function.Supplier;
@@ -58,6 +61,14 @@ final class Writes {
     };
   }
 
+  /** Returns entries of which 90% are new, and the others are stored. */
+  static Supplier<Put> mostlyFresh(Dataset data) {
+    SplittableRandom random = new SplittableRandom(data.seed());
+    Supplier<Put> fresh = fresh(data, 0);
+    Supplier<Put> stored = stored(data);
+    return () -> (random.nextDouble() < 0.9 ? fresh : stored).get();
+  }
+
   static Work each(Engine engine, Dataset data, Call call, Supplier<Put> source) {
     return new Work(
         operations -> {
@@ -65,14 +76,15 @@ final class Writes {
           List<Put> puts = Stream.generate(source).limit(operations).toList();
           return () -> {
             for (Put put : puts) {
-              write(client, call, put);
+              write(client, data, call, put);
             }
-            readBack(client, puts, call != Call.DELETE);
+            readBack(client, data, puts, call != Call.DELETE);
           };
         });
   }
 
-  private static void write(Client<byte[]> client, Call call, Put put) throws RocksDBException {
+  private static void write(Client<byte[]> client, Dataset data, Call call, Put put)
+      throws RocksDBException {
     switch (call) {
       case PUT -> client.put(put.key, put.value);
       case DELETE -> client.delete(put.key);
@@ -87,36 +99,71 @@ final class Writes {
           client.compute(
               put.key,
               old -> {
-                Answers.requireEntry(put.index, old);
+                Answers.requireEntry(data, put.index, old);
                 return put.value;
               });
     }
   }
 
-  static Work batches(Engine engine, Dataset data) {
-    Supplier<Put> fresh = fresh(data, 0);
+  /** Batches of new entries, or with {@code ifAbsent} of mostly new ones. */
+  static Work batches(Engine engine, Dataset data, boolean ifAbsent) {
+    Supplier<Put> source = ifAbsent ? mostlyFresh(data) : fresh(data, 0);
     return new Work(
         operations -> {
           Client<byte[]> client = engine.client(Codec.bytes(), data.valueBytes());
-          List<Put> puts = Stream.generate(fresh).limit((long) operations * BATCH_KEYS).toList();
+          List<Put> puts = Stream.generate(source).limit((long) operations * BATCH_KEYS).toList();
           List<List<byte[]>> keys =
               Lists.partition(puts.stream().map(Put::key).toList(), BATCH_KEYS);
           List<List<byte[]>> values =
               Lists.partition(puts.stream().map(Put::value).toList(), BATCH_KEYS);
           return () -> {
             for (int batch = 0; batch < operations; batch++) {
-              client.putAll(keys.get(batch), values.get(batch));
+              if (!ifAbsent) {
+                client.putAll(keys.get(batch), values.get(batch));
+                continue;
+              }
+              boolean[] stored = client.putAllIfAbsent(keys.get(batch), values.get(batch));
+              for (int i = 0; i < BATCH_KEYS; i++) {
+                Answers.require(
+                    stored[i] == puts.get(batch * BATCH_KEYS + i).isNew,
+                    "putAllIfAbsent misjudged a key");
+              }
             }
-            readBack(client, puts, true);
+            readBack(client, data, puts, true);
           };
         });
   }
 
-  private static void readBack(Client<byte[]> client, List<Put> puts, boolean stored)
+  /**
+   * Adds 1 to counters that lie between the stored keys. The first and last merge of a step go to a
+   * counter of its own, whose sum no other thread can change.
+   */
+  static Work merges(Engine engine, Dataset data) {
+    IntSupplier indexes = Draws.shuffled(data.size(), data.seed() + 8);
+    AtomicInteger steps = new AtomicInteger();
+    byte[] one = Codec.counter().encode(1L);
+    return new Work(
+        operations -> {
+          Client<byte[]> client = engine.client(Codec.bytes(), Long.BYTES);
+          byte[] own = data.freshKey(0, steps.incrementAndGet());
+          byte[][] keys = new byte[operations][];
+          Arrays.setAll(
+              keys, i -> i == 0 || i == operations - 1 ? own : data.absentKey(indexes.getAsInt()));
+          byte[] sum = Codec.counter().encode(Math.min(2L, operations));
+          return () -> {
+            for (byte[] key : keys) {
+              client.merge(key, one);
+            }
+            Answers.require(Arrays.equals(client.get(own), sum), "a counter has the wrong sum");
+          };
+        });
+  }
+
+  private static void readBack(Client<byte[]> client, Dataset data, List<Put> puts, boolean stored)
       throws RocksDBException {
     Put last = puts.get(puts.size() - 1);
     if (stored) {
-      Answers.requireEntry(last.index, client.get(last.key));
+      Answers.requireEntry(data, last.index, client.get(last.key));
     } else {
       Answers.require(!client.contains(last.key), "a deleted key was found");
     }

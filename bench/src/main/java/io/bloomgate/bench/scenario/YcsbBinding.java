@@ -61,7 +61,7 @@ final class YcsbBinding extends DB {
     return run(
         () ->
             Answers.require(
-                client.scan(start, limit, collect) > 0, "a scan missed its first record"));
+                client.scan(start, true, limit, collect) > 0, "a scan missed its first record"));
   }
 
   @Override

@@ -46,6 +46,7 @@ class MainTest {
           budget --ranges 15                | multiple of 10
           turnover --keys 500M              | must stay under
           inspect                           | DIR
+          calls --value-bytes 2M            | --value-bytes must be from 0
           calls --calls gets                | no call 'gets'
           calls --key-bytes 7               | --key-bytes must be from 8 to 1000
           calls --key-bytes 8 --shape urls  | needs --shape uniform

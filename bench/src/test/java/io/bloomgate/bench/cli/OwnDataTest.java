@@ -117,7 +117,7 @@ class OwnDataTest {
 
     run("lookups", "--db", db).failedWith("--family chooses another");
     run("lookups", "--db", db, "--family", "nope").failedWith("it has \"default\", \"users\"");
-    assertThat(run("lookups", "--db", db, "--family", "users").succeeded().out())
+    assertThat(run("lookups", "--db", db, "--family", "users", "--one-jvm").succeeded().out())
         .contains(KEYS + " keys in column family \"users\"");
     scanAndLookUp(db, "users");
   }

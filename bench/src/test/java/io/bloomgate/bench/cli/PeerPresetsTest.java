@@ -45,6 +45,16 @@ class PeerPresetsTest {
   }
 
   @Test
+  void callsTakesEmptyValuesAndSetsUpWhatEachCallNeeds() {
+    String calls = "map-present,merge,delete-range";
+
+    CommandRun run = run("calls", "--one-jvm", "--keys", 200, "--value-bytes", 0, "--calls", calls);
+
+    assertThat(run.out()).contains("values of 0 bytes");
+    assertThat(calls.split(",")).allSatisfy(call -> assertThat(run.rows(call)).hasSize(1));
+  }
+
+  @Test
   void ycsbRunsOnTheLoadedTree() {
     assertThat(run("ycsb", "--keys", 200, "--workloads", "d", "--one-jvm").rows("D").get(0))
         .endsWith("95% read, 5% insert; latest");

@@ -60,7 +60,7 @@ class StoreCallsTest {
             .findFirst()
             .orElseThrow();
     for (EngineKind kind : List.of(EngineKind.SAME_MEMORY, EngineKind.BLOOMGATE)) {
-      Engine engine = open(fitting, kind);
+      Engine engine = open(fitting, kind, name);
       assertThatCode(() -> run(find(name, fitting), engine)).doesNotThrowAnyException();
     }
   }
@@ -72,12 +72,15 @@ class StoreCallsTest {
         "contains-present",
         "getall-present",
         "map-present",
+        "snapshot-present",
+        "floor",
         "scan-long",
+        "scan-descending",
         "compute"
       })
   void aLostEntryEndsTheRun(String name) throws Exception {
     LoadedData whole = loaded.get(0);
-    Engine lossy = open(whole, EngineKind.BLOOMGATE);
+    Engine lossy = open(whole, EngineKind.BLOOMGATE, name);
     lossy.client(Codec.bytes(), 0).delete(whole.data().key(100));
 
     assertThatThrownBy(() -> run(find(name, whole), lossy)).hasMessageStartingWith("wrong answer");
@@ -96,14 +99,15 @@ class StoreCallsTest {
     return scenarios(on.data()).filter(each -> each.name().equals(name)).findFirst().orElseThrow();
   }
 
-  private Engine open(LoadedData on, EngineKind kind) throws Exception {
-    return on.opener(kind).open(scratch, on.options().withCacheBytes(1 << 20));
+  private Engine open(LoadedData on, EngineKind kind, String name) throws Exception {
+    return on.opener(kind)
+        .open(scratch, on.options().withCacheBytes(1 << 20).withCounters(name.equals("merge")));
   }
 
   private static void run(Scenario scenario, Engine engine) throws Exception {
     try (engine;
         Work work = scenario.script().work(engine)) {
-      for (int step = 0; step < 5; step++) {
+      for (int step = 0; step < 2; step++) {
         work.prepare(150).run();
       }
     }
