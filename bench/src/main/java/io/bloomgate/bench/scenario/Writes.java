@@ -1,5 +1,7 @@
 package io.bloomgate.bench.scenario;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Lists;
 import io.bloomgate.Codec;
 import io.bloomgate.bench.contender.Client;
@@ -100,6 +102,11 @@ final class Writes {
               put.key,
               old -> {
                 Answers.requireEntry(data, put.index, old);
+                // The store would not write a value that is unchanged.
+                int last = put.value.length - 1;
+                if (last >= Dataset.MIN_VALUE_BYTES) {
+                  put.value[last] = (byte) (requireNonNull(old)[last] + 1);
+                }
                 return put.value;
               });
     }
