@@ -120,7 +120,7 @@ class MainTest {
       "calls", "--dir", parent, "--calls", "get-absent", "--rounds", "1M", "--keys", 100
     };
     try (ChildJvm child = ChildJvm.start(List.of(), Main.class, line)) {
-      Eventually.await("both JVMs", () -> child.process().children().count() == 2);
+      Eventually.await("three JVMs", () -> child.process().children().count() == 3);
       List<ProcessHandle> forks = child.process().children().toList();
 
       child.process().toHandle().destroy();

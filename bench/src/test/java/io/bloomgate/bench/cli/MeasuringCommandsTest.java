@@ -29,7 +29,7 @@ class MeasuringCommandsTest {
 
   @Test
   void filtersKeepAbsentLookupsFromRocksDbAndFromItsFiles() {
-    CommandRun run = run("--keys 20k" + QUICK);
+    CommandRun run = run("--keys 20k --one-jvm" + QUICK);
     int reached = 7;
     int blocks = 8;
     int falsePositives = 11;

@@ -59,7 +59,7 @@ class StoreCallsTest {
             .filter(each -> StoreCalls.missingKeys(find(name, each), each.data()).isEmpty())
             .findFirst()
             .orElseThrow();
-    for (EngineKind kind : List.of(EngineKind.SAME_MEMORY, EngineKind.BLOOMGATE)) {
+    for (EngineKind kind : List.of(EngineKind.BLOOM, EngineKind.BLOOMGATE)) {
       Engine engine = open(fitting, kind, name);
       assertThatCode(() -> run(find(name, fitting), engine)).doesNotThrowAnyException();
     }
