@@ -3,8 +3,8 @@ package io.bloomgate.internal;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Adds keys to their filters many at a time, for a restore or a bulk load. RocksDB takes those so
- * quickly that a lock and a cache miss for each key would show. Not thread-safe.
+ * Adds keys to their filters many at a time, for a batch, a restore or a bulk load. RocksDB takes
+ * those so quickly that a cache miss for each key would show. Not thread-safe.
  */
 public final class BulkAdds {
   private static final int AT_ONCE = 64;

@@ -9,12 +9,17 @@ import static io.bloomgate.store.TextStores.open;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import io.bloomgate.Codec;
 import io.bloomgate.testing.Eventually;
 import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.rocksdb.BuiltinComparator;
 import org.rocksdb.ComparatorOptions;
 
@@ -97,5 +102,45 @@ class RangeDeleteTest extends StoreFixture {
     Eventually.await(
         "a flush", () -> store.family.backend().property("rocksdb.total-sst-files-size") > 0);
     assertThat(keysOf(store.scan())).isEqualTo(keys(259, 300));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"separate", "overlapping", "between reads"})
+  void onlyRangeDeletesThatSlowTheMemtableFlushIt(String kind) {
+    var store = own(open(directory));
+    for (int i = 0; i < 600; i++) {
+      store.deleteRange(key(2 * i), key(2 * i + (kind.equals("overlapping") ? 3 : 2)));
+      if (kind.equals("between reads")) {
+        assertThat(store.first()).isNull();
+      }
+    }
+    assertThat(store.longProperty("rocksdb.num-entries-active-mem-table"))
+        .isEqualTo(kind.equals("separate") ? 600 : 600 - 2 * 255);
+  }
+
+  /** The entries are too many to be scanned merely because a range was deleted. */
+  @Test
+  void filesOfRangeDeletesDoNotMakeSmallRangesLookLarge() {
+    int keys = 100_000;
+    var store =
+        own(
+            builder()
+                .familyOptions((name, options) -> options.setDisableAutoCompactions(true))
+                .open(Codec.int64(), Codec.bytes()));
+    SplittableRandom random = new SplittableRandom(1);
+    byte[] value = new byte[400];
+    store.bulkLoad(
+        LongStream.range(0, keys)
+            .peek(n -> random.nextBytes(value))
+            .mapToObj(n -> Map.entry(n, value))
+            .iterator());
+    store.awaitFilters();
+    long rebuilds = store.stats().rebuilds();
+    for (int file = 0; file < 25; file++) {
+      random.longs(200, 0, keys).forEach(from -> store.deleteRange(from, from + 1));
+      store.flush();
+      store.awaitFilters();
+    }
+    assertThat(store.stats().rebuilds()).isEqualTo(rebuilds);
   }
 }

@@ -186,7 +186,7 @@ public final class RocksEngine implements Engine {
       // RocksDB's own loader silently drops what it cannot rebuild, so borrow the store's.
       GateEngine.builder(directory, settings.withCacheBytes(0).withFilterBudgetBytes(0))
           .readOnly(true)
-          .blockCacheBytes(EngineOptions.BLOCK_CACHE_BYTES + settings.cacheBytes())
+          .blockCache(blockCache(natives, settings))
           .dbOptions(restored -> options.add(natives.own(new DBOptions(restored))))
           .familyOptions(
               (each, restored) ->

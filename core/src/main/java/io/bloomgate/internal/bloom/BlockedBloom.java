@@ -106,9 +106,10 @@ public final class BlockedBloom {
     return (rest & 1) != 0;
   }
 
-  /** Returns some word of the hash's cache line. */
+  /** Reads both ends of the hash's block, as that of a small array may lie in two cache lines. */
   public static long touch(long[] w, long hash) {
-    return w[PAD + 8 * block(hash, w.length >>> 3)];
+    int at = PAD + 8 * block(hash, w.length >>> 3);
+    return w[at + 7] ^ w[at];
   }
 
   private boolean mightContainWithAnyProbes(long hash) {

@@ -15,7 +15,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
-import java.util.function.Consumer;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -120,8 +119,8 @@ public final class OrderedFilters implements AutoCloseable {
     }
   }
 
-  public void prefetch(byte[] key, long hash) {
-    keys.prefetch(key, hash);
+  /** Lets the cache misses of a later add overlap, for the shapes alone. */
+  public void prefetchPrefixes(byte[] key) {
     for (ShapeFilter filter : prefixes.shapes()) {
       filter.prefetch(key);
     }
@@ -130,7 +129,8 @@ public final class OrderedFilters implements AutoCloseable {
   public WriteEpoch beginWrite(byte[] key, long hash, int valueBytes) {
     if (prefixes.shapes().length > 0) {
       // Each filter has a lock, which would have their cache misses wait for each other.
-      prefetch(key, hash);
+      keys.prefetch(key, hash);
+      prefetchPrefixes(key);
     }
     WriteEpoch epoch = keys.beginWrite(key, hash, valueBytes);
     try {
@@ -142,26 +142,16 @@ public final class OrderedFilters implements AutoCloseable {
     return epoch;
   }
 
-  /** Adds a key within an epoch, or one that the backend has had since before the start. */
-  public void add(byte[] key, long hash, int valueBytes) {
-    keys.add(key, hash, valueBytes);
-    addPrefixes(key, valueBytes);
-  }
-
-  /** As the other, for a key whose value is not at hand. */
+  /** Adds a key that the backend has had since before the start. */
   public void add(byte[] key) {
-    add(key, keys.hash(key), 0);
+    keys.add(key, keys.hash(key));
+    addPrefixes(key, 0);
   }
 
-  /** As {@link #add(byte[])} for each key that the source gives, and does not change afterwards. */
-  public void addAll(Consumer<Consumer<byte[]>> source) {
-    BulkAdds adds = new BulkAdds();
-    source.accept(
-        key -> {
-          adds.add(keys, key, keys.hash(key), 0);
-          addPrefixes(key, 0);
-        });
-    adds.flush();
+  /** Adds a key within an epoch. That is complete only once {@code adds} has been flushed. */
+  public void add(BulkAdds adds, byte[] key, long hash, int valueBytes) {
+    adds.add(keys, key, hash, valueBytes);
+    addPrefixes(key, valueBytes);
   }
 
   private void addPrefixes(byte[] key, int valueBytes) {

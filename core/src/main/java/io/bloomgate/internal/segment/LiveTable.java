@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  * then, if it must be ordered against the adds, all of those.
  */
 public final class LiveTable {
+  private static final int LARGE_FILTER_KEYS = 1 << 18;
+  private static final int DELETES_A_SAMPLE = 8;
 
   /** The table whose epochs and version this one shares, or this one itself. It is locked last. */
   private final LiveTable leader;
@@ -116,17 +118,18 @@ public final class LiveTable {
 
   /** As {@link #add} for the first {@code count} keys, whose cache misses overlap. */
   public void addAll(byte[][] keys, long[] hashes, int count, int valueBytes) {
-    locks.withAll(
-        () -> {
-          SegmentTable current = table;
-          for (int i = 0; i < count; i++) {
-            current.prefetch(current.indexOf(keys[i]), hashes[i]);
-          }
-          for (int i = 0; i < count; i++) {
-            addLocked(locks.stripe(0), current.route(keys[i]), keys[i], hashes[i], valueBytes);
-          }
-          return true;
-        });
+    SegmentTable current = table;
+    int[] indexes = new int[count];
+    for (int i = 0; i < count; i++) {
+      indexes[i] = current.indexOf(keys[i]);
+    }
+    // A loop that does nothing else has the most misses under way at once.
+    for (int i = 0; i < count; i++) {
+      current.prefetch(indexes[i], hashes[i]);
+    }
+    for (int i = 0; i < count; i++) {
+      add(keys[i], hashes[i], valueBytes, false);
+    }
   }
 
   private void addLocked(Stripe stripe, Segment segment, byte[] key, long hash, int valueBytes) {
@@ -154,13 +157,19 @@ public final class LiveTable {
     return filled.get() && filled.getAndSet(false);
   }
 
-  /** Counts a key that has left the backend. The count is only a hint, so this takes no lock. */
+  /**
+   * Counts a key that has left the backend. The count is only a hint, so this takes no lock. Asking
+   * a large filter whether it had the key is a cache miss, so there only a sample is counted.
+   */
   public void deleted(byte[] key, long hash) {
     SegmentTable current = table;
     int index = current.indexOf(key);
-    if (current.mightContain(index, hash)) {
-      current.segment(index).deleted.increment();
-      otherBytes.add((long) key.length + ScanCost.ENTRY_BYTES);
+    Segment segment = current.segment(index);
+    int weight = segment.keys() < LARGE_FILTER_KEYS ? 1 : DELETES_A_SAMPLE;
+    // The hash alone would always or never pick a hot key, and the count alone a key of a cycle.
+    if (((segment.deletesSeen++ ^ hash) & (weight - 1)) == 0 && current.mightContain(index, hash)) {
+      segment.deleted.add(weight);
+      otherBytes.add(weight * ((long) key.length + ScanCost.ENTRY_BYTES));
     }
   }
 

@@ -65,8 +65,9 @@ public final class Segment {
 
   final AtomicLong adds = new AtomicLong();
 
-  /** A hint, which racing adds may miscount. */
+  // Hints, which racing writes may miscount.
   long addedBytes;
+  int deletesSeen;
 
   // Written under the locks of LiveTable. Upkeep reads them without those, as hints.
   long rangeDeletes;

@@ -73,4 +73,17 @@ class LiveTableTest {
     }
     assertThat(closed).allMatch(WriteEpoch::allEnded);
   }
+
+  @Test
+  void sampledDeletesOfALargeFilterCountTheStoredKeysAlone() {
+    LiveTable live = tableOf(20_000);
+    long[] stored = new SplittableRandom(1).longs(400_000).toArray();
+    LongStream.of(stored).forEach(hash -> live.add(KEY, hash, 0, false));
+    SplittableRandom absent = new SplittableRandom(2);
+    for (int i = 0; i < 100_000; i++) {
+      live.deleted(KEY, stored[i]);
+      live.deleted(KEY, absent.nextLong());
+    }
+    assertThat(live.table().segment(0).deletes()).isBetween(96_000L, 104_000L);
+  }
 }

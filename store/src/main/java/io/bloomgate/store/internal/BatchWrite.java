@@ -1,5 +1,6 @@
 package io.bloomgate.store.internal;
 
+import io.bloomgate.internal.BulkAdds;
 import io.bloomgate.internal.segment.WriteEpoch;
 import io.bloomgate.store.internal.base.StoreErrors;
 import io.bloomgate.store.internal.rocks.Durability;
@@ -24,9 +25,14 @@ final class BatchWrite {
 
   /** The locks that a batch needs in one column family. */
   private static final class Needed {
-    final BitSet stripes = new BitSet();
+    final StoreFamily family;
+    final BitSet stripes = new BitSet(KeyLocks.STRIPES);
     boolean exclusive;
     boolean hasRange;
+
+    Needed(StoreFamily family) {
+      this.family = family;
+    }
   }
 
   private BatchWrite() {}
@@ -36,9 +42,12 @@ final class BatchWrite {
     rocks.requireWritable();
     Map<StoreFamily, Needed> needs = new TreeMap<>(BY_ID);
     boolean isPlain = true;
+    Needed needed = null;
     for (KeyChange change : changes) {
       StoreFamily family = change.family();
-      Needed needed = needs.computeIfAbsent(family, unused -> new Needed());
+      if (needed == null || needed.family != family) {
+        needed = needs.computeIfAbsent(family, Needed::new);
+      }
       if (change.isRange()) {
         isPlain = false;
         needed.hasRange = true;
@@ -50,16 +59,16 @@ final class BatchWrite {
       if (!(family instanceof GatedFamily gated)) {
         isPlain = false;
       } else if (change.isRange()) {
-        gated.backend().countRangeDelete();
+        gated.backend().countRangeDelete(change.key(), change.value());
       } else {
-        gated.filters().prefetch(change.key(), change.hash());
+        gated.filters().prefetchPrefixes(change.key());
       }
     }
     List<Lock> wanted = new ArrayList<>(Math.min(changes.size(), KeyLocks.STRIPES));
     needs.forEach(
-        (family, needed) -> {
+        (family, its) -> {
           family.beforeLocking();
-          family.collectLocks(needed.stripes, needed.exclusive, needed.hasRange, wanted);
+          family.collectLocks(its.stripes, its.exclusive, its.hasRange, wanted);
         });
     if (isPlain) {
       // Such a batch does not depend on what is stored, so it is laid out before the locks are
@@ -142,11 +151,13 @@ final class BatchWrite {
       for (int i = 0; i < epochs.length; i++) {
         epochs[i] = families.get(i).segments().beginWrite();
       }
+      BulkAdds adds = new BulkAdds();
       for (KeyChange change : changes) {
         // It is counted first, as a call that throws has told the cache already.
         begun++;
-        change.target().beforeBatchWrite(change);
+        change.target().beforeBatchWrite(change, adds);
       }
+      adds.flush();
       rocks.writeBatch(families.stream().map(GatedFamily::backend).toList(), bytes, durability);
     } finally {
       // An epoch that never ends would stop every rebuild, so these end before anything that

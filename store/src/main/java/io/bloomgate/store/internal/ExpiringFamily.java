@@ -162,7 +162,7 @@ public final class ExpiringFamily extends StoreFamily {
       }
       for (Generation generation : family.log.generations.parts()) {
         generation.family.backend.setUnchanging(false);
-        generation.family.backend.countRangeDelete();
+        generation.family.backend.countRangeDelete(change.key(), change.value());
         result.add(RangeDelete.in(generation.family, change));
       }
     }

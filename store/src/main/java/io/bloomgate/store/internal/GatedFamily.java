@@ -3,6 +3,7 @@ package io.bloomgate.store.internal;
 import io.bloomgate.GateStats;
 import io.bloomgate.PrefixShape;
 import io.bloomgate.SegmentInfo;
+import io.bloomgate.internal.BulkAdds;
 import io.bloomgate.internal.Segments;
 import io.bloomgate.internal.Segments.Candidate;
 import io.bloomgate.internal.cache.CacheEntry;
@@ -274,13 +275,13 @@ public final class GatedFamily extends StoreFamily {
   }
 
   /**
-   * Evicts a key of a batch and adds it to the filter. Call within an epoch, before RocksDB sees
-   * the batch. Then, even if this throws, call {@link #afterWrite}.
+   * Evicts a key of a batch and adds it to the filter. Call within an epoch, and flush {@code adds}
+   * before RocksDB sees the batch. Then, even if this throws, call {@link #afterWrite}.
    */
-  void beforeBatchWrite(KeyChange change) {
+  void beforeBatchWrite(KeyChange change, BulkAdds adds) {
     evict(change);
     if (change.addsKey()) {
-      filters.add(change.key(), change.hash(), change.value().length);
+      filters.add(adds, change.key(), change.hash(), change.value().length);
     }
   }
 
@@ -336,7 +337,9 @@ public final class GatedFamily extends StoreFamily {
       if (scansLater) {
         ingestUnseen(files);
       } else {
-        filters.addAll(files::forEachKey);
+        BulkAdds adds = new BulkAdds();
+        files.forEachKey(key -> filters.add(adds, key, hash(key), 0));
+        adds.flush();
         writeToAll(files::ingest);
       }
     } finally {

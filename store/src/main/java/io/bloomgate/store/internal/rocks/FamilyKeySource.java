@@ -59,7 +59,8 @@ record FamilyKeySource(RocksFamily family) implements KeySource {
   /** Compares sizes. A deleted range keeps its size until a compaction removes it. */
   @Override
   public double share(byte[] from, byte[] to, byte[] outerFrom, byte @Nullable [] outerTo) {
-    long part = size(from, to);
+    // A file of range deletes alone counts in full for any range within it, even for an empty one.
+    long part = size(from, to) - size(from, Arrays.copyOf(from, from.length + 1));
     byte[] end =
         outerTo != null ? outerTo : Arrays.compareUnsigned(to, LAST_KEY) > 0 ? to : LAST_KEY;
     long whole = size(outerFrom, end);

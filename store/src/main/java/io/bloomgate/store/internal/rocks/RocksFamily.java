@@ -33,13 +33,6 @@ public final class RocksFamily {
   static final int SMALL_VALUE = 1024;
   private static final int MULTI_GET_KEYS = 1024;
 
-  /**
-   * RocksDB splits the overlapping ranges that a memtable has deleted into pieces that each list
-   * all the deletes that cover them. That takes memory by the square of their number, which it does
-   * not count as the memtable's. A flush keeps only the newest delete of each piece.
-   */
-  private static final int RANGE_DELETES_A_FLUSH = 256;
-
   /** RocksJava reads into a direct buffer only if the key is in one too. */
   private static final ThreadLocal<ByteBuffer> DIRECT_KEY =
       ThreadLocal.withInitial(() -> ByteBuffer.allocateDirect(1024));
@@ -53,7 +46,7 @@ public final class RocksFamily {
   private final FamilyTraits traits;
   private final BlockAdmission blocks;
   private final IteratorPool iterators;
-  private final AtomicInteger rangeDeletes = new AtomicInteger();
+  private final RangeTombstones tombstones = new RangeTombstones();
   private final CloseGuard guard = new CloseGuard(this::refusal);
 
   /**
@@ -235,6 +228,7 @@ public final class RocksFamily {
   }
 
   private <T extends @Nullable Object> T read(ReadView view, BlockAdmission.Read<T> read) {
+    tombstones.noteRead();
     RocksSnapshot snapshot = view.snapshot();
     return snapshot == null
         ? call("read from", () -> blocks.run(read))
@@ -293,6 +287,7 @@ public final class RocksFamily {
       byte @Nullable [] from,
       byte @Nullable [] to,
       RocksCursor.@Nullable Listener listener) {
+    tombstones.noteRead();
     return call(
         "scan",
         () -> {
@@ -376,11 +371,18 @@ public final class RocksFamily {
         });
   }
 
-  /** Call before each range delete. */
-  public void countRangeDelete() {
-    if (rangeDeletes.incrementAndGet() % RANGE_DELETES_A_FLUSH == 0) {
+  /** Call before each range delete. Keeps the arrays. An empty end is an open one. */
+  public void countRangeDelete(byte[] from, byte[] to) {
+    boolean known = traits.order() == Order.ASCENDING && Arrays.compareUnsigned(from, to) < 0;
+    if (call("write to", () -> tombstones.add(known ? from : null, to))) {
       flush(false);
     }
+  }
+
+  /** Frees what is kept between calls. The caller keeps the database open. */
+  void freeIdle() {
+    iterators.clear();
+    tombstones.clear();
   }
 
   /** Returns one of RocksDB's numbers, such as {@code rocksdb.estimate-num-keys}. */

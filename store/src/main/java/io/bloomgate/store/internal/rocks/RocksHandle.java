@@ -129,7 +129,7 @@ public final class RocksHandle {
     } catch (RocksDBException e) {
       throw failure("drop column family \"" + family.name() + "\" of", e);
     } finally {
-      family.iterators().clear();
+      family.freeIdle();
       family.releaseHandle();
       filesChanged();
     }
@@ -406,7 +406,7 @@ public final class RocksHandle {
     guard.close();
     families.forEach(family -> family.guard().close());
     dependents.forEach(Dependent::release);
-    families.forEach(family -> family.iterators().clear());
+    families.forEach(RocksFamily::freeIdle);
   }
 
   /** Closes the database, which nobody may be using. */
