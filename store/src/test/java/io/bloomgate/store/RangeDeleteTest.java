@@ -14,6 +14,7 @@ import io.bloomgate.testing.Eventually;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -142,5 +143,48 @@ class RangeDeleteTest extends StoreFixture {
       store.awaitFilters();
     }
     assertThat(store.stats().rebuilds()).isEqualTo(rebuilds);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"ascending", "descending", "custom"})
+  void overlappingRangesOfABatchDeleteWhatTheyWouldOneByOne(String order) {
+    var caseBlind = own(new CaseBlindComparator(own(new ComparatorOptions())));
+    var store =
+        own(
+            open(
+                builder()
+                    .familyOptions(
+                        (name, options) -> {
+                          if (order.equals("custom")) {
+                            options.setComparator(caseBlind);
+                          } else if (order.equals("descending")) {
+                            options.setComparator(BuiltinComparator.REVERSE_BYTEWISE_COMPARATOR);
+                          }
+                        })));
+    SplittableRandom random = new SplittableRandom(1);
+    for (int round = 0; round < 100; round++) {
+      fill(store, 0, 40);
+      TreeSet<String> expected = new TreeSet<>(keys(0, 40));
+      var batch = store.batch();
+      for (int i = 0; i < 8; i++) {
+        int from = random.nextInt(40);
+        String to = key(from + random.nextInt(12));
+        String put = key(random.nextInt(40));
+        batch.deleteRange(key(from), to).put(put, "v");
+        expected.subSet(key(from), to).clear();
+        expected.add(put);
+      }
+      store.write(batch);
+      assertThat(keysOf(store.scan().ascending())).containsExactlyElementsOf(expected);
+    }
+  }
+
+  @Test
+  void rocksDbGetsNoOverlappingRangesInOneBatch() {
+    var store = own(open(directory));
+    var batch = store.batch();
+    keys(1, 200).forEach(to -> batch.deleteRange(key(0), to));
+    store.write(batch);
+    assertThat(store.longProperty("rocksdb.num-entries-active-mem-table")).isEqualTo(1);
   }
 }

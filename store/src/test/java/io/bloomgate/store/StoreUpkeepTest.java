@@ -93,7 +93,7 @@ class StoreUpkeepTest extends StoreFixture {
     }
     // A rebuild makes one segment of so few keys. Only sealing, which scans none of them, makes
     // more.
-    assertThat(db.segments()).hasSizeGreaterThan(2);
+    assertThat(db.segments()).hasSizeGreaterThan(1);
     assertThat(LongStream.range(0, 12_000)).allMatch(db::contains);
   }
 

@@ -116,7 +116,7 @@ final class BatchWrite {
         written.add(change);
       }
     }
-    apply(rocks, written, BatchBytes.of(records), durability);
+    apply(rocks, written, BatchBytes.of(OverlappingRanges.cut(records)), durability);
   }
 
   /** Counts written changes against the bounds on memory, and may wait for room. */
