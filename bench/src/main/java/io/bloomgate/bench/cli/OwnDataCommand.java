@@ -6,6 +6,7 @@ import io.bloomgate.bench.data.Dataset;
 import io.bloomgate.bench.data.KeyFile;
 import io.bloomgate.bench.data.ListedKeys;
 import io.bloomgate.bench.data.LookupStream;
+import io.bloomgate.bench.harness.BenchException;
 import io.bloomgate.bench.harness.Harness;
 import io.bloomgate.bench.harness.Units;
 import io.bloomgate.bench.harness.Workspace;
@@ -53,9 +54,9 @@ abstract class OwnDataCommand extends DatasetCommand.OnTree {
                   Units.count(own.size()),
                   lookupsFile,
                   keyFiles.hex ? "" : ", or do they need --hex"));
-    } else {
-      measure(harness, data, own);
+      throw new BenchException("no key of --lookups-file is stored");
     }
+    measure(harness, data, own);
   }
 
   @Override

@@ -3,6 +3,7 @@ package io.bloomgate.bench.cli;
 import io.bloomgate.bench.contender.StoredData;
 import io.bloomgate.bench.data.LookupStream;
 import io.bloomgate.bench.harness.Harness;
+import io.bloomgate.bench.harness.Printable;
 import io.bloomgate.bench.report.Report;
 import io.bloomgate.bench.report.ReportFiles;
 import io.bloomgate.bench.report.ReportMeasurements;
@@ -10,8 +11,12 @@ import io.bloomgate.bench.report.ReportPage;
 import io.bloomgate.bench.scenario.Mix;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -23,6 +28,9 @@ import picocli.CommandLine.Option;
     description =
         "An HTML page with charts of what Bloomgate saves, and its figures as JSON and CSV.")
 final class ReportCommand extends OwnDataCommand {
+  private static final Pattern TERM =
+      Pattern.compile("(?i)(misses|hits|scans|writes)=(\\d{0,18}\\.?\\d{1,18})%?");
+
   @Option(
       names = "--out",
       paramLabel = "DIR",
@@ -35,7 +43,9 @@ final class ReportCommand extends OwnDataCommand {
       paramLabel = "OPERATION=WEIGHT",
       description =
           "What the verdict is for, as in misses=60,hits=30,scans=1,writes=9. By default, the misses and hits of --lookups-file, or else half of each.")
-  @Nullable Map<Mix.Operation, Double> weights;
+  @Nullable List<String> mixTerms;
+
+  private final Map<Mix.Operation, Double> weights = new EnumMap<>(Mix.Operation.class);
 
   @Mixin TimingOptions timing = new TimingOptions(9, 100);
 
@@ -45,11 +55,10 @@ final class ReportCommand extends OwnDataCommand {
     require(
         keyCounts.size() == 1 && shapes.size() == 1 && timing.schedule().threads().size() == 1,
         "a report takes one value each for --keys, --shape and --threads");
-    if (weights != null) {
+    if (mixTerms != null) {
+      mixTerms.forEach(this::addWeight);
       require(
-          weights.values().stream().allMatch(weight -> weight >= 0 && weight <= Long.MAX_VALUE)
-              && weights.values().stream().anyMatch(weight -> weight > 0),
-          "--mix needs weights of 0 or more, and one above 0");
+          weights.values().stream().anyMatch(weight -> weight > 0), "--mix needs a weight above 0");
       require(
           database == null || Mix.of(weights).share(Mix.Operation.WRITES) == 0,
           "--mix cannot have writes with --db, which is never written to: give its keys as --keys-file");
@@ -58,13 +67,26 @@ final class ReportCommand extends OwnDataCommand {
     ReportFiles.requireWritable(out);
   }
 
+  private void addWeight(String term) {
+    Matcher parts = TERM.matcher(term.strip());
+    require(
+        parts.matches(),
+        "--mix has "
+            + Printable.quote(term)
+            + ": it needs misses, hits, scans or writes with a weight of 0 or more, as in hits=30");
+    Mix.Operation operation = Mix.Operation.valueOf(parts.group(1).toUpperCase(Locale.ROOT));
+    require(
+        weights.put(operation, Double.valueOf(parts.group(2))) == null,
+        "--mix has " + operation + " twice");
+  }
+
   @Override
   void measure(Harness harness, StoredData data, @Nullable LookupStream own) throws Exception {
     List<String> arguments = spec.root().commandLine().getParseResult().originalArgs();
     double absent = own == null ? 0.5 : own.absentShare();
     Mix mix =
         Mix.of(
-            weights != null
+            mixTerms != null
                 ? weights
                 : Map.of(Mix.Operation.MISSES, absent, Mix.Operation.HITS, 1 - absent));
     Report report =

@@ -2,8 +2,10 @@ package io.bloomgate.bench.data;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import io.bloomgate.bench.harness.BenchException;
+import io.bloomgate.bench.harness.Printable;
 import io.bloomgate.bench.harness.Units;
 import java.io.IOException;
 import java.io.InputStream;
@@ -22,6 +24,7 @@ import java.util.stream.IntStream;
 public final class KeyFile {
   private static final int MAX_FILE_BYTES = 256 << 20;
   private static final int MAX_KEY_BYTES = 64 << 10;
+  private static final int SHOWN_CHARACTERS = 60;
 
   /** Editors add these unseen: white space, and a byte order mark for each file that was joined. */
   private static final CharMatcher PADDING = CharMatcher.whitespace().or(CharMatcher.is('\uFEFF'));
@@ -29,8 +32,10 @@ public final class KeyFile {
   private static final CharMatcher CONTROL =
       CharMatcher.javaIsoControl().and(CharMatcher.isNot('\t'));
 
-  /** What RocksDB's {@code ldb} and PostgreSQL write before the digits. */
-  private static final Pattern HEX_PREFIX = Pattern.compile("^[0\\\\][xX]");
+  /**
+   * What RocksDB's {@code ldb} and PostgreSQL write before the digits. COPY doubles the backslash.
+   */
+  private static final Pattern HEX_PREFIX = Pattern.compile("^(0|\\\\{1,2})[xX]");
 
   private KeyFile() {}
 
@@ -71,8 +76,8 @@ public final class KeyFile {
       return HexFormat.of().parseHex(HEX_PREFIX.matcher(line).replaceFirst(""));
     } catch (IllegalArgumentException e) {
       throw new BenchException(
-          "%s, line %d, is not hex: it needs two digits for each byte, with nothing between or after them",
-          file, number);
+          "%s, line %d, is not hex: %s. A line needs two digits for each byte and nothing else: no header, quotes, dashes or value",
+          file, number, Printable.quote(Ascii.truncate(line, SHOWN_CHARACTERS, "...")));
     }
   }
 

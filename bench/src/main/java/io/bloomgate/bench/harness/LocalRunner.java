@@ -12,6 +12,8 @@ final class LocalRunner implements Runner {
   /** What loading a few classes may read from the disk. */
   private static final int TOLERATED_BYTES = 64 << 10;
 
+  private static final long IDLE_CPU_NANOS = 5_000_000;
+
   private final Work contender;
   private final Map<Integer, Parallel> helpers = new HashMap<>();
   private long jitMillis = Machine.jitMillis();
@@ -44,9 +46,7 @@ final class LocalRunner implements Runner {
     double nanos = time(work, each - untimed, threads);
     long end = System.nanoTime();
     boolean readDisk = Machine.diskBytesRead() - diskBytes > TOLERATED_BYTES;
-    long waitStart = System.nanoTime();
-    work.awaitUpkeep.run();
-    long wait = System.nanoTime() - waitStart;
+    long wait = awaitUpkeep(work);
     long jitBefore = jitMillis;
     jitMillis = Machine.jitMillis();
     double operations = (double) each * threads;
@@ -57,6 +57,20 @@ final class LocalRunner implements Runner {
         jitMillis - jitBefore,
         readDisk,
         work.afterTurn.call());
+  }
+
+  /**
+   * Returns how long the wait took. With next to no work to do, that would be the time that a
+   * thread takes to wake, which a busy machine stretches without bound and which no peer pays. So
+   * then only the work counts.
+   */
+  private static long awaitUpkeep(Work work) throws Exception {
+    long cpuBefore = Machine.javaCpuNanos();
+    long start = System.nanoTime();
+    work.awaitUpkeep.run();
+    long wait = System.nanoTime() - start;
+    long cpu = Machine.javaCpuNanos() - cpuBefore;
+    return cpu > 0 && cpu < IDLE_CPU_NANOS ? Math.min(cpu, wait) : wait;
   }
 
   /**

@@ -58,6 +58,7 @@ public final class ReportMeasurements {
   private final StoredData data;
   private final List<EngineKind> kinds;
   private int roundsFromDisk;
+  private boolean wasBusy;
 
   public ReportMeasurements(Harness harness, Schedule schedule, StoredData data) {
     this.harness = harness;
@@ -108,9 +109,11 @@ public final class ReportMeasurements {
     String provenance = ReadCounts.provenance(allCounts, direct);
     Map<String, String> about = about(location, seed, arguments);
     about.put("Counts", provenance);
+    List<String> warnings = warnings(allCounts, provenance, segments);
+    warnings.addAll(mixWarnings(mix, own, verdict));
     return new Report(
         about,
-        warnings(allCounts, provenance, segments),
+        warnings,
         Report.breakEven(Report.ofBloomgate(sweep)),
         sweep,
         ownPoints,
@@ -123,13 +126,38 @@ public final class ReportMeasurements {
   }
 
   private Verdict verdict(Mix mix, @Nullable LookupStream own, long seed) throws Exception {
+    wasBusy = Machine.isBusy();
     List<Verdict.Part> parts = new ArrayList<>();
     if (mix.shares().size() > 1) {
       for (Mix.Operation operation : mix.shares().keySet()) {
         parts.add(part(operation.toString(), Mix.of(Map.of(operation, 1.0)), own, seed));
       }
     }
-    return new Verdict(part(mix.toString(), mix, own, seed), parts, data.gateBytes());
+    Verdict.Part whole = part(mix.toString(), mix, own, seed);
+    wasBusy |= Machine.isBusy();
+    return new Verdict(whole, parts, data.gateBytes());
+  }
+
+  private static List<String> mixWarnings(Mix mix, @Nullable LookupStream own, Verdict verdict) {
+    if (own == null) {
+      // A mix of one operation has no parts.
+      boolean hitsGain =
+          mix.share(Mix.Operation.HITS) == 1
+              ? verdict.mix().difference() == Difference.FASTER
+              : verdict.parts().stream()
+                  .anyMatch(
+                      part ->
+                          part.operations().equals(Mix.Operation.HITS.toString())
+                              && part.difference() == Difference.FASTER);
+      return hitsGain
+          ? List.of(
+              "The mix gains on hits because much of this data fits in Bloomgate's value cache. If you read more keys than these, that gain will shrink.")
+          : List.of();
+    }
+    return own.absentShare() == 0 && mix.share(Mix.Operation.MISSES) > 0
+        ? List.of(
+            "The lookups file has no absent key, so the misses of the mix are generated ones.")
+        : List.of();
   }
 
   private Verdict.Part part(String name, Mix mix, @Nullable LookupStream own, long seed)
@@ -331,6 +359,10 @@ public final class ReportMeasurements {
     }
     if (schedule.oneJvm()) {
       warnings.add("The contenders shared one JVM, which distorts their times.");
+    }
+    if (wasBusy) {
+      warnings.add(
+          "Other work was using this machine's cores, so the times and the verdict may be far off. Run the report again when it is idle.");
     }
     if (roundsFromDisk > 0) {
       warnings.add(

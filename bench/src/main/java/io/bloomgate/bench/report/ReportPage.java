@@ -38,18 +38,20 @@ public final class ReportPage {
     List<String> lines = new ArrayList<>();
     for (Report.Point point : Report.ofBloomgate(report.ownLookups())) {
       lines.add(
-          "On your lookups, of which %s are absent, Bloomgate runs at %s the speed of RocksDB with the same memory."
-              .formatted(Units.percent(point.absentShare()), Units.ratio(point.speed())));
+          "On your lookups, of which %s are absent, Bloomgate runs at %s the speed of RocksDB with the same memory%s."
+              .formatted(
+                  Units.percent(point.absentShare()),
+                  Units.ratio(point.speed()),
+                  point.difference() == Difference.NONE_SHOWN
+                      ? ", which is within the noise"
+                      : ""));
     }
     lines.add(
         "Bloomgate's speed over RocksDB with the same memory is "
             + report.landmarks().stream()
                 .map(
                     point ->
-                        Units.ratio(point.speed())
-                            + " at "
-                            + Math.round(100 * point.absentShare())
-                            + "%")
+                        Units.ratio(point.speed()) + " at " + wholePercent(point.absentShare()))
                 .collect(joining(", "))
             + " absent keys.");
     lines.add(breakEven());
@@ -58,6 +60,9 @@ public final class ReportPage {
 
   private String breakEven() {
     double share = report.breakEvenAbsentShare();
+    if (Double.isNaN(report.absentShares().get(0).speedSpread())) {
+      return "No break-even is shown, as one round shows no noise.";
+    }
     if (Double.isNaN(share)) {
       return "No break-even is shown: even with every key absent, it was not faster beyond the noise.";
     }
@@ -68,10 +73,16 @@ public final class ReportPage {
         Report.ofBloomgate(report.absentShares()).stream()
             .filter(point -> point.difference() == Difference.SLOWER)
             .reduce((lower, higher) -> higher)
-            .map(point -> "At " + Units.percent(point.absentShare()) + " it was still slower.")
+            .map(
+                point ->
+                    "With " + wholePercent(point.absentShare()) + " absent it was still slower.")
             .orElse("With fewer, it was no slower beyond the noise.");
     return "It was faster, beyond the noise, from %s absent keys on. %s"
-        .formatted(Units.percent(share), below);
+        .formatted(wholePercent(share), below);
+  }
+
+  private static String wholePercent(double share) {
+    return Math.round(100 * share) + "%";
   }
 
   /** Returns the verdict, a few sentences a line. */
@@ -82,20 +93,26 @@ public final class ReportPage {
   void write(Writer out) throws IOException {
     Map<String, Object> model =
         Map.of(
-            "summary", summary(),
-            "warnings", report.warnings(),
-            "sections", sections(),
-            "verdict", verdict(),
+            "summary",
+            summary(),
+            "warnings",
+            report.warnings(),
+            "sections",
+            sections(),
+            "verdict",
+            verdict(),
+            "finding",
+            verdict().get(0),
             "mix",
-                section(
-                    "Your mix",
-                    MIX_METHOD,
-                    null,
-                    TextTable.of(report.verdict().rows(), ReportPage::part)),
+            section(
+                "Your mix",
+                MIX_METHOD,
+                null,
+                TextTable.of(report.verdict().rows(), ReportPage::part)),
             "about",
-                report.about().entrySet().stream()
-                    .map(fact -> Map.of("name", fact.getKey(), "value", fact.getValue()))
-                    .toList());
+            report.about().entrySet().stream()
+                .map(fact -> Map.of("name", fact.getKey(), "value", fact.getValue()))
+                .toList());
     new DefaultMustacheFactory()
         .compile("io/bloomgate/bench/report/page.mustache")
         .execute(out, model)
@@ -118,7 +135,7 @@ public final class ReportPage {
     sections.add(
         section(
             "Throughput",
-            "Each contender has a new JVM for each share. After warming up they take turns, in an order that is reversed after each round. Keys are drawn evenly from the whole range, and every answer is checked. Speed is the median of the rounds' ratios over RocksDB with the same memory, and spread is the distance between their quartiles. The band around a line is as wide as the spread of its rounds.",
+            "Without --one-jvm, each contender has a new JVM for each share. After warming up they take turns, in an order that is reversed after each round. Keys are drawn evenly from the whole range, and every answer is checked. Speed is the median of the rounds' ratios over RocksDB with the same memory, and spread is the distance between their quartiles. The band around a line is as wide as the spread of its rounds.",
             charts.throughput(),
             TextTable.of(report.absentShares(), ReportPage::times)));
     sections.add(

@@ -30,18 +30,26 @@ public record Verdict(Part mix, List<Part> parts, long filterBytes) {
 
     static Part of(String operations, Timing rocksDb, Timing bloomgate) {
       PerRound speed = bloomgate.speedOver(rocksDb);
-      return new Part(
+      return of(
           operations,
           rocksDb.nanos().median(),
           bloomgate.nanos().median(),
           speed.median(),
-          speed.spread(),
-          Difference.of(speed.median(), speed.spread()));
+          speed.spread());
     }
 
-    /** Follows from the ratio, with which a difference of two medians may disagree. */
-    private double nanosSaved() {
-      return rocksDbNanos * (1 - 1 / speed);
+    /** A difference counts only if the two times show it too. In a noisy run they may not. */
+    static Part of(
+        String operations, double rocksDb, double bloomgate, double speed, double spread) {
+      Difference difference = Difference.of(speed, spread);
+      boolean agree = difference == Difference.of(rocksDb / bloomgate, 0);
+      return new Part(
+          operations,
+          rocksDb,
+          bloomgate,
+          speed,
+          spread,
+          agree ? difference : Difference.NONE_SHOWN);
     }
   }
 
@@ -59,7 +67,10 @@ public record Verdict(Part mix, List<Part> parts, long filterBytes) {
     List<String> sentences = new ArrayList<>(List.of(finding()));
     for (Part part : parts) {
       String each =
-          Units.time(Math.abs(part.nanosSaved())) + " each (" + Units.ratio(part.speed) + ").";
+          Units.time(Math.abs(part.rocksDbNanos - part.bloomgateNanos))
+              + " each ("
+              + Units.ratio(part.speed)
+              + ").";
       sentences.add(
           switch (part.difference) {
             case FASTER -> "On " + part.operations + " it saves " + each;
@@ -83,7 +94,7 @@ public record Verdict(Part mix, List<Part> parts, long filterBytes) {
           "Bloomgate will not help. %s, and takes %s more time."
               .formatted(measured, Units.percent(1 / mix.speed - 1));
       case NONE_SHOWN ->
-          "No gain was shown. %s, which is within this run's noise of %s."
+          "No gain was shown. %s, which this run's noise of %s leaves in doubt."
               .formatted(measured, Units.percent(Difference.noise(mix.speedSpread)));
     };
   }

@@ -92,7 +92,9 @@ class OwnDataTest {
     Path lookups = Files.write(root.resolve("lookups"), List.of(hex, hex + "00"));
 
     for (String command : List.of("lookups", "report")) {
-      assertThat(run(command, "--db", db, "--lookups-file", lookups).succeeded().out())
+      CommandRun run = run(command, "--db", db, "--lookups-file", lookups);
+      assertThat(run.exitCode()).isNotZero();
+      assertThat(run.out())
           .contains("Warning: none of the 2 keys", "--hex")
           .doesNotContain("speed");
     }
@@ -133,6 +135,15 @@ class OwnDataTest {
   }
 
   @Test
+  void aMixThatIsUnclearIsRefused() {
+    run("report", "--mix", "hits=1,HITS=2").failedWith("has hits twice");
+    run("report", "--mix", "hits=0").failedWith("a weight above 0");
+    for (String term : List.of("hits=-1", "hits=NaN", "hits", "reads=1")) {
+      run("report", "--mix", term).failedWith("has \"" + term + "\": it needs misses");
+    }
+  }
+
+  @Test
   void aReportShowsTheUsersTextAsText() throws Exception {
     Path keys =
         Files.write(
@@ -148,7 +159,7 @@ class OwnDataTest {
             "--lookups-file",
             lookups,
             "--mix",
-            "misses=6,hits=2,scans=1,writes=1",
+            "misses=60%,hits=20,scans=10.0,writes=10",
             "--segment-keys",
             2_000,
             "--out",

@@ -69,7 +69,7 @@ class KeyFileTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"00ff\n0a", "\uFEFF0x00FF\r\n\r\n 0X0A ", "\\x00ff\n\\x0a\n"})
+  @ValueSource(strings = {"00ff\n0a", "\uFEFF0x00FF\r\n\r\n 0X0A ", "\\x00ff\n\\\\x0a\n"})
   void hexIsReadAsToolsWriteIt(String text) throws IOException {
     assertThat(KeyFile.read(file(text, UTF_8), true))
         .containsExactly(new byte[] {0, -1}, new byte[] {10});
@@ -79,7 +79,7 @@ class KeyFileTest {
   @ValueSource(strings = {"abc", "0g", "00 ff", "0x61 : 0x62", "1.23E+11"})
   void whatIsNotHexIsRefusedWithItsLine(String line) {
     assertThatThrownBy(() -> KeyFile.read(file("00\n" + line, UTF_8), true))
-        .hasMessageContaining("line 2, is not hex");
+        .hasMessageContaining("line 2, is not hex: \"" + line);
   }
 
   @Test

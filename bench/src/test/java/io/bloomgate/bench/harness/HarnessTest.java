@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -62,6 +64,30 @@ class HarnessTest {
     assertThat(timings.of("fast").details(Long.class))
         .isEqualTo(timings.of("slow").details(Long.class))
         .doesNotContain(0L);
+  }
+
+  @Test
+  void waitForUpkeepCountsInFullOnlyIfThereWasWork() throws Exception {
+    ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+    Work.Step sleep = () -> Thread.sleep(100);
+    Work.Step work =
+        () -> {
+          long until = threads.getCurrentThreadCpuTime() + 10_000_000;
+          while (threads.getCurrentThreadCpuTime() < until) {
+            Thread.onSpinWait();
+          }
+          sleep.run();
+        };
+    Timings timings =
+        harness
+            .compare("waits", Schedule.whole(3, 1))
+            .inThisJvm(true)
+            .add("idle", scratch -> new Work(count -> () -> {}).awaitUpkeep(sleep))
+            .add("working", scratch -> new Work(count -> () -> {}).awaitUpkeep(work))
+            .run();
+
+    assertThat(timings.of("idle").turns()).anyMatch(turn -> turn.upkeepNanos() < 100e6);
+    assertThat(timings.of("working").turns()).allMatch(turn -> turn.upkeepNanos() > 100e6);
   }
 
   private static Contender counter(int spinsEach) {

@@ -40,12 +40,18 @@ class ReportTest {
             "Its filters take 3.00 MiB of the heap.");
   }
 
+  @Test
+  void ratioThatTheTimesContradictShowsNothing() {
+    assertThat(Verdict.Part.of("hits", 11_000, 8_000, 0.6, 0.1).difference())
+        .isEqualTo(Difference.NONE_SHOWN);
+  }
+
   private static List<String> verdict(double speed, double spread) {
     return new Verdict(part("all", speed, spread), List.of(), 0).sentences();
   }
 
   private static Verdict.Part part(String name, double speed, double spread) {
-    return new Verdict.Part(name, 1000, 1000 / speed, speed, spread, Difference.of(speed, spread));
+    return Verdict.Part.of(name, 1000, 1000 / speed, speed, spread);
   }
 
   private static double breakEven(double spread, double... speeds) {
