@@ -15,7 +15,6 @@ import io.bloomgate.bench.harness.BenchException;
 import io.bloomgate.bench.harness.Harness;
 import io.bloomgate.bench.harness.Printable;
 import io.bloomgate.bench.harness.TextTable;
-import io.bloomgate.bench.harness.Timing;
 import io.bloomgate.bench.harness.Timings;
 import io.bloomgate.bench.harness.Units;
 import io.bloomgate.bench.scenario.ReadCounts;
@@ -200,12 +199,8 @@ final class LookupsCommand extends OwnDataCommand {
       printHeading(harness, "Case " + scanCase + ": " + scanCase.title(), mode, counts, direct);
       harness.println(
           timings.table(
-              comparison.peer(),
+              comparison.peers(),
               (timed, row) -> {
-                if (!comparison.peer().equals(ScanComparison.NO_EXTRACTOR)) {
-                  Timing plain = timings.of(ScanComparison.NO_EXTRACTOR, timed.threads());
-                  row.speed("speed vs\n" + plain.label(), timed.speedOver(plain));
-                }
                 ScanCase.Filters filters = ScanComparison.filters(timed);
                 row.label("Bloomgate's\nshapes", filters.shapes())
                     .bytes("their\nmemory", filters.bytes());

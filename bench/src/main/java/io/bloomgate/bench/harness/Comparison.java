@@ -153,7 +153,7 @@ public final class Comparison {
             roundsFromDisk);
     if (roundsFromDisk > 0) {
       harness.println(
-          "Warning: the data did not stay in the page cache, and %s rounds of %s read the disk"
+          "Warning: the data did not stay in the page cache, and %s of the rounds of %s read the disk"
               .formatted(roundsFromDisk, name));
     }
     return timings;

@@ -254,7 +254,7 @@ public final class ReportMeasurements {
       Timings timings = comparison.time(scanCase, schedule, false);
       roundsFromDisk += timings.roundsFromDisk();
       for (Timing timing : timings.all()) {
-        PerRound speed = timing.speedOver(timings.of(comparison.peer()));
+        PerRound speed = timing.speedOver(timings.of(comparison.peers().get(0)));
         ReadCounts read = requireNonNull(counts.get(timing.label()));
         ScanCase.Filters filters = ScanComparison.filters(timing);
         rows.add(
@@ -366,7 +366,9 @@ public final class ReportMeasurements {
     }
     if (roundsFromDisk > 0) {
       warnings.add(
-          "The data did not stay in the page cache: " + roundsFromDisk + " rounds read the disk.");
+          "The data did not stay in the page cache: "
+              + roundsFromDisk
+              + " of the rounds read the disk.");
     }
     if (segments.stream()
         .anyMatch(each -> each.bitsPerKey() == 0 && !each.state().equals("ready"))) {

@@ -21,10 +21,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Bloomgate and RocksDB on {@link PrefixedKeys}, for any number of {@linkplain ScanCase cases}.
  * Both take part on files without a prefix extractor, and where RocksJava can declare one, also on
- * files with it.
+ * files with it. One more peer has the options of a new store.
  */
 public final class ScanComparison {
-  public static final String NO_EXTRACTOR = "RocksDB, no extractor";
+  private static final String NO_EXTRACTOR = "RocksDB, no extractor";
   private static final String PREFIX_BLOOM = "RocksDB, prefix Bloom";
   private static final String ADOPTED = "Bloomgate, adopted";
 
@@ -47,6 +47,7 @@ public final class ScanComparison {
       enter(plain.withPrefixBloom(PrefixedKeys.FIXED_BYTES), PREFIX_BLOOM, ADOPTED);
     }
     enter(plain, NO_EXTRACTOR, EngineKind.BLOOMGATE.label());
+    entrants.add(new Entrant(EngineKind.SAME_MEMORY, plain));
   }
 
   private void enter(LoadedData data, String peer, String bloomgate) throws Exception {
@@ -63,9 +64,12 @@ public final class ScanComparison {
     }
   }
 
-  /** Returns the label of RocksDB with its prefix Bloom, or without if it can have none. */
-  public String peer() {
-    return entrants.get(0).label();
+  /** Returns the peers' labels. The first has a prefix Bloom, unless it can have none. */
+  public List<String> peers() {
+    return entrants.stream()
+        .filter(entrant -> entrant.kind() != EngineKind.BLOOMGATE)
+        .map(Entrant::label)
+        .toList();
   }
 
   public Timings time(ScanCase scanCase, Schedule schedule, boolean directReads) throws Exception {

@@ -173,7 +173,7 @@ class OwnDataTest {
         .anyMatch(line -> line.startsWith("\"\"\"=<script>"))
         .noneMatch(line -> line.matches("(.*,)?\"?=.*"));
     assertThat(Files.readAllLines(out.resolve("report-empty-scans.csv")))
-        .hasSize(7)
+        .hasSize(9)
         .anyMatch(line -> line.matches("delimited-prefix,Bloomgate,.*through.*"));
     JsonNode json = new ObjectMapper().readTree(out.resolve("report.json").toFile());
     assertThat(json.get("absentShares")).hasSize(30);

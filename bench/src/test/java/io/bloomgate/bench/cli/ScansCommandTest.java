@@ -10,9 +10,9 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Runs the prefix scans at a tiny size. Times are never asserted. */
 class ScansCommandTest {
-  private static final int SHAPES = 6;
-  private static final int REACHED_ROCKSDB = 10;
-  private static final int BLOCKS = 11;
+  private static final int SHAPES = 8;
+  private static final int REACHED_ROCKSDB = 12;
+  private static final int BLOCKS = 13;
 
   @TempDir Path parent;
 
@@ -36,6 +36,7 @@ class ScansCommandTest {
 
     assertThat(gate).hasSize(7);
     assertThat(run.rows("Bloomgate, adopted")).hasSize(6);
+    assertThat(run.rows("RocksDB, same memory")).hasSize(7);
     assertThat(gate.subList(0, 5)).allMatch(row -> row.get(SHAPES).equals("length(8)"));
     assertThat(gate.get(1)).last().asString().startsWith("1,100 deleted keys healed after");
     assertThat(gate.get(5)).contains("length(8) and length(8)+through(':',1)");
