@@ -52,7 +52,7 @@ public final class Segment {
   private long keysInFullFilters;
   private double rateOfFullFilters;
 
-  /** The version of the first table that had this filter. Set before it is published. */
+  /** The version of the first table that had this filter. Set before it is in any table. */
   long firstVersion;
 
   /**

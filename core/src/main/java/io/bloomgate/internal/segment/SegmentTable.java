@@ -19,6 +19,9 @@ public final class SegmentTable {
   /** The lines that an add goes to. */
   private final long[][] newestLines;
 
+  /** The highest {@link Segment#firstVersion}, so that most snapshots need not ask a segment. */
+  private final long newestVersion;
+
   @SuppressWarnings("UnusedVariable") // See prefetch.
   private int coincidences;
 
@@ -30,6 +33,7 @@ public final class SegmentTable {
     for (int i = 0; i < lines.length; i++) {
       lines[i] = this.segments[i].extensions() == 0 ? lines[i] : null;
     }
+    this.newestVersion = segments.stream().mapToLong(s -> s.firstVersion).max().orElseThrow();
     byte[][] boundaries = segments.stream().skip(1).map(s -> s.from).toArray(byte[][]::new);
     this.router = boundaries.length == 0 ? null : new Router(boundaries);
   }
@@ -52,7 +56,7 @@ public final class SegmentTable {
    * Returns whether the segment's filter is newer than a snapshot that was taken at that version.
    */
   public boolean isNewerThan(int index, long version) {
-    return segments[index].firstVersion > version;
+    return newestVersion > version && segments[index].firstVersion > version;
   }
 
   public Segment segment(int index) {
