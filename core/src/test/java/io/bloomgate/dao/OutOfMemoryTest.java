@@ -138,6 +138,7 @@ class OutOfMemoryTest {
     public void verify() {
       try (Gate<Long> unused = gate) {
         requireRightAnswers();
+        outlastInjectedError();
         rebuild(gate);
         rebuild(gate);
         landLater.forEach(dao::put);
@@ -146,6 +147,15 @@ class OutOfMemoryTest {
         if (gate.whyPassingThrough().isEmpty()) {
           assertThat(skips(gate, 999L)).isTrue();
         }
+      }
+    }
+
+    /** The upkeep's thread may not yet have reported the last error that it was given. */
+    private void outlastInjectedError() {
+      try {
+        gate.awaitFilters();
+      } catch (GateException late) {
+        assertThat(late).hasRootCauseMessage("injected");
       }
     }
 

@@ -101,7 +101,10 @@ class KafkaOutOfMemoryTest {
                       .isNotNull());
         }
         open.put(0, 1, minute * OpenWindows.MINUTE);
-        open.awaitFilters();
+        // Through failures, as upkeep may still report the last injected one.
+        for (var part : open.segments()) {
+          assertThat(part.segments().await(Duration.ofSeconds(30))).isTrue();
+        }
       }
       assertThat(open.skippedOfThousand()).isGreaterThan(900);
     }
