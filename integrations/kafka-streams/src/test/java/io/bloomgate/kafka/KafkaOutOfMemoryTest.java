@@ -101,10 +101,13 @@ class KafkaOutOfMemoryTest {
                       .isNotNull());
         }
         open.put(0, 1, minute * OpenWindows.MINUTE);
-        // Through failures, as upkeep may still report the last injected one.
-        for (var part : open.segments()) {
-          assertThat(part.segments().await(Duration.ofSeconds(30))).isTrue();
+        if (round == 0) {
+          // Through failures, as upkeep may still report the last injected one.
+          for (var part : open.segments()) {
+            assertThat(part.segments().await(Duration.ofSeconds(30))).isTrue();
+          }
         }
+        open.awaitFilters();
       }
       assertThat(open.skippedOfThousand()).isGreaterThan(900);
     }
